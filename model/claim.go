@@ -1,0 +1,60 @@
+package model
+
+// open reads the operation's Chat and says why it cannot be used, if it cannot.
+func (o *Op) open(l Ledger) Reason {
+	chat, found := l.Chat(o.Key)
+	o.chat = chat
+	switch {
+	case !found:
+		return NoChat
+	case chat.Locked && !o.Supervision:
+		return SwitchedOff
+	}
+	switch chat.Standing(live(l, chat.Claim)) {
+	case Initializing:
+		return ChatBusy
+	case NonReady:
+		return NotReady
+	}
+	return ""
+}
+
+// claim takes the Chat. If another operation has it, the effect is what to do
+// instead.
+func (o *Op) claim(l Ledger, brief bool) (instead Effect, ok bool) {
+	if other := o.chat.Claim; live(l, other) {
+		if other.Brief {
+			return o.retry(), false
+		}
+		return o.refuse(ChatBusy, o.Key), false
+	}
+	o.chat.Claim = Claim{Owner: o.Owner, Brief: brief}
+	l.Put(o.chat)
+	return Effect{}, true
+}
+
+// place is a thread on the Chat's host.
+func (o *Op) place(thread string) Place { return Place{o.chat.Route.Host, thread} }
+
+// target is the thread that the request names.
+func (o *Op) target() Place { return Place{o.Route.Host, o.Thread} }
+
+// binder returns the Chat that owns the thread, as binding or as intent.
+func binder(l Ledger, p Place) (key string, found bool) {
+	for _, c := range l.Users(p) {
+		if c.Thread == p.Thread || c.Intent == p.Thread {
+			return c.Key, true
+		}
+	}
+	return "", false
+}
+
+// archiving reports whether an archive of the thread is under way.
+func archiving(l Ledger, p Place) bool {
+	hold := l.Hold(p)
+	return hold.Brief && live(l, hold)
+}
+
+// disturbed reports whether an archive has begun since the operation noted
+// the thread's hold. What it then read from Codex may no longer be true.
+func (o *Op) disturbed(l Ledger) bool { return l.Hold(o.target()) != o.hold }

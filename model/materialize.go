@@ -1,0 +1,131 @@
+package model
+
+// materialize makes the canonical thread of a pending Chat: it pins the
+// source, starts a thread, injects the mirror and commits the binding.
+func (o *Op) materialize() Effect {
+	if o.chat.Intent == "" {
+		return o.pin()
+	}
+	// An earlier attempt may have injected into this thread, so it is never used.
+	return o.transact(func(o *Op, r Result) Effect {
+		o.takeIntent()
+		r.Ledger.Put(o.chat)
+		return o.compensate((*Op).pin)
+	})
+}
+
+// takeIntent moves the intent out of the record before its thread is archived,
+// so that no later operation can repeat that write.
+func (o *Op) takeIntent() { o.orphan, o.chat.Intent = o.chat.Intent, "" }
+
+// compensate archives the orphan. One that stays behind holds no turn of its
+// own and is hidden from the catalog, so a refusal is no failure.
+func (o *Op) compensate(then func(*Op) Effect) Effect {
+	o.then = then
+	return o.write(Effect{Kind: Archive, Thread: o.orphan}, func(o *Op, r Result) Effect {
+		switch r.Outcome {
+		case Accepted:
+			o.loaded = ""
+		case Uncertain, NotSent:
+			if o.Verb != Abandon {
+				o.blameEffect(r)
+			}
+			return o.retire((*Op).end)
+		}
+		return o.then(o)
+	})
+}
+
+// pin lets Codex choose the model and provider, through a probe of the source.
+func (o *Op) pin() Effect {
+	if o.chat.Source == "" {
+		return o.start()
+	}
+	return o.write(Effect{Kind: Probe, Thread: o.chat.Source}, (*Op).pinned)
+}
+
+func (o *Op) pinned(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	o.selection = r.Selection
+	return o.do(Effect{Kind: Unsubscribe, Thread: r.Thread}, func(o *Op, r Result) Effect {
+		if r.failed() {
+			o.blameEffect(r)
+			return o.retire((*Op).end)
+		}
+		return o.start()
+	})
+}
+
+func (o *Op) start() Effect {
+	if o.Verb == Ask {
+		return o.write(Effect{Kind: StartSide, Selection: o.selection}, (*Op).startedSide)
+	}
+	return o.write(Effect{Kind: Start, Selection: o.selection}, (*Op).started)
+}
+
+func (o *Op) started(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	o.loaded = r.Thread
+	if o.chat.Locked && r.Selection != o.selection {
+		return o.refuse(WrongSelection, r.Thread)
+	}
+	return o.transact(func(o *Op, r Result) Effect {
+		o.recordIntent(r.Ledger)
+		return o.write(Effect{Kind: InjectMirror, Thread: o.chat.Intent}, (*Op).injected)
+	})
+}
+
+// recordIntent stores a new thread's id before anything is written into it.
+func (o *Op) recordIntent(l Ledger) {
+	o.chat.Intent = o.loaded
+	l.Put(o.chat)
+	l.MarkMade(o.place(o.loaded))
+}
+
+func (o *Op) injected(r Result) Effect {
+	if r.failed() {
+		return o.fail(r) // the next attempt compensates
+	}
+	return o.transact(func(o *Op, r Result) Effect {
+		o.bind()
+		return o.record(r)
+	})
+}
+
+func (o *Op) bind() {
+	o.chat.State, o.chat.Thread, o.chat.Intent = Ready, o.chat.Intent, ""
+}
+
+// abandon removes a Chat that never had a binding.
+func (o *Op) abandon(r Result) Effect {
+	l := r.Ledger
+	// It needs no supervision: it is how a source is freed for archive.
+	if reason := o.open(l); reason == NoChat {
+		return o.refuse(reason, o.Key)
+	}
+	if o.chat.State == Ready {
+		if o.chat.Locked {
+			return o.refuse(ChatLocked, o.Key)
+		}
+		return o.refuse(HasBinding, o.Key)
+	}
+	if instead, ok := o.claim(l, true); !ok {
+		return instead
+	}
+	l.Remove(o.Key)
+	// A non-ready fork's thread is never archived: nothing proves it quiet.
+	if o.chat.Intent == "" || o.chat.State == Initializing {
+		return o.end()
+	}
+	o.takeIntent()
+	return o.do(Effect{Kind: Connect, Route: o.chat.Route}, func(o *Op, r Result) Effect {
+		if r.failed() {
+			return o.end()
+		}
+		return o.compensate((*Op).end)
+	})
+}

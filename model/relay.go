@@ -1,0 +1,48 @@
+package model
+
+import "cmp"
+
+// holdRelay keeps this node's own archive, and a second turn, off a thread
+// while its Gateway runs a turn on it.
+func (o *Op) holdRelay(r Result) Effect {
+	l := r.Ledger
+	if key, bound := binder(l, o.target()); bound {
+		return o.refuse(ThreadBound, key)
+	}
+	switch {
+	case l.Made(o.target()):
+		return o.refuse(OwnThread, o.Thread)
+	case archiving(l, o.target()):
+		return o.retry()
+	case live(l, l.Hold(o.target())):
+		return o.refuse(ThreadActive, o.Thread)
+	}
+	l.PutHold(o.target(), Claim{Owner: o.Owner})
+	return o.do(Effect{Kind: Inspect, Route: o.Route, Thread: o.Thread}, (*Op).inspectedRelay)
+}
+
+func (o *Op) inspectedRelay(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	if reason := cmp.Or(r.Seen.Ineligible(), r.Seen.busy()); reason != "" {
+		return o.refuse(reason, o.Thread)
+	}
+	return o.do(Effect{Kind: Connect, Route: o.Route}, func(o *Op, r Result) Effect {
+		if r.failed() {
+			return o.fail(r)
+		}
+		return o.write(Effect{Kind: Resume, Thread: o.Thread}, (*Op).resumedRelay)
+	})
+}
+
+func (o *Op) resumedRelay(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	o.loaded = o.Thread
+	if !r.Fresh {
+		return o.refuse(HeldElsewhere, o.Thread)
+	}
+	return o.startUnrecorded(r)
+}

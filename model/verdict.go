@@ -1,0 +1,94 @@
+package model
+
+// Verdict is how an operation ended. The zero value is success.
+type Verdict struct {
+	Reason Reason
+	// Subject is the Chat or thread that stands in the way.
+	Subject string
+	// Err is the failed effect's error when Reason is Failed or InDoubt.
+	Err error
+}
+
+// Reason is why an operation did not do what was asked.
+type Reason string
+
+// The reasons for a refusal or failure.
+const (
+	Failed  Reason = "failed"   // an effect failed and nothing is in doubt
+	InDoubt Reason = "in-doubt" // a write may have been done
+	// Repeated is no failure: the Send has run, or is running, already.
+	Repeated Reason = "repeated"
+
+	NeedsAdmin  Reason = "needs-admin"
+	Sandboxed   Reason = "sandboxed"
+	SwitchedOff Reason = "switched-off"
+	Unconfirmed Reason = "unconfirmed"
+
+	NoChat     Reason = "no-chat"
+	ChatBusy   Reason = "chat-busy"
+	ChatLocked Reason = "chat-locked"
+	NotReady   Reason = "not-ready"
+	Unbound    Reason = "unbound"
+	HasBinding Reason = "has-binding"
+	OnNode     Reason = "on-node"
+	KeyReused  Reason = "key-reused"
+
+	NoThread       Reason = "no-thread"
+	ThreadArchived Reason = "thread-archived"
+	NotInteractive Reason = "not-interactive"
+	OwnThread      Reason = "own-thread"
+	ThreadActive   Reason = "thread-active"
+	ThreadErrored  Reason = "thread-errored"
+	ThreadBound    Reason = "thread-bound"
+	HeldElsewhere  Reason = "held-elsewhere"
+
+	RemoteArchive    Reason = "remote-archive"
+	AlreadyArchived  Reason = "already-archived"
+	BranchPending    Reason = "branch-pending"
+	DescendantActive Reason = "descendant-active"
+
+	NoMessage      Reason = "no-message"
+	NotUserMessage Reason = "not-user-message"
+	NoProvenance   Reason = "no-provenance"
+	SteeredMessage Reason = "steered-message"
+	WrongCut       Reason = "wrong-cut"
+	WrongSelection Reason = "wrong-selection"
+)
+
+// absent is why the thread cannot be used at all, if it cannot.
+func (s Sighting) absent() Reason {
+	switch {
+	case s.Missing:
+		return NoThread
+	case s.Archived:
+		return ThreadArchived
+	}
+	return ""
+}
+
+// busy is why the thread cannot be written now, if it cannot.
+func (s Sighting) busy() Reason {
+	switch {
+	case s.Active:
+		return ThreadActive
+	case s.Held:
+		return HeldElsewhere
+	}
+	return ""
+}
+
+// Ineligible is why a catalog row can be neither continued nor archived, or
+// "" if it can. Another holder does not count: a branch only reads its source.
+func (s Sighting) Ineligible() Reason {
+	switch {
+	case s.absent() != "":
+		return s.absent()
+	case !s.Interactive:
+		return NotInteractive
+	case s.Active:
+		return ThreadActive
+	case s.Errored:
+		return ThreadErrored
+	}
+	return ""
+}
