@@ -1,0 +1,163 @@
+package appserver
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+// The types of common items. Others pass through under Codex's names.
+const (
+	ItemUserMessage  = "userMessage"
+	ItemAgentMessage = "agentMessage"
+	ItemReasoning    = "reasoning"
+	ItemCommand      = "commandExecution"
+	ItemFileChange   = "fileChange"
+)
+
+// Item is one step of a turn. It encodes as Raw.
+type Item struct {
+	Type, ID string
+	// Raw shares the memory of the whole page: clone it to keep one item for long.
+	Raw jsonx.Raw
+}
+
+// ItemDetail holds the members of the common items. Those that an item lacks are zero.
+type ItemDetail struct {
+	ClientID string
+	// Text is an agent message or a plan, the text parts of a user message, or a reasoning summary.
+	Text, Phase          string
+	Command, Cwd, Output string
+	Status               string
+	Tool, Server, Query  string
+	ExitCode             *int
+	Content              []Part
+	Changes              []FileChange
+	Arguments, Result    jsonx.Raw // of a tool call
+}
+
+// Part is a piece of a message. It leaves out an attachment's path and data.
+type Part struct{ Type, Text, Name string }
+
+// FileChange is an edit to one file. Kind is add, delete or update.
+type FileChange struct{ Path, Kind, Diff string }
+
+// MarshalJSON returns Raw.
+func (i Item) MarshalJSON() ([]byte, error) { return i.Raw.MarshalJSON() }
+
+// UnmarshalJSON decodes an item in Codex's form.
+func (i *Item) UnmarshalJSON(data []byte) error { return unmarshalBy(scanItem, data, i) }
+
+func scanItem(s *jsonx.Scanner) (item Item) {
+	item.Raw = s.Span(func() {
+		for name := range s.Members() {
+			switch string(name) {
+			case "type":
+				item.Type = s.Text()
+			case "id":
+				item.ID = s.Text()
+			}
+		}
+	})
+	return item
+}
+
+// Detail decodes the item. A member of an unexpected shape reads as zero.
+func (i Item) Detail() (ItemDetail, error) {
+	var d ItemDetail
+	var summary []Part
+	s := jsonx.Scan(i.Raw)
+	for name := range s.Members() {
+		switch string(name) {
+		case "clientId":
+			d.ClientID = s.Text()
+		case "text":
+			d.Text = s.Text()
+		case "phase":
+			d.Phase = s.Text()
+		case "command":
+			d.Command = s.Text()
+		case "cwd":
+			d.Cwd = s.Text()
+		case "aggregatedOutput":
+			d.Output = s.Text()
+		case "status":
+			d.Status = s.Text()
+		case "tool":
+			d.Tool = s.Text()
+		case "server":
+			d.Server = s.Text()
+		case "query":
+			d.Query = s.Text()
+		case "exitCode":
+			if s.Peek() != 'n' {
+				d.ExitCode = new(int(s.Int()))
+			}
+		case "content":
+			d.Content = scanParts(s)
+		case "summary":
+			summary = scanParts(s)
+		case "changes":
+			d.Changes = scanChanges(s)
+		case "arguments":
+			d.Arguments = s.Raw()
+		case "result", "contentItems":
+			if s.Peek() != 'n' {
+				d.Result = s.Raw()
+			}
+		}
+	}
+	if err := s.Err(); err != nil {
+		return ItemDetail{}, fmt.Errorf("cannot read item %s: %w", i.ID, err)
+	}
+	if i.Type == ItemUserMessage {
+		summary = d.Content
+	}
+	d.Text = cmp.Or(d.Text, joinText(summary))
+	return d, nil
+}
+
+func scanParts(s *jsonx.Scanner) (parts []Part) {
+	for range s.Elements() {
+		if s.Peek() == '"' {
+			parts = append(parts, Part{Type: "text", Text: s.Text()})
+			continue
+		}
+		var part Part
+		scanTexts(s, map[string]*string{"type": &part.Type, "text": &part.Text, "name": &part.Name})
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+func scanChanges(s *jsonx.Scanner) (changes []FileChange) {
+	for range s.Elements() {
+		var change FileChange
+		scanTexts(s, map[string]*string{"path": &change.Path, "kind": &change.Kind, "diff": &change.Diff})
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// scanTexts reads the named members of an object. A member that is a tagged object reads as its tag.
+func scanTexts(s *jsonx.Scanner, members map[string]*string) {
+	for name := range s.Members() {
+		if text := members[string(name)]; text != nil && s.Peek() == '{' {
+			*text = textAt(s, "type")
+		} else if text != nil {
+			*text = s.Text()
+		}
+	}
+}
+
+func joinText(parts []Part) string {
+	var texts []string
+	for _, part := range parts {
+		if part.Type == "text" {
+			texts = append(texts, part.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
