@@ -1,0 +1,83 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/ncruces/go-sqlite3"
+)
+
+const pageSize = 4096
+
+// create makes the file unless there is one. It appears whole or not at all,
+// so an empty file is always damage and never another process's first open.
+func create(ctx context.Context, path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if hasLog(path) {
+		return damage("the file is gone, but its log is still there")
+	}
+	draft := path + ".new"
+	defer os.Remove(draft)
+	if err := writeSchema(draft); err != nil {
+		return err
+	}
+	// SQLite syncs the folder before its first commit, which settles the name.
+	return os.Rename(draft, path)
+}
+
+func writeSchema(path string) error {
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return err
+	}
+	db, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE)
+	if err != nil {
+		return err
+	}
+	err = db.Exec("PRAGMA journal_mode=MEMORY; PRAGMA synchronous=FULL; BEGIN;" + schema + "COMMIT; PRAGMA journal_mode=WAL")
+	return errors.Join(err, db.Close())
+}
+
+// inspect finds the damage that SQLite would take for a new or shorter
+// database, and makes the log files before SQLite does so with a wider mode.
+func inspect(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case info.Size() == 0:
+		return damage("the file is empty")
+	case info.Size() < pageSize, info.Size()%pageSize != 0 && !hasLog(path):
+		// With a log, part of a page may be a checkpoint that a full disk cut short.
+		return damage("the file is cut short or is not a database")
+	}
+	for _, suffix := range []string{"-wal", "-shm"} {
+		// If this fails, the file exists or SQLite is about to say why not.
+		if f, err := os.OpenFile(path+suffix, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+			_ = f.Close()
+		}
+	}
+	return nil
+}
+
+func hasLog(path string) bool {
+	info, err := os.Stat(path + "-wal")
+	return err == nil && info.Size() > 0
+}
