@@ -3,6 +3,7 @@ package appserver
 import (
 	"cmp"
 	"context"
+	"runtime"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
@@ -13,39 +14,97 @@ type Config struct {
 	Policy
 }
 
-// ReadConfig returns the configuration for cwd, and changes nothing.
+// sandboxChoice holds the two rival ways to configure a sandbox.
+type sandboxChoice struct {
+	Mode    string `json:"sandbox_mode"`
+	Profile string `json:"default_permissions"`
+}
+
+type settings struct {
+	sandboxChoice
+	Model          string    `json:"model"`
+	ModelProvider  string    `json:"model_provider"`
+	Approval       jsonx.Raw `json:"approval_policy"`
+	Reviewer       string    `json:"approvals_reviewer"`
+	Projects       projects  `json:"projects"`
+	WorkspaceWrite struct {
+		WritableRoots       []string `json:"writable_roots"`
+		NetworkAccess       bool     `json:"network_access"`
+		ExcludeTmpdirEnvVar bool     `json:"exclude_tmpdir_env_var"`
+		ExcludeSlashTmp     bool     `json:"exclude_slash_tmp"`
+	} `json:"sandbox_workspace_write"`
+	Windows struct {
+		Sandbox string `json:"sandbox"`
+	} `json:"windows"`
+}
+
+// ReadConfig returns the whole policy that Codex would give a new thread in
+// cwd. It works that out from the configuration, because starting a thread to
+// find out can change the user's config.toml.
 func (c *Conn) ReadConfig(ctx context.Context, cwd string) (Config, error) {
 	var result struct {
-		Config struct {
-			Model          string    `json:"model"`
-			ModelProvider  string    `json:"model_provider"`
-			Approval       jsonx.Raw `json:"approval_policy"`
-			Reviewer       string    `json:"approvals_reviewer"`
-			SandboxMode    string    `json:"sandbox_mode"`
-			WorkspaceWrite struct {
-				WritableRoots       []string `json:"writable_roots"`
-				NetworkAccess       bool     `json:"network_access"`
-				ExcludeTmpdirEnvVar bool     `json:"exclude_tmpdir_env_var"`
-				ExcludeSlashTmp     bool     `json:"exclude_slash_tmp"`
-			} `json:"sandbox_workspace_write"`
-		} `json:"config"`
+		Config settings `json:"config"`
+		Layers []struct {
+			Config   sandboxChoice `json:"config"`
+			Disabled string        `json:"disabledReason"`
+		} `json:"layers"`
 	}
 	params := struct {
-		Cwd string `json:"cwd,omitzero"`
-	}{cwd}
+		Cwd           string `json:"cwd,omitzero"`
+		IncludeLayers bool   `json:"includeLayers"`
+	}{cwd, true}
 	if err := c.Call(ctx, "config/read", params, &result); err != nil {
 		return Config{}, err
 	}
-	u := result.Config
-	policy := Policy{Approval: u.Approval, Reviewer: cmp.Or(u.Reviewer, "user"), Sandbox: SandboxPolicy{Type: PolicyReadOnly}}
-	if len(u.Approval) == 0 || string(u.Approval) == "null" {
-		policy.Approval = jsonx.Raw(`"on-request"`)
+	s := result.Config
+	// The strongest layer comes first, and its way of choosing a sandbox hides the other way.
+	for _, layer := range result.Layers {
+		if layer.Disabled == "" && layer.Config != (sandboxChoice{}) {
+			if layer.Config.Profile == "" {
+				s.Profile = ""
+			}
+			break
+		}
 	}
-	switch w := u.WorkspaceWrite; u.SandboxMode {
-	case SandboxWorkspaceWrite:
-		policy.Sandbox = SandboxPolicy{PolicyWorkspaceWrite, w.WritableRoots, w.NetworkAccess, w.ExcludeTmpdirEnvVar, w.ExcludeSlashTmp}
-	case SandboxFullAccess:
-		policy.Sandbox.Type = PolicyFullAccess
+	trust := s.Projects.trustOf(cwd)
+	return Config{s.Model, s.ModelProvider, Policy{s.approval(trust), cmp.Or(s.Reviewer, "user"), s.sandbox(trust)}}, nil
+}
+
+func (s settings) approval(trust string) jsonx.Raw {
+	switch {
+	case len(s.Approval) > 0 && s.Approval.Kind() != 'n':
+		return s.Approval
+	case trust == "untrusted":
+		return jsonx.Raw(`"untrusted"`)
 	}
-	return Config{u.Model, u.ModelProvider, policy}, nil
+	return jsonx.Raw(`"on-request"`)
+}
+
+var builtInProfiles = map[string]string{
+	":read-only":          PolicyReadOnly,
+	":workspace":          PolicyWorkspaceWrite,
+	":danger-full-access": PolicyFullAccess,
+}
+
+func (s settings) sandbox(trust string) SandboxPolicy {
+	mode := s.Mode
+	if mode == "" && trust != "" {
+		mode = SandboxWorkspaceWrite
+	}
+	// Windows can confine writes only once its sandbox is set up.
+	confined := runtime.GOOS != "windows" || s.Windows.Sandbox != ""
+	switch w := s.WorkspaceWrite; {
+	case builtInProfiles[s.Profile] != "":
+		return SandboxPolicy{Type: builtInProfiles[s.Profile]}
+	case s.Profile != "":
+		return SandboxPolicy{Type: PolicyProfile, Profile: s.Profile}
+	case mode == SandboxFullAccess:
+		return SandboxPolicy{Type: PolicyFullAccess}
+	case mode == SandboxWorkspaceWrite && confined:
+		return SandboxPolicy{
+			Type: PolicyWorkspaceWrite, WritableRoots: w.WritableRoots, NetworkAccess: w.NetworkAccess,
+			ExcludeTmpdirEnvVar: w.ExcludeTmpdirEnvVar, ExcludeSlashTmp: w.ExcludeSlashTmp,
+		}
+	}
+	return SandboxPolicy{Type: PolicyReadOnly}
 }

@@ -14,6 +14,9 @@ const (
 	PolicyReadOnly       = "readOnly"
 	PolicyWorkspaceWrite = "workspaceWrite"
 	PolicyFullAccess     = "dangerFullAccess"
+	// PolicyProfile is a permission profile of the user's own. It goes to Codex
+	// by name, since the other types cannot say all that it may forbid.
+	PolicyProfile = "profile"
 )
 
 // Policy is what a turn may do. A zero member leaves the thread's own in place.
@@ -26,6 +29,7 @@ type Policy struct {
 // SandboxPolicy is a whole sandbox, with its limits.
 type SandboxPolicy struct {
 	Type                string   `json:"type"`
+	Profile             string   `json:"profile,omitzero"`        // for PolicyProfile
 	WritableRoots       []string `json:"writableRoots,omitempty"` // besides the working folder
 	NetworkAccess       bool     `json:"networkAccess,omitzero"`
 	ExcludeTmpdirEnvVar bool     `json:"excludeTmpdirEnvVar,omitzero"`

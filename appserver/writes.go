@@ -56,9 +56,13 @@ func (c *Conn) StartTurn(ctx context.Context, fence Fence, p TurnParams) (Turn, 
 	params := struct {
 		TurnParams
 		Policy
-		Input []textPart `json:"input"`
-		Tier  **string   `json:"serviceTier,omitzero"`
+		Input   []textPart `json:"input"`
+		Tier    **string   `json:"serviceTier,omitzero"`
+		Profile string     `json:"permissions,omitzero"`
 	}{TurnParams: p, Policy: p.Policy, Input: []textPart{{"text", p.Text}}}
+	if p.Policy.Sandbox.Type == PolicyProfile {
+		params.Profile, params.Sandbox = p.Policy.Sandbox.Profile, SandboxPolicy{}
+	}
 	if p.ServiceTier != nil {
 		params.Tier = new(*string)
 		if *p.ServiceTier != "" {
