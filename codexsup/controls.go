@@ -1,0 +1,190 @@
+package codexsup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/fold"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// listedInChat is how many threads a command shows.
+const listedInChat = 20
+
+func (s *Supervisor) statusCommand(record store.Chat) string {
+	chat := s.describe(record)
+	return fmt.Sprintf("- State: %s\n- Model lock: %t\n- Running a turn: %t\n- Thread: %s\n- Source: %s\n- Folder: %s",
+		chat.State, chat.Locked, chat.Busy, cmp.Or(chat.ThreadID, "none yet"), cmp.Or(chat.SourceThreadID, "none"), chat.Cwd)
+}
+
+// readHome leases the passive connection of a Chat's own home.
+func (s *Supervisor) readHome(ctx context.Context, chat store.Chat) (*appserver.Lease, error) {
+	switch {
+	case chat.Route.Remote():
+		return nil, refusal(model.OnNode, chat.Key)
+	case chat.Locked && s.Settings().Supervision == Off:
+		return nil, refusal(model.SwitchedOff, chat.Key)
+	}
+	h, err := s.setup.Load().home(chat.Route)
+	if err != nil {
+		return nil, err
+	}
+	return h.read(ctx)
+}
+
+func (s *Supervisor) modelCommand(ctx context.Context, chat store.Chat, name string) (string, error) {
+	switch {
+	case name != "" && !chat.Locked && len(strings.Fields(name)) > 1:
+		return "", usage("/codex model NAME")
+	case name != "":
+		_, err := s.Patch(ctx, chat.Key, ChatPatch{Model: &name})
+		return "The model is now " + name + ".", err
+	case chat.Model != "":
+		return "The model is " + chat.Model + ".", nil
+	case chat.Route.Remote():
+		return "Codex on the node chooses the model.", nil
+	case chat.Thread == "":
+		return "Codex chooses the model at the first turn.", nil
+	}
+	lease, err := s.readHome(ctx, chat)
+	if err != nil {
+		return "", err
+	}
+	defer lease.Release()
+	thread, err := lease.ReadThread(ctx, chat.Thread)
+	if err != nil {
+		return "", nativeError(err, chat.Thread)
+	}
+	return fmt.Sprintf("The model is %s, from %s.", cmp.Or(thread.Model, "the one that Codex chose"), thread.ModelProvider), nil
+}
+
+func (s *Supervisor) toggleCommand(ctx context.Context, chat store.Chat, c command, on, off string, setting func(*store.Details) *bool) (string, error) {
+	switch a := s.setup.Load().agents[chat.Agent]; {
+	case c.args == "" || c.args == "status":
+		if *setting(&chat.Details) {
+			return fmt.Sprintf("`%s` is %s.", c.name, on), nil
+		}
+		return fmt.Sprintf("`%s` is %s.", c.name, off), nil
+	case c.args != on && c.args != off:
+		return "", usage(fmt.Sprintf("/codex %s [%s|%s|status]", c.name, on, off))
+	case chat.Route.Remote():
+		return "", refusal(model.OnNode, chat.Key)
+	case c.args == "yolo" && (a == nil || a.harness.Sandboxed):
+		return "", ErrForbidden.Errorf("this agent is sandboxed, so its turns cannot have full access")
+	}
+	err := s.amend(ctx, chat.Key, func(d *store.Details) { *setting(d) = c.args == on })
+	return fmt.Sprintf("`%s` is %s from the next turn on.", c.name, c.args), err
+}
+
+func (s *Supervisor) controlCommand(ctx context.Context, chat store.Chat, c command) (string, error) {
+	turn := s.turns.findRunning(chat.Key, "")
+	switch {
+	case c.name == "steer" && c.args == "":
+		return "", usage("/codex steer TEXT")
+	case turn == nil && s.describe(chat).Busy:
+		return "", errElsewhere()
+	case turn == nil && c.name == "stop":
+		return "No turn is running.", nil
+	case turn == nil:
+		return "", ErrIneligible.Errorf("no turn is running, so there is nothing to steer; send it as a message")
+	case c.name == "stop":
+		return "Stopping the turn.", turn.interrupt()
+	}
+	o, err := s.onChat(ctx, ScopeAdmin, model.Send, chat.Key)
+	if err != nil {
+		return "", err
+	}
+	if err := turn.steer(o.revoked, c.args); err != nil {
+		return "", writeError(err, chat.Thread)
+	}
+	return "Added to the running turn.", nil
+}
+
+func (s *Supervisor) threadsCommand(ctx context.Context, chat store.Chat, filter string) (string, error) {
+	lease, err := s.readHome(ctx, chat)
+	if err != nil {
+		return "", err
+	}
+	defer lease.Release()
+	page, err := lease.ListThreads(ctx, appserver.ListParams{Limit: nativePage, StateDBOnly: true})
+	if err != nil {
+		return "", nativeError(err, "")
+	}
+	var sessions []Session
+	for _, thread := range page.Threads {
+		if strings.Contains(fold.Case(thread.Name), fold.Case(filter)) {
+			sessions = append(sessions, Session{ThreadID: thread.ID, Name: thread.Name})
+		}
+	}
+	return threadList(sessions), nil
+}
+
+func (s *Supervisor) sessionsCommand(ctx context.Context, chat store.Chat, args string) (string, error) {
+	node, filter := takeFlag(strings.Fields(args), "--host")
+	if node == "" {
+		return "", usage("/codex sessions --host NODE [FILTER]")
+	}
+	query := Query{Agent: chat.Agent, HostIDs: []string{s.nodeHost(node)}, Search: strings.Join(filter, " "), Limit: listedInChat}
+	for host, err := range s.List(ctx, query) {
+		switch {
+		case err != nil:
+			return "", err
+		case host.Error != nil:
+			return "", ErrUnavailable.Errorf("%s", host.Error.Message)
+		}
+		return threadList(host.Sessions), nil
+	}
+	return "", ErrNotFound.Errorf("there is no paired node %.80q; `codexsup nodes list` shows them", node)
+}
+
+// nodeHost takes a node's label, its id or its host id.
+func (s *Supervisor) nodeHost(name string) string {
+	if s.opts.Fleet != nil {
+		named := slices.DeleteFunc(slices.Clone(s.opts.Fleet.Nodes()), func(n Node) bool { return n.Label != name })
+		if len(named) == 1 {
+			name = named[0].ID
+		}
+	}
+	return nodeHostPrefix + strings.TrimPrefix(name, nodeHostPrefix)
+}
+
+func threadList(sessions []Session) string {
+	if len(sessions) == 0 {
+		return "No threads were found."
+	}
+	var lines []string
+	for _, session := range sessions[:min(len(sessions), listedInChat)] {
+		title := strings.Join(strings.Fields(cmp.Or(session.Name, "(untitled)")), " ")
+		lines = append(lines, fmt.Sprintf("- `%s` %.200s", session.ThreadID, title))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *Supervisor) bindCommand(ctx context.Context, chat store.Chat, c command) (string, error) {
+	node, words := takeFlag(strings.Fields(c.args), "--host")
+	here, words := takeFlag(words, "--bind")
+	switch {
+	case chat.Locked, c.name == "bind" && c.args == "":
+		// The lock answers first, whatever is wrong with the arguments.
+		return "The next message starts a new thread.", s.edit(ctx, model.Rebind, chat.Key)
+	case len(words) != 1, node != "" && here != "here":
+		return "", usage("/codex resume THREAD [--host NODE --bind here]")
+	case node != "":
+		node = s.nodeHost(node)
+	}
+	bound, err := s.Bind(ctx, chat.Key, Ref{HostID: node, ThreadID: words[0]})
+	return "This Chat now runs on thread `" + bound.ThreadID + "`.", err
+}
+
+func takeFlag(words []string, flag string) (value string, rest []string) {
+	i := slices.Index(words, flag)
+	if i < 0 || i+1 == len(words) {
+		return "", words
+	}
+	return words[i+1], slices.Concat(words[:i], words[i+2:])
+}

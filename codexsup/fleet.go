@@ -1,0 +1,64 @@
+package codexsup
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+// Fleet reaches paired nodes. Package gateway has one, and a host with its own
+// node transport can bring another.
+type Fleet interface {
+	// Nodes returns the paired nodes, connected or not. It does not block.
+	Nodes() []Node
+	// Invoke runs one of a node's commands and returns its JSON reply. Ending
+	// ctx cancels the command. The error is a [*NodeError] if the node answered
+	// with one, wraps [ErrNotInvoked] if the command never left, and otherwise
+	// leaves it uncertain whether the command ran.
+	Invoke(ctx context.Context, call Invocation) (jsonx.Raw, error)
+	// Notices gives what happens to nodes from the moment of the call, until
+	// ctx ends. A slow reader must hold up no node.
+	Notices(ctx context.Context) iter.Seq[NodeNotice]
+}
+
+// Node is a paired machine.
+type Node struct {
+	ID, Label string
+	Connected bool
+	// Commands are those that may be invoked now: declared by the node,
+	// approved by an operator and allowed by policy.
+	Commands []string
+}
+
+// Invocation is one command for a node.
+type Invocation struct {
+	NodeID, Command string
+	Params          jsonx.Raw
+	Timeout         time.Duration
+	// Progress, if set, gets the command's progress chunks in order, before
+	// Invoke returns. It must not block.
+	Progress func(chunk string)
+	// Input, if set, carries JSON values to the running command.
+	Input <-chan jsonx.Raw
+}
+
+// NodeNotice is news of one node.
+type NodeNotice struct {
+	NodeID string
+	// Event and Payload are what the node pushed. With no Event, the node came
+	// or went, or its commands changed.
+	Event   string
+	Payload jsonx.Raw
+}
+
+// NodeError is a node's own answer that a command failed.
+type NodeError struct{ Code, Message string }
+
+func (e *NodeError) Error() string { return e.Code + ": " + e.Message }
+
+// ErrNotInvoked means that a command did not reach its node, so that trying
+// again cannot run it twice.
+var ErrNotInvoked = errors.New("the command was not sent to the node")

@@ -1,0 +1,198 @@
+package codexsup
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/holder"
+	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// nativePage is the most turns that Codex gives at once.
+const nativePage = 100
+
+// turnsBack reads a thread's turns, newest first, beginning with a page of the
+// given size. A page that is too large is asked for again in smaller parts, and
+// a single such turn without its tool activity.
+func turnsBack(ctx context.Context, conn *appserver.Conn, thread string, first int) iter.Seq2[appserver.Turn, error] {
+	return pageTurns(ctx, conn, appserver.TurnsParams{ThreadID: thread, Limit: first})
+}
+
+func pageTurns(ctx context.Context, conn *appserver.Conn, params appserver.TurnsParams) iter.Seq2[appserver.Turn, error] {
+	return func(yield func(appserver.Turn, error) bool) {
+		view, seen := params.ItemsView, map[string]bool{}
+		for {
+			page, err := conn.ListTurns(ctx, params)
+			switch tooLarge := errors.Is(err, appserver.ErrTooLarge); {
+			case tooLarge && params.Limit > 1:
+				params.Limit = max(1, params.Limit/8)
+				continue
+			case tooLarge && params.ItemsView == "":
+				params.ItemsView = "summary"
+				continue
+			case errors.Is(err, appserver.ErrNotMaterialized):
+				return
+			case err == nil && seen[page.NextCursor]:
+				err = errors.New("the list of turns goes round in a circle")
+			}
+			if err != nil {
+				yield(appserver.Turn{}, err)
+				return
+			}
+			for _, turn := range page.Turns {
+				if !yield(turn, nil) {
+					return
+				}
+			}
+			if page.NextCursor == "" {
+				return
+			}
+			seen[page.NextCursor] = true
+			params.Cursor, params.ItemsView, params.Limit = page.NextCursor, view, min(nativePage, 4*params.Limit)
+		}
+	}
+}
+
+// stillRunning reports whether the newest turn is unfinished for good reason.
+// One that runs in another process reads as interrupted, as does one whose
+// process died; only the writer lock tells them apart.
+func (o *operation) stillRunning(thread string, turn appserver.Turn) bool {
+	if !turn.Unfinished() {
+		return false
+	}
+	if turn.Status != string(Interrupted) || o.lease == nil {
+		return true
+	}
+	if loaded := o.s.loaded.get(o.place(thread)); loaded != nil && loaded.conn == o.lease.Conn {
+		return false
+	}
+	if o.seen.ID == thread && o.seen.Status.Type != appserver.StatusNotLoaded {
+		return false // this App Server has the thread, and would say inProgress
+	}
+	state := holder.Of(o.home.files(o.lease.Conn), thread)
+	// Before a Send is settled the model has waited for quiet, and where no
+	// lock can be seen that has to do.
+	return state.Held || !state.Known && o.chat.Flight == ""
+}
+
+// readMirror reads the newest turns, and only until the mirror is full.
+func (o *operation) readMirror(e model.Effect) model.Result {
+	var turns iter.Seq2[appserver.Turn, error]
+	if e.Route.Remote() {
+		turns = o.turnsOnNode(e)
+	} else {
+		turns = turnsBack(o.ctx, o.lease.Conn, e.Thread, nativePage)
+	}
+	var (
+		builder mirror.Builder
+		result  model.Result
+		read    int
+	)
+	cutting := e.Turn != ""
+	for turn, err := range turns {
+		if err != nil {
+			return misread(e, err)
+		}
+		read++
+		if cutting {
+			if cutting = turn.ID != e.Turn; !cutting && !begins(turn, o.anchor) {
+				return failure(errNoCut(o.anchor))
+			}
+			continue
+		}
+		if read == 1 && o.stillRunning(e.Thread, turn) {
+			continue
+		}
+		if result.Marker == "" {
+			result.Marker = turn.ID
+		}
+		if !builder.Add(turn) {
+			break
+		}
+	}
+	switch {
+	case cutting:
+		return failure(errNoCut(o.anchor))
+	case read == 0 && o.seen.HasPreview && o.req.Verb == model.Continue:
+		return failure(ErrIneligible.Errorf("Codex shows no turns for thread %[1]s, as after its rollout was copied from another home; open it once with `codex resume %[1]s`", e.Thread))
+	}
+	o.mirror = o.scrubbed(builder.Messages())
+	if o.req.Verb == model.Continue {
+		o.newDetails = store.Details{Title: o.seen.Name, Cwd: o.seen.Cwd}
+		if cwd := o.agent.harness.Cwd; cwd != "" && !e.Route.Remote() {
+			o.newDetails.Cwd = cwd
+		}
+	}
+	return result
+}
+
+func (o *operation) scrubbed(messages []mirror.Message) []mirror.Message {
+	for i := range messages {
+		messages[i].Failure = o.scrub(messages[i].Failure)
+	}
+	return messages
+}
+
+func (o *operation) scrub(text string) string {
+	if o.home == nil {
+		return scrub(text, "")
+	}
+	return scrub(text, o.home.dir)
+}
+
+// readTail reads the turns that the Chat's log does not account for.
+func (o *operation) readTail(e model.Effect) model.Result {
+	result := model.Result{Marker: e.Turn}
+	var tail []appserver.Turn
+	newest := true
+	for turn, err := range turnsBack(o.ctx, o.lease.Conn, e.Thread, 1) {
+		if err != nil {
+			return misread(e, err)
+		}
+		if turn.ID == e.Turn {
+			break
+		}
+		// After a native revert the marker is gone, but earlier turns are known.
+		if known, err := o.logged(turn.ID); err != nil {
+			return failure(err)
+		} else if known {
+			break
+		}
+		if newest && o.stillRunning(e.Thread, turn) {
+			result.Seen.Active = true
+		} else {
+			tail = append(tail, turn)
+		}
+		newest = false
+	}
+	o.arrived = nil
+	for _, turn := range slices.Backward(tail) {
+		messages := o.scrubbed(mirror.Visible(turn))
+		o.arrived, result.Marker = append(o.arrived, messages...), turn.ID
+		if e.Send != "" && slices.ContainsFunc(messages, func(m mirror.Message) bool { return m.ClientID == e.Send }) {
+			result.Found = true
+			if e.Send == o.req.Send && o.running != "" {
+				o.ended = o.endingOf(turn, messages)
+			}
+		}
+	}
+	return result
+}
+
+// logged reports whether the Chat's log has the turn to its end.
+func (o *operation) logged(turn string) (known bool, err error) {
+	err = o.s.store.View(o.ctx, func(r store.Reader) error {
+		messages, err := r.MessagesOfTurn(o.req.Key, turn)
+		known = slices.ContainsFunc(messages, func(m store.Message) bool { return m.Status != "" && !m.Imported })
+		return err
+	})
+	if err != nil {
+		return false, storeError(err)
+	}
+	return known, nil
+}

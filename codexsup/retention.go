@@ -1,0 +1,76 @@
+package codexsup
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup/store"
+)
+
+const retentionInterval = time.Hour
+
+// Prune deletes the ordinary Chats that are past [Settings.Retention], and
+// returns their keys. A resident Supervisor does this by itself every hour.
+// Locked Chats are neither counted nor deleted, and a busy one waits its turn.
+func (s *Supervisor) Prune(ctx context.Context) (deleted []string, err error) {
+	if err := s.caller.Require(ScopeAdmin); err != nil {
+		return nil, err
+	}
+	expired, err := s.expired(ctx, s.Settings().Retention)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range expired {
+		switch err := s.Delete(ctx, key); {
+		case err == nil:
+			deleted = append(deleted, key)
+		case !errors.Is(err, ErrChatBusy) && !errors.Is(err, ErrNotFound):
+			return deleted, err
+		}
+	}
+	return deleted, nil
+}
+
+func (s *Supervisor) expired(ctx context.Context, limit Retention) (keys []string, err error) {
+	if limit == (Retention{}) {
+		return nil, nil
+	}
+	err = s.view(ctx, func(r store.Reader) error {
+		chats, err := r.Chats()
+		if err != nil {
+			return err
+		}
+		var count int
+		var bytes int64
+		for _, chat := range chats {
+			if chat.Locked {
+				continue
+			}
+			size, err := r.Size(chat.Key)
+			if err != nil {
+				return err
+			}
+			count, bytes = count+1, bytes+size
+			if limit.MaxChats > 0 && count > limit.MaxChats ||
+				// The newest Chat is the one in use, however large it is.
+				limit.MaxBytes > 0 && bytes > limit.MaxBytes && count > 1 ||
+				limit.MaxAge > 0 && time.Since(time.UnixMilli(chat.UpdatedAt)) > limit.MaxAge {
+				keys = append(keys, chat.Key)
+			}
+		}
+		return nil
+	})
+	return keys, err
+}
+
+func (s *Supervisor) keepRetention() {
+	for {
+		if _, err := s.Prune(s.open); err != nil && s.open.Err() == nil {
+			s.opts.Logger.Warn("old Chats could not be deleted", "error", err)
+		}
+		if sleep(s.open, retentionInterval) != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package codexsup
+
+import (
+	"context"
+	"iter"
+)
+
+// Service is what an operator can ask for. A [Supervisor] does it in this
+// process, and the Gateway's client asks another; the Supervisor's methods
+// carry the documentation.
+type Service interface {
+	List(ctx context.Context, q Query) iter.Seq2[Host, error]
+	Watch(ctx context.Context, q Query) iter.Seq2[Change, error]
+	Transcript(ctx context.Context, ref Ref, page Page) (Transcript, error)
+	Follow(ctx context.Context, ref Ref) iter.Seq2[Event, error]
+	Continue(ctx context.Context, ref Ref) (Chat, error)
+	Archive(ctx context.Context, ref Ref, opts ArchiveOptions) (Archived, error)
+	Diagnose(ctx context.Context, ref Ref) (Diagnosis, error)
+
+	Chats(ctx context.Context) ([]Chat, error)
+	History(ctx context.Context, key, afterID string) (History, error)
+	Send(ctx context.Context, key string, in Input) (Turn, error)
+	Ask(ctx context.Context, key string, in Input) (Turn, error)
+	Attach(ctx context.Context, key, turnID string) (Turn, error)
+	Fork(ctx context.Context, key, beforeMessageID string) (Chat, error)
+	Release(ctx context.Context, key string) (Handoff, error)
+	Abandon(ctx context.Context, key string) error
+
+	NewChat(ctx context.Context, opts ChatOptions) (Chat, error)
+	Patch(ctx context.Context, key string, patch ChatPatch) (Chat, error)
+	Reset(ctx context.Context, key string) error
+	Delete(ctx context.Context, key string) error
+}
+
+// LocalHost is the id of the Codex home that the supervision connection uses.
+const LocalHost = "gateway:local"
+
+// MainAgent always exists, and is the agent when none is named.
+const MainAgent = "main"
+
+// Ref names a thread.
+type Ref struct {
+	// HostID is [LocalHost] when empty.
+	HostID string `json:"hostId,omitzero"`
+	// ThreadID is an id in any letter case, or the form that [ShortID] gives.
+	ThreadID string `json:"threadId"`
+	Agent    string `json:"agentId,omitzero"`
+}
+
+// ShortID is the end of a thread id, which is its random part. A [Ref] takes
+// it for the whole id, unless it could mean two threads.
+func ShortID(threadID string) string {
+	return threadID[max(0, len(threadID)-shortIDLength):]
+}
+
+const shortIDLength = 8

@@ -1,0 +1,172 @@
+package codexsup
+
+import "github.com/codexsup/go-sdk/appserver"
+
+// Query selects catalog rows. The zero value is the first page of every host.
+type Query struct {
+	Agent string `json:"agentId,omitzero"`
+	// Search matches titles, in any letter case, and never transcript text.
+	Search string `json:"search,omitzero"`
+	// Cwd keeps the threads in this folder or below it.
+	Cwd     string   `json:"cwd,omitzero"`
+	HostIDs []string `json:"hostIds,omitzero"`
+	// Limit is the number of rows from each host: 1 to 100, or 0 for 50.
+	Limit int `json:"limitPerHost,omitzero"`
+	// Cursors maps a host's id to the NextCursor of its previous page.
+	Cursors map[string]string `json:"cursors,omitzero"`
+	// Openings reads the transcript of each untitled local row for its Opening.
+	Openings bool `json:"openings,omitzero"`
+}
+
+// Host is one page of one host's catalog.
+type Host struct {
+	HostID string `json:"hostId"`
+	Label  string `json:"label"`
+	// Kind is "gateway" for a local Codex home and "node" for a paired node.
+	Kind       string    `json:"kind"`
+	Connected  bool      `json:"connected"`
+	NodeID     string    `json:"nodeId,omitzero"`
+	Sessions   []Session `json:"sessions"`
+	NextCursor string    `json:"nextCursor,omitzero"`
+	// Error is this host's failure alone. A failed host has no Sessions.
+	Error *HostError `json:"error,omitzero"`
+}
+
+// HostError says why a host gave no rows.
+type HostError struct {
+	// Code is OpenClaw's: APP_SERVER_UNAVAILABLE, NODE_OFFLINE or NODE_INVOKE_FAILED.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	// Reason is the code that a call to this host alone would fail with.
+	Reason Code `json:"reason,omitzero"`
+}
+
+// Session is a catalog row. It holds no transcript text, unless
+// [Query.Openings] asked for it, and no path into the Codex home.
+type Session struct {
+	ThreadID string `json:"threadId"`
+	// Name is the title that the user gave the thread, if any.
+	Name string `json:"name,omitzero"`
+	Cwd  string `json:"cwd,omitzero"`
+	// Status is Codex's own, as the App Server that was asked sees it: "idle",
+	// "active", "systemError", or "notLoaded" whatever other processes do.
+	Status      string   `json:"status"`
+	ActiveFlags []string `json:"activeFlags,omitempty"`
+	// Activity is what Codex's writer lock shows.
+	Activity Activity `json:"activity,omitzero"`
+	HeldBy   *Holder  `json:"heldBy,omitzero"`
+	// Archived is always false. OpenClaw's clients require the member.
+	Archived bool `json:"archived"`
+	// CreatedAt, UpdatedAt and RecencyAt are Unix seconds.
+	CreatedAt     int64  `json:"createdAt,omitzero"`
+	UpdatedAt     int64  `json:"updatedAt,omitzero"`
+	RecencyAt     int64  `json:"recencyAt,omitzero"`
+	Source        string `json:"source,omitzero"`
+	ModelProvider string `json:"modelProvider,omitzero"`
+	CLIVersion    string `json:"cliVersion,omitzero"`
+	GitBranch     string `json:"gitBranch,omitzero"`
+	SourceHomeID  string `json:"sourceHomeId,omitzero"`
+	// SessionKey is the Chat that was continued from this thread, if there is one.
+	SessionKey  string `json:"sessionKey,omitzero"`
+	CanContinue bool   `json:"canContinue"`
+	CanArchive  bool   `json:"canArchive"`
+	Opening     string `json:"opening,omitzero"`
+}
+
+// Activity says whether another process has a thread open.
+type Activity string
+
+// The values of [Session.Activity].
+const (
+	ActivityFree    Activity = "free"
+	ActivityHeld    Activity = "held"
+	ActivityUnknown Activity = "unknown"
+)
+
+// Holder is the process that has a thread's writer lock.
+type Holder struct {
+	PID     int    `json:"pid"`
+	Program string `json:"program"`
+}
+
+// Change is one step of a [Supervisor.Watch].
+type Change struct {
+	Type     ChangeType `json:"type"`
+	HostID   string     `json:"hostId,omitzero"`
+	ThreadID string     `json:"threadId,omitzero"`
+	// Session is the row as it is now, when it was added or changed.
+	Session *Session `json:"session,omitzero"`
+}
+
+// ChangeType is the kind of a [Change].
+type ChangeType string
+
+// The kinds of change.
+const (
+	// ChangeReady comes first. A List made after it misses nothing.
+	ChangeReady   ChangeType = "ready"
+	ChangeAdded   ChangeType = "added"
+	ChangeChanged ChangeType = "changed"
+	ChangeRemoved ChangeType = "removed"
+	// ChangeResync asks the watcher to list the host again: it came or went,
+	// or the watcher fell too far behind.
+	ChangeResync ChangeType = "resync"
+)
+
+// Page selects part of a transcript. The zero value is the newest page.
+type Page struct {
+	// Limit is the number of turns: 1 to 20, or 0 for 20.
+	Limit  int    `json:"limit,omitzero"`
+	Cursor string `json:"cursor,omitzero"`
+}
+
+// Transcript is a page of a thread, newest turn first.
+type Transcript struct {
+	// ThreadID is the whole id, and Name the thread's title.
+	ThreadID string           `json:"threadId,omitzero"`
+	Name     string           `json:"name,omitzero"`
+	Turns    []appserver.Turn `json:"turns"`
+	// NextCursor leads to older turns.
+	NextCursor      string `json:"nextCursor,omitzero"`
+	BackwardsCursor string `json:"backwardsCursor,omitzero"`
+}
+
+// ArchiveOptions adjust [Supervisor.Archive].
+type ArchiveOptions struct {
+	// ConfirmNoOtherRunner is the caller's word that no other Codex client is
+	// using the thread. Codex cannot check and archive in one step.
+	ConfirmNoOtherRunner bool `json:"confirmNoOtherRunner,omitzero"`
+	// DryRun passes every gate and archives nothing. It needs no confirmation.
+	DryRun bool `json:"dryRun,omitzero"`
+}
+
+// Archived names what an archive moved, or in a dry run would move.
+type Archived struct {
+	ThreadID    string   `json:"threadId"`
+	Descendants []string `json:"descendants,omitempty"`
+}
+
+// Diagnosis is what [Supervisor.Diagnose] found.
+type Diagnosis struct {
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is the result of one check.
+type Finding struct {
+	// Check is a stable name, such as "codex", "home" or "store".
+	Check    string   `json:"check"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Advice is what to do about a warning or an error.
+	Advice string `json:"advice,omitzero"`
+}
+
+// Severity grades a [Finding].
+type Severity string
+
+// The grades.
+const (
+	SeverityOK      Severity = "ok"
+	SeverityWarning Severity = "warning"
+	SeverityError   Severity = "error"
+)

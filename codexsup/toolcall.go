@@ -1,0 +1,70 @@
+package codexsup
+
+import (
+	"context"
+	"slices"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// offered returns the harness's tools that exist under the settings in force.
+func (o *operation) offered() []Tool {
+	if o.req.Verb != model.Send {
+		return nil
+	}
+	settings := o.s.Settings()
+	return slices.DeleteFunc(slices.Clone(o.agent.harness.Tools), func(tool Tool) bool {
+		return tool.Offered != nil && !tool.Offered(settings)
+	})
+}
+
+func (o *operation) declarations() []appserver.ToolSpec {
+	var specs []appserver.ToolSpec
+	for _, tool := range o.offered() {
+		spec := appserver.ToolSpec{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema}
+		if spec.InputSchema == nil {
+			spec.InputSchema = jsonx.Raw(`{"type":"object"}`)
+		}
+		specs = append(specs, spec)
+	}
+	return specs
+}
+
+// toolsFingerprint is the same for what we declare and what a rollout records.
+func toolsFingerprint(specs []appserver.ToolSpec) string {
+	var parts []string
+	for _, spec := range specs {
+		schema := spec.InputSchema.Clone()
+		_ = schema.Canonicalize() // a schema that is not JSON never reaches a rollout
+		parts = append(parts, spec.Name, spec.Description, string(schema))
+	}
+	return fingerprint(parts)
+}
+
+const toolNotOffered = `{"executionStarted":false,"error":"This tool is not offered now. Nothing was run."}`
+
+// callTool runs a dynamic tool beside the turn, with the sender's rights.
+func (o *operation) callTool(request *appserver.Request) {
+	tools, turn := o.offered(), o.turn
+	call := ToolCall{Sender: o.s, ChatKey: o.req.Key, Arguments: request.Arguments}
+	turn.helpers.Go(func() {
+		text, success := toolNotOffered, false
+		if i := slices.IndexFunc(tools, func(tool Tool) bool { return tool.Name == request.Tool }); i >= 0 {
+			text, success = runTool(turn.ctx, tools[i], call)
+		}
+		// If this fails the connection has, and the turn hears of that itself.
+		_ = request.ToolResult(turn.ctx, success, text)
+	})
+}
+
+func runTool(ctx context.Context, tool Tool, call ToolCall) (text string, success bool) {
+	text, err := tool.Run(ctx, call)
+	if own, ours := err.(*Error); ours {
+		return own.Message, false
+	} else if err != nil {
+		return err.Error(), false
+	}
+	return text, true
+}
