@@ -1,0 +1,103 @@
+package rollout
+
+import (
+	"bytes"
+	"io"
+	"slices"
+)
+
+// span is the place of one line, without its newline.
+type span struct{ start, end int64 }
+
+func (s span) size() int64 { return s.end - s.start }
+
+// lines finds lines in either direction, holding one read and one record at most.
+type lines struct {
+	text     *io.SectionReader
+	window   []byte
+	windowAt int64
+	record   []byte
+}
+
+func newLines(text *io.SectionReader) *lines {
+	return &lines{text: text, window: make([]byte, 0, min(text.Size(), maxRead))}
+}
+
+func (l *lines) holds(offset int64) bool {
+	return l.windowAt <= offset && offset < l.windowAt+int64(len(l.window))
+}
+
+func (l *lines) load(start, end int64) error {
+	l.window, l.windowAt = l.window[:end-start], start
+	_, err := l.text.ReadAt(l.window, start)
+	return err
+}
+
+// from returns the line that starts there. It looks no further than limit, so
+// a longer line comes back cut short.
+func (l *lines) from(start, limit int64) (span, error) {
+	limit = min(limit, l.text.Size())
+	for at := start; at < limit; at = l.windowAt + int64(len(l.window)) {
+		if !l.holds(at) {
+			if err := l.load(at, min(at+maxRead, limit)); err != nil {
+				return span{}, err
+			}
+		}
+		if i := bytes.IndexByte(l.window[at-l.windowAt:], '\n'); i >= 0 {
+			return span{start, at + int64(i)}, nil
+		}
+	}
+	return span{start, limit}, nil
+}
+
+// upTo returns the line that ends there, or ErrScanBudget if it starts before floor.
+func (l *lines) upTo(end, floor int64) (span, error) {
+	lowest := max(floor-1, 0) // The newline before a line at floor.
+	for at := end; at > lowest; at = l.windowAt {
+		if !l.holds(at - 1) {
+			if err := l.load(max(at-maxRead, lowest), at); err != nil {
+				return span{}, err
+			}
+		}
+		if i := lastNewline(l.window[:at-l.windowAt]); i >= 0 {
+			if start := l.windowAt + int64(i) + 1; start >= floor {
+				return span{start, end}, nil
+			}
+			break
+		}
+	}
+	if floor > 0 {
+		return span{}, ErrScanBudget
+	}
+	return span{0, end}, nil
+}
+
+// lastNewline searches by blocks, since only the forward search is vectorized.
+func lastNewline(data []byte) int {
+	const block = 256
+	for end := len(data); end > 0; end -= block {
+		start := max(end-block, 0)
+		last := -1
+		for next := bytes.IndexByte(data[start:end], '\n'); next >= 0; next = bytes.IndexByte(data[start:end], '\n') {
+			last = start + next
+			start = last + 1
+		}
+		if last >= 0 {
+			return last
+		}
+	}
+	return -1
+}
+
+// bytes returns at most a record's worth of text, valid until the next call.
+func (l *lines) bytes(s span) ([]byte, error) {
+	if s.size() == 0 {
+		return nil, nil
+	}
+	if l.holds(s.start) && l.holds(s.end-1) {
+		return l.window[s.start-l.windowAt : s.end-l.windowAt], nil
+	}
+	l.record = slices.Grow(l.record[:0], int(s.size()))[:s.size()]
+	_, err := l.text.ReadAt(l.record, s.start)
+	return l.record, err
+}

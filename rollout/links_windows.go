@@ -1,0 +1,15 @@
+package rollout
+
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+const openFlags = os.O_RDONLY
+
+func hasOtherLinks(file *os.File) (bool, error) {
+	var info windows.ByHandleFileInformation
+	err := windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &info)
+	return info.NumberOfLinks > 1, err
+}
