@@ -51,6 +51,7 @@ var refusals = []struct {
 	{"already has an active writer", ErrHeld},
 	{"is not materialized yet", ErrNotMaterialized},
 	{"turn not found", ErrNoTurn},
+	{"was not found in the source thread", ErrNoTurn},
 	{"no active turn", ErrNoActiveTurn},
 	{"expected active turn id", ErrNoActiveTurn},
 	{"exceeds the maximum length", ErrInputTooLong},

@@ -148,6 +148,9 @@ func (c *Conn) Descendants(ctx context.Context, id string) ([]Thread, error) {
 		err = cmp.Or(err, cursors.visit("cursor", page.NextCursor))
 		for _, thread := range page.Threads {
 			err = cmp.Or(err, ids.visit("thread", thread.ID))
+			if thread.ID == "" {
+				err = errors.New("the App Server gave a thread with no id")
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot list the descendants of %s: %w", id, err)

@@ -1,0 +1,211 @@
+//go:build unix
+
+package appserver_test
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/internal/proc"
+)
+
+// running does not count a zombie, which a container may never reap.
+func running(pid int) bool {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return syscall.Kill(pid, 0) == nil && !strings.Contains(string(stat), ") Z ")
+}
+
+func script(path, body string) string {
+	check(os.MkdirAll(filepath.Dir(path), 0o700))
+	check(os.WriteFile(path, []byte("#!/bin/sh\n"+body+"\n"), 0o700))
+	return path
+}
+
+// listen starts a server for clients to share, and returns once o reaches it.
+func listen(t *testing.T, home *codextest.Home, o appserver.Options, args ...string) *appserver.Conn {
+	path, env, err := home.Options().Executable()
+	check(err)
+	cmd := exec.Command(path, append([]string{"app-server", "--listen", o.URL}, args...)...)
+	cmd.Env = env
+	server := must(proc.Start(cmd))
+	check(server.Tether(0))
+	t.Cleanup(func() {
+		server.Kill()
+		<-server.Done()
+	})
+	var conn *appserver.Conn
+	eventually(t, "the server listens", func() bool {
+		conn, err = appserver.Dial(t.Context(), o)
+		return err == nil
+	})
+	t.Cleanup(func() { conn.Close() })
+	return conn
+}
+
+func TestEachTransportRunsATurn(t *testing.T) {
+	const limit = 200_000
+	for name, connect := range map[string]func(*testing.T, *codextest.Home) *appserver.Conn{
+		"stdio": func(t *testing.T, home *codextest.Home) *appserver.Conn {
+			o := home.Options()
+			o.MaxFrame = limit
+			return dial(t, o)
+		},
+		"unix": func(t *testing.T, home *codextest.Home) *appserver.Conn {
+			return listen(t, home, appserver.Options{Transport: appserver.Unix, URL: "unix://", Home: home.Dir, MaxFrame: limit})
+		},
+		"websocket": func(t *testing.T, home *codextest.Home) *appserver.Conn {
+			free := must(net.Listen("tcp", "127.0.0.1:0"))
+			free.Close()
+			o := appserver.Options{Transport: appserver.WebSocket, URL: "ws://" + free.Addr().String(), AuthToken: "secret", MaxFrame: limit}
+			token := filepath.Join(home.User, "token")
+			check(os.WriteFile(token, []byte(o.AuthToken), 0o600))
+			conn := listen(t, home, o, "--ws-auth", "capability-token", "--ws-token-file", token)
+			o.AuthToken = "wrong"
+			if _, err := appserver.Dial(t.Context(), o); err == nil || !strings.Contains(err.Error(), "auth token") {
+				t.Errorf("a wrong token gave %v", err)
+			}
+			return conn
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			home := codextest.NewHome(t)
+			big := home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "talk", Assistant: strings.Repeat("x", 2*limit)}}})
+			s := newSession(t, connect(t, home), home)
+			if info := s.conn.Info(); (info.PID != 0) != (name == "stdio") || info.CodexHome != must(filepath.EvalSymlinks(home.Dir)) {
+				t.Errorf("info: %+v", info)
+			}
+			wantError(t, second(s.conn.ListTurns(t.Context(), appserver.TurnsParams{ThreadID: big.ID})), appserver.ErrTooLarge, appserver.Uncertain)
+			s.send("grüß \"dich\"")
+			if text, turn := s.finish(); text != codextest.Echo("grüß \"dich\"") || turn.Status != appserver.TurnCompleted {
+				t.Errorf("got %q and %+v", text, turn)
+			}
+		})
+	}
+}
+
+func TestAClientReplacesACrashedCodex(t *testing.T) {
+	client := appserver.NewClient(codextest.NewHome(t).Options())
+	defer client.Close()
+	first := must(client.Acquire(t.Context()))
+	check(syscall.Kill(first.Info().PID, syscall.SIGKILL))
+	<-first.Done()
+	wantError(t, first.RenameThread(t.Context(), nil, unknownID, "x"), appserver.ErrClosed, appserver.NotSent)
+	if !strings.Contains(first.Err().Error(), "killed") {
+		t.Errorf("the error does not say how Codex ended: %v", first.Err())
+	}
+	next := must(client.Acquire(t.Context()))
+	must(next.ListThreads(t.Context(), appserver.ListParams{}))
+	client.Close()
+	if running(next.Info().PID) {
+		t.Error("Codex outlived Close")
+	}
+}
+
+func TestAHungCodexDiesWithItsKilledHost(t *testing.T) {
+	home := codextest.NewHome(t)
+	pidFile := filepath.Join(home.User, "pid")
+	// The launcher stays behind when its input closes, and so does its child.
+	launcher := script(filepath.Join(home.User, "launcher"), fmt.Sprintf("sleep 600 >/dev/null & echo $! >%q\n%q \"$@\"\nwait", pidFile, home.Codex))
+	host := exec.Command(must(os.Executable()))
+	host.Env = slices.Concat(os.Environ(), home.Env(), []string{roleVariable + "=host", "CODEX_BIN=" + launcher})
+	output := must(host.StdoutPipe())
+	check(host.Start())
+	var child int
+	must(fmt.Fscan(output, &child))
+	grandchild := must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(pidFile))))))
+	check(host.Process.Kill())
+	_ = host.Wait()
+	eventually(t, "the tree is gone", func() bool { return !running(child) && !running(grandchild) })
+}
+
+func TestServersStartedTogetherOnAFreshHomeAllSucceed(t *testing.T) {
+	home := codextest.NewHome(t)
+	home.Generate(1, 50)
+	var starts sync.WaitGroup
+	for range 10 {
+		starts.Go(func() {
+			conn, err := appserver.Dial(t.Context(), home.Options())
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			defer conn.Close()
+			if page, err := conn.ListThreads(t.Context(), appserver.ListParams{Limit: 100, StateDBOnly: true}); len(page.Threads) != 50 {
+				t.Errorf("listed %d threads: %v", len(page.Threads), err)
+			}
+		})
+	}
+	starts.Wait()
+}
+
+func TestGivingUpOnTheFirstStartDoesNotWedgeTheHome(t *testing.T) {
+	home := codextest.NewHome(t)
+	home.Generate(1, 1500)
+	client := appserver.NewClient(home.Options())
+	impatient, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	wantError(t, second(client.Acquire(impatient)), context.Canceled, appserver.NotSent)
+	eventually(t, "Codex opens its database", func() bool { return len(must(filepath.Glob(filepath.Join(home.Dir, "state_*")))) > 0 })
+	client.Close()
+
+	if page := must(dial(t, home.Options()).ListThreads(t.Context(), appserver.ListParams{StateDBOnly: true})); len(page.Threads) == 0 {
+		t.Error("the index is empty")
+	}
+}
+
+func TestAFailedStartSaysWhyAndLeavesNothing(t *testing.T) {
+	dir := t.TempDir()
+	wantError(t, second(appserver.Dial(t.Context(), appserver.Options{Command: filepath.Join(dir, "absent")})), appserver.ErrNotInstalled, appserver.NotSent)
+
+	crashing := appserver.Options{Command: "/bin/sh", Args: []string{"-c", "echo bad config >&2; exit 3"}, Home: dir}
+	old := appserver.Options{Command: "/bin/sh", Args: []string{"-c", `read x; echo '{"id":1,"result":{"userAgent":"x/0.99.0 (y)"}}'; read x`}, Home: dir}
+	fail := func() {
+		if _, err := appserver.Dial(t.Context(), crashing); !strings.Contains(fmt.Sprint(err), "bad config") {
+			t.Errorf("got %v", err)
+		}
+		wantError(t, second(appserver.Dial(t.Context(), old)), appserver.ErrUnsupportedVersion, appserver.NotSent)
+	}
+	fail()
+	descriptors, goroutines := len(must(os.ReadDir("/dev/fd"))), runtime.NumGoroutine()
+	for range 10 {
+		fail()
+	}
+	eventually(t, "nothing is left", func() bool {
+		return len(must(os.ReadDir("/dev/fd"))) <= descriptors && runtime.NumGoroutine() <= goroutines
+	})
+}
+
+func TestTheNodeLauncherIsBypassedAndSecretsAreWithheld(t *testing.T) {
+	native := codextest.NewHome(t).Codex
+	target := filepath.Base(filepath.Dir(filepath.Dir(native)))
+	if filepath.Base(filepath.Join(native, "../../..")) != "vendor" {
+		t.Skip("this Codex is not from npm")
+	}
+	root := filepath.Join(must(filepath.EvalSymlinks(t.TempDir())), "node_modules/@openai/codex")
+	link := filepath.Join(t.TempDir(), "codex")
+	check(os.Symlink(script(filepath.Join(root, "bin/codex.js"), ""), link))
+	want := script(filepath.Join(root, "vendor", target, "bin/codex"), "")
+	t.Setenv("CODEXSUP_TOKEN", "secret")
+	t.Setenv("UNWANTED", "secret")
+
+	path, env, err := appserver.Options{Command: link, Env: []string{"OPENCLAW_GATEWAY_PASSWORD=secret"}, ClearEnv: []string{"UNWANTED"}}.Executable()
+	if path != want || !slices.Contains(env, "CODEX_MANAGED_PACKAGE_ROOT="+root) {
+		t.Errorf("got %s, %v", path, err)
+	}
+	if at := slices.IndexFunc(env, func(pair string) bool { return strings.HasSuffix(pair, "=secret") }); at >= 0 {
+		t.Errorf("the child would get %s", env[at])
+	}
+}
