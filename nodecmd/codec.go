@@ -1,0 +1,179 @@
+package nodecmd
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+// MaxReply bounds a reply, in bytes, as it is inside the JSON string that
+// carries it.
+const MaxReply = 20 << 20
+
+// The bounds of text, in UTF-16 code units, which is how OpenClaw counts.
+const (
+	maxID     = 256
+	maxLabel  = 500
+	maxPath   = 4096
+	maxCursor = 4096
+)
+
+// Every error of a codec wraps one of these.
+var (
+	ErrInvalid  = errors.New("not valid")
+	ErrTooLarge = errors.New("too large")
+)
+
+// Message is the parameters or the reply of a command.
+type Message[T any] interface {
+	*T
+	// decode fills the message from JSON.
+	decode(data []byte) error
+	// check normalizes the message and holds it to its bounds.
+	check() error
+}
+
+// Decode reads a message that came from the other side. No data reads as {}.
+func Decode[T any, M Message[T]](data []byte) (T, error) {
+	var message, zero T
+	if len(data) > MaxReply {
+		return zero, errOversized()
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		data = []byte("{}")
+	}
+	if jsonx.Scan(data).Peek() != '{' {
+		return zero, invalid("it is not a JSON object")
+	}
+	if err := M(&message).decode(data); err != nil {
+		if !errors.Is(err, ErrInvalid) && !errors.Is(err, ErrTooLarge) {
+			err = invalid("%.200s", err)
+		}
+		return zero, err
+	}
+	if err := M(&message).check(); err != nil {
+		return zero, err
+	}
+	return message, nil
+}
+
+// Encode writes a message, and refuses one that the other side would refuse.
+func Encode[T any, M Message[T]](message T) (jsonx.Raw, error) {
+	if err := M(&message).check(); err != nil {
+		return nil, err
+	}
+	data, err := jsonx.Marshal(message)
+	if err != nil {
+		return nil, invalid("%.200s", err)
+	}
+	if quotedSize(data) > MaxReply {
+		return nil, errOversized()
+	}
+	return data, nil
+}
+
+// quotedSize is the size of compact JSON once it is put inside a JSON string.
+func quotedSize(data []byte) int {
+	return len(data) + bytes.Count(data, []byte(`"`)) + bytes.Count(data, []byte(`\`)) + len(`""`)
+}
+
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+func errOversized() error { return fmt.Errorf("%w: it is over %d MiB", ErrTooLarge, MaxReply>>20) }
+
+// decodeClosed refuses unknown members and nulls.
+func decodeClosed(data []byte, into any) error {
+	s := jsonx.Scan(data)
+	for name := range s.Members() {
+		if s.Peek() == 'n' {
+			return invalid("%.40q is null; leave it out instead", name)
+		}
+	}
+	return jsonx.UnmarshalClosed(data, into)
+}
+
+// checkList looks at an array member before anything is built from it, so that
+// a flood of tiny elements costs no memory. each, if set, checks one element.
+func checkList(s *jsonx.Scanner, member string, limit int, each func() error) error {
+	found := false
+	for name := range s.Members() {
+		if bytes.ContainsRune(name, '\\') {
+			return invalid("a member's name is escaped") // it could be member in disguise
+		}
+		if string(name) != member {
+			continue
+		}
+		if found || s.Peek() != '[' {
+			return invalid("%s is not one list", member)
+		}
+		found = true
+		count := 0
+		for range s.Elements() {
+			if count++; count > limit {
+				return invalid("%s has over %d entries", member, limit)
+			}
+			if s.Peek() != '{' {
+				return invalid("an entry of %s is not an object", member)
+			}
+			if each != nil {
+				if err := each(); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if !found {
+		return invalid("%s is missing", member)
+	}
+	return nil
+}
+
+// fit returns the longest start of text that has at most limit code units.
+func fit(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for i, r := range text {
+		if limit -= utf16.RuneLen(r); limit < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+func within(name, text string, limit int) error {
+	if len(fit(text, limit)) < len(text) {
+		return invalid("%s is over %d characters", name, limit)
+	}
+	return nil
+}
+
+// optional trims a parameter, for which blank means absent.
+func optional(name string, text *string, limit int) error {
+	*text = strings.TrimSpace(*text)
+	return within(name, *text, limit)
+}
+
+func required(name string, text *string, limit int) error {
+	if err := optional(name, text, limit); err != nil || *text != "" {
+		return err
+	}
+	return invalid("%s is missing", name)
+}
+
+// pageSize gives an absent limit its default.
+func pageSize(limit *int, standard, most int) error {
+	if *limit == 0 {
+		*limit = standard
+	}
+	if *limit < 1 || *limit > most {
+		return invalid("limit is not from 1 to %d", most)
+	}
+	return nil
+}
