@@ -10,6 +10,11 @@ func (o *Op) open(l Ledger) Reason {
 	case chat.Locked && !o.Supervision:
 		return SwitchedOff
 	}
+	return unfinished(l, chat)
+}
+
+// unfinished says why a fork that is not made yet cannot be used.
+func unfinished(l Ledger, chat Chat) Reason {
 	switch chat.Standing(live(l, chat.Claim)) {
 	case Initializing:
 		return ChatBusy

@@ -54,7 +54,7 @@ func (o *Op) commitBranch(r Result) Effect {
 	if _, exists := l.Chat(o.branchKey()); exists {
 		return o.end()
 	}
-	if o.disturbed(l) {
+	if o.disturbed(l) || l.Made(o.target()) {
 		return o.retry()
 	}
 	chat := Chat{Key: o.branchKey(), Agent: o.Agent, Locked: true, State: Pending, Route: o.Route, Source: o.Thread}

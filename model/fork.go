@@ -53,8 +53,15 @@ func (o *Op) observe(r Result) Effect {
 // record that says so. From here on o.chat is the child.
 func (o *Op) initialize(r Result) Effect {
 	l, parent := r.Ledger, o.chat
-	if now, _ := l.Chat(o.Key); now.Thread != parent.Thread {
-		return o.retry() // an unlocked parent was rebound or deleted
+	if child, exists := l.Chat(o.Child); exists {
+		// A repeated request gets the outcome of the first.
+		if reason := unfinished(l, child); reason != "" {
+			return o.refuse(reason, o.Child)
+		}
+		return o.end()
+	}
+	if now, _ := l.Chat(o.Key); now.Thread != parent.Thread || l.Anchor(o.Key, o.Message).Turn != o.before {
+		return o.retry() // an unlocked parent was reset, rebound or deleted
 	}
 	if archiving(l, o.place(parent.Source)) {
 		return o.retry()
@@ -86,7 +93,9 @@ func (o *Op) forked(r Result) Effect {
 			o.blame(Verdict{Reason: WrongCut, Subject: o.Child})
 			return o.retire((*Op).discard)
 		}
-		o.recordIntent(r.Ledger)
+		if !o.recordIntent(r.Ledger) {
+			return o.discard()
+		}
 		return o.do(Effect{Kind: ReadBack, Thread: o.loaded}, (*Op).readBack)
 	})
 }
@@ -136,7 +145,7 @@ func (o *Op) discard() Effect {
 		if o.chat.Intent == "" {
 			return o.end()
 		}
-		o.takeIntent()
+		o.takeIntent(r.Ledger)
 		return o.compensate((*Op).end)
 	})
 }

@@ -8,15 +8,19 @@ func (o *Op) materialize() Effect {
 	}
 	// An earlier attempt may have injected into this thread, so it is never used.
 	return o.transact(func(o *Op, r Result) Effect {
-		o.takeIntent()
+		o.takeIntent(r.Ledger)
 		r.Ledger.Put(o.chat)
 		return o.compensate((*Op).pin)
 	})
 }
 
 // takeIntent moves the intent out of the record before its thread is archived,
-// so that no later operation can repeat that write.
-func (o *Op) takeIntent() { o.orphan, o.chat.Intent = o.chat.Intent, "" }
+// so that no later operation can repeat that write. The hold keeps another Chat
+// from binding the thread meanwhile.
+func (o *Op) takeIntent(l Ledger) {
+	o.orphan, o.chat.Intent = o.chat.Intent, ""
+	l.PutHold(o.place(o.orphan), Claim{Owner: o.Owner, Brief: true})
+}
 
 // compensate archives the orphan. One that stays behind holds no turn of its
 // own and is hidden from the catalog, so a refusal is no failure.
@@ -74,16 +78,25 @@ func (o *Op) started(r Result) Effect {
 		return o.refuse(WrongSelection, r.Thread)
 	}
 	return o.transact(func(o *Op, r Result) Effect {
-		o.recordIntent(r.Ledger)
+		if !o.recordIntent(r.Ledger) {
+			return o.end()
+		}
 		return o.write(Effect{Kind: InjectMirror, Thread: o.chat.Intent}, (*Op).injected)
 	})
 }
 
 // recordIntent stores a new thread's id before anything is written into it.
-func (o *Op) recordIntent(l Ledger) {
+// Codex shows the thread before the store knows of it, so an archive or relay
+// may have taken it first. It is then left to them.
+func (o *Op) recordIntent(l Ledger) bool {
+	if l.Hold(o.place(o.loaded)) != (Claim{}) {
+		o.blame(Verdict{Reason: ThreadActive, Subject: o.loaded})
+		return false
+	}
 	o.chat.Intent = o.loaded
 	l.Put(o.chat)
 	l.MarkMade(o.place(o.loaded))
+	return true
 }
 
 func (o *Op) injected(r Result) Effect {
@@ -121,7 +134,7 @@ func (o *Op) abandon(r Result) Effect {
 	if o.chat.Intent == "" || o.chat.State == Initializing {
 		return o.end()
 	}
-	o.takeIntent()
+	o.takeIntent(l)
 	return o.do(Effect{Kind: Connect, Route: o.chat.Route}, func(o *Op, r Result) Effect {
 		if r.failed() {
 			return o.end()

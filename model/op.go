@@ -97,7 +97,7 @@ type vars struct {
 	// briefed is the policy of a fork's creation, if nothing has followed it.
 	briefed string
 
-	cold, departed, interrupted, annotating bool
+	cold, shared, departed, served, interrupted, annotating bool
 }
 
 // Begin starts an operation.

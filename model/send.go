@@ -55,7 +55,7 @@ func (o *Op) connected(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
-	o.policy = r.Policy
+	o.policy, o.shared = r.Policy, r.Shared
 	switch {
 	case o.chat.State == Pending:
 		return o.materialize()
@@ -167,9 +167,11 @@ func (o *Op) awaitTurn() Effect {
 		switch {
 		case r.failed():
 			return o.lost(r)
-		case o.fate != Delivered:
-			// The turn ended before Codex reported the message, so only the
-			// thread can say whether it is there.
+		case o.fate != Delivered, o.shared:
+			// Only the thread can say whether a message that Codex never
+			// reported is there, or whether another client of the App Server
+			// got a turn in before it.
+			o.served = true
 			return o.catchUp((*Op).end)
 		}
 		o.chat.Marker = r.Marker

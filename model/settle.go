@@ -81,7 +81,7 @@ func (o *Op) readTail(r Result) Effect {
 	switch {
 	case r.failed():
 		return o.fail(r)
-	case r.Seen.Active && (o.Verb != Sync || o.chat.Flight != ""):
+	case r.Seen.Active && !o.served && (o.Verb != Sync || o.chat.Flight != ""):
 		// Codex would steer a new message into that turn.
 		return o.refuse(ThreadActive, o.chat.Thread)
 	case r.Marker == o.chat.Marker && o.chat.Flight == "":
