@@ -1,0 +1,116 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/json5"
+)
+
+const (
+	pluginID = "codex"
+	legacyID = "codex-supervisor"
+)
+
+func sameID(written, id string) bool { return strings.EqualFold(strings.TrimSpace(written), id) }
+
+// entryKey returns the plugin's key as the file spells it.
+func entryKey(root *json5.Value, id string) string {
+	for _, entry := range root.At("plugins", "entries").Members() {
+		if sameID(entry.Key, id) {
+			return entry.Key
+		}
+	}
+	return id
+}
+
+// plugin returns the Codex plugin's entry.
+func (r *reader) plugin() field {
+	plugins := r.root.at("plugins")
+	plugin := plugins.at("entries", entryKey(r.root.value, pluginID)).object()
+	for _, other := range plugins.at("entries").members() {
+		if sameID(other.value.Key, pluginID) && other.value != plugin.value {
+			other.fail("this is the same plugin as %s; merge the two", plugin.key)
+		}
+	}
+	// These objects are open, but a switch that is ignored here would stay on.
+	for _, outer := range []field{r.root, plugins, plugin} {
+		for _, section := range []string{"supervision", "sessionCatalog", "appServer"} {
+			if misplaced := outer.at(section); misplaced.present() {
+				misplaced.fail("this belongs in %s.config", plugin.key)
+			}
+		}
+	}
+	for _, member := range plugin.members() {
+		if meant := nearest(member.value.Key, []string{"enabled", "config"}); meant != "" && meant != member.value.Key {
+			member.fail("unknown key; did you mean %q?", meant)
+		}
+	}
+	if legacy := legacyMention(r.root.value); legacy != nil {
+		r.root.member(legacyID, legacy).warn("this retired plugin's settings are not read; run `codexsup doctor --fix` to migrate them")
+	}
+	return plugin
+}
+
+// blocker returns the key that disables the plugin, or an absent field.
+func (r *reader) blocker(plugin field) field {
+	isPlugin := func(id string) bool { return sameID(id, pluginID) }
+	plugins := r.root.at("plugins")
+	allowed, denied := plugins.at("allow").texts(), plugins.at("deny").texts()
+	switch {
+	case plugins.at("enabled").isFalse():
+		return plugins.at("enabled")
+	case plugin.at("enabled").isFalse():
+		return plugin.at("enabled")
+	case slices.ContainsFunc(denied, isPlugin):
+		return plugins.at("deny")
+	case len(allowed) > 0 && !slices.ContainsFunc(allowed, isPlugin):
+		plugins.at("allow").warn("%q is not in this list, so the catalog and supervision are off", pluginID)
+		return plugins.at("allow")
+	}
+	return field{}
+}
+
+func (r *reader) settings(config field) codexsup.Settings {
+	config.only("appServer", "sessionCatalog", "supervision",
+		// OpenClaw's own harness reads the rest.
+		"codexDynamicToolsLoading", "codexDynamicToolsExclude", "codexPlugins", "computerUse", "discovery")
+	catalog := config.at("sessionCatalog").only("enabled", "homes")
+	supervision := config.at("supervision").only("enabled", "allowRawTranscripts", "allowWriteControls", "endpoints")
+	s := codexsup.Settings{
+		CatalogDisabled:     catalog.at("enabled").isFalse(),
+		AllowRawTranscripts: supervision.at("allowRawTranscripts").isTrue(),
+		AllowWriteControls:  supervision.at("allowWriteControls").isTrue(),
+		AppServer:           appServer(config.at("appServer")),
+		Endpoints:           endpoints(supervision.at("endpoints")),
+		Retention:           retention(r.root.at("session", "maintenance")),
+	}
+	s.Agents, s.Sandboxed = agents(r.root.at("agents"))
+	switch enabled := supervision.at("enabled"); {
+	case enabled.isTrue():
+		s.Supervision = codexsup.On
+	case enabled.isFalse():
+		s.Supervision = codexsup.Off
+	}
+	for _, home := range catalog.at("homes").elements() {
+		var label string
+		if home.value.Is(json5.Object) {
+			label, home = home.only("path", "label").at("label").text(), home.at("path")
+		}
+		s.Homes = append(s.Homes, codexsup.Home{Path: home.required().path(), Label: label})
+	}
+	return s
+}
+
+// locate returns the place of a [codexsup.SettingError]'s key.
+func (r *reader) locate(config field, key string) field {
+	if key == "agents" {
+		return r.root.at(key)
+	}
+	f := config
+	for step := range strings.SplitSeq(key, ".") {
+		f = f.member(step, f.value.At(step))
+	}
+	return f
+}
