@@ -1,6 +1,10 @@
 package codexsup
 
-import "github.com/codexsup/go-sdk/appserver"
+import (
+	"cmp"
+
+	"github.com/codexsup/go-sdk/appserver"
+)
 
 // Query selects catalog rows. The zero value is the first page of every host.
 type Query struct {
@@ -30,6 +34,14 @@ type Host struct {
 	NextCursor string    `json:"nextCursor,omitzero"`
 	// Error is this host's failure alone. A failed host has no Sessions.
 	Error *HostError `json:"error,omitzero"`
+}
+
+// Err is the host's failure as an [*Error], or nil.
+func (h Host) Err() error {
+	if h.Error == nil {
+		return nil
+	}
+	return &Error{Code: cmp.Or(h.Error.Reason, ErrUnavailable.Code), Message: h.Error.Message}
 }
 
 // HostError says why a host gave no rows.

@@ -1,0 +1,123 @@
+package codexsup
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// listing keeps what the store says about the catalog, until its revision moves.
+type listing struct{ marks atomic.Pointer[marks] }
+
+// marks is what one revision of the store adds to the catalog. It never changes.
+type marks struct {
+	revision int64
+	// made has, for each host, the threads that were made for Chats.
+	made  map[string]map[string]bool
+	chats map[model.Place]chatMark
+}
+
+// chatMark is what the Chats have to do with one thread.
+type chatMark struct {
+	// keys gives each agent's Chat that was continued from the thread.
+	keys map[string]string
+	// kept is true if a binding or a pending branch forbids an archive.
+	kept bool
+}
+
+func (s *Supervisor) marks(ctx context.Context) (*marks, error) {
+	m := s.listing.marks.Load()
+	// A host that has run out of time must not take the others' rows with it.
+	err := s.store.View(context.WithoutCancel(ctx), func(r store.Reader) error {
+		revision, err := r.Revision()
+		if err != nil || m != nil && m.revision == revision {
+			return err
+		}
+		if m, err = readMarks(r, revision); err == nil {
+			s.listing.marks.Store(m)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, storeError(err)
+	}
+	return m, nil
+}
+
+func readMarks(r store.Reader, revision int64) (*marks, error) {
+	made, err := r.AllMade()
+	if err != nil {
+		return nil, err
+	}
+	chats, err := r.Chats()
+	if err != nil {
+		return nil, err
+	}
+	m := &marks{revision: revision, made: map[string]map[string]bool{}, chats: map[model.Place]chatMark{}}
+	for _, place := range made {
+		if m.made[place.Host] == nil {
+			m.made[place.Host] = map[string]bool{}
+		}
+		m.made[place.Host][place.Thread] = true
+	}
+	for _, chat := range chats {
+		if chat.Source == "" {
+			continue
+		}
+		place := model.Place{Host: chat.Route.Host, Thread: chat.Source}
+		mark := m.chats[place]
+		mark.kept = mark.kept || chat.State == model.Pending || chat.Thread == chat.Source
+		if chat.Key == branchKey(&agent{name: chat.Agent}, chat.Route, chat.Source) {
+			if mark.keys == nil {
+				mark.keys = map[string]string{}
+			}
+			mark.keys[chat.Agent] = chat.Key
+		}
+		m.chats[place] = mark
+	}
+	return m, nil
+}
+
+// rowView is how one agent sees the rows of one home.
+type rowView struct {
+	agent, homeID string
+	marks         *marks
+	supervising   bool
+}
+
+func (s *Supervisor) rowView(a *agent, h *home, m *marks) rowView {
+	return rowView{agent: a.name, homeID: h.homeID, marks: m, supervising: s.setup.Load().Supervision != Off}
+}
+
+// project fills a Session in place, since copying one shows in the cost of a page.
+func (v rowView) project(row *catalog.Row, into *Session) {
+	seen := statusSighting(row.Status)
+	seen.Interactive = row.Source.Interactive()
+	eligible := seen.Ineligible() == ""
+	mark := v.marks.chats[model.Place{Host: v.homeID, Thread: row.ID}]
+	*into = Session{
+		ThreadID: row.ID, Name: row.Name, Cwd: row.Cwd, Status: row.Status, Activity: ActivityFree,
+		CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt, RecencyAt: row.RecencyAt,
+		Source: string(row.Source), ModelProvider: row.ModelProvider, CLIVersion: row.CLIVersion, GitBranch: row.GitBranch,
+		SourceHomeID: v.homeID, SessionKey: mark.keys[v.agent],
+		CanContinue: eligible && v.supervising,
+		// The App Server that has a thread loaded holds its lock, and can archive it.
+		CanArchive: eligible && !mark.kept && (seen.Loaded || !row.Lock.Held),
+	}
+	if row.Flags != "" {
+		into.ActiveFlags = strings.Fields(row.Flags)
+	}
+	switch {
+	case !row.Lock.Known:
+		into.Activity = ActivityUnknown
+	case row.Lock.Held:
+		into.Activity = ActivityHeld
+	}
+	if row.Lock.PID != 0 {
+		into.HeldBy = &Holder{PID: row.Lock.PID, Program: row.Lock.Program}
+	}
+}

@@ -1,0 +1,48 @@
+package codexsup
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/codexsup/go-sdk/internal/mirror"
+)
+
+const (
+	// maxOpening is in bytes.
+	maxOpening     = 160
+	openingReaders = 8
+)
+
+// addOpenings gives each untitled row the start of its first prompt. A thread
+// that cannot be read goes without.
+func (h *home) addOpenings(ctx context.Context, sessions []Session) {
+	lease, err := h.read(ctx)
+	if err != nil {
+		return
+	}
+	defer lease.Release()
+	var reading errgroup.Group
+	reading.SetLimit(openingReaders)
+	for i := range sessions {
+		if session := &sessions[i]; session.Name == "" {
+			reading.Go(func() error {
+				thread, err := lease.ReadThread(ctx, session.ThreadID)
+				session.Opening = opening(thread.Preview)
+				return err
+			})
+		}
+	}
+	if err := reading.Wait(); err != nil {
+		h.options.Logger.Warn("cannot read a thread's opening", "cause", err)
+	}
+}
+
+// opening is the first line that has any text, made short.
+func opening(prompt string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	words := strings.FieldsFunc(mirror.Clip(line, maxOpening, "…"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return strings.Clone(strings.Join(words, " "))
+}

@@ -1,0 +1,53 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/codexsup/go-sdk/internal/fold"
+)
+
+// Filter picks rows. The zero value picks them all.
+type Filter struct {
+	search, folder string
+	// Hidden has the ids of threads that are left out.
+	Hidden map[string]bool
+}
+
+// NewFilter picks the rows whose title holds search, in any letter case, and
+// that work in folder or below it. Either may be empty.
+func NewFilter(search, folder string) Filter {
+	f := Filter{folder: folder}
+	if search = strings.TrimSpace(search); search != "" {
+		f.search = fold.Case(clip(search, maxText))
+	}
+	return f
+}
+
+// Picks reports whether there is a row, and one that the filter keeps.
+func (f Filter) Picks(r *Row) bool {
+	return r != nil && strings.Contains(r.folded, f.search) && within(r.Cwd, f.folder) && !f.Hidden[r.ID]
+}
+
+func (f Filter) narrow() bool { return f.search != "" || f.folder != "" }
+
+// within takes both kinds of separator, since Codex may run on another system.
+func within(path, folder string) bool {
+	if folder == "" {
+		return true
+	}
+	rest, inside := strings.CutPrefix(path, strings.TrimRight(folder, `/\`))
+	return inside && path != "" && (rest == "" || rest[0] == '/' || rest[0] == '\\')
+}
+
+// Query asks for one page.
+type Query struct {
+	Filter
+	After Cursor
+	Limit int
+}
+
+// Page is some rows, most recently used first. Next is zero on the last page.
+type Page struct {
+	Rows []*Row
+	Next Cursor
+}

@@ -1,0 +1,143 @@
+package catalog
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/holder"
+)
+
+// scanBudget is the most native pages that one page of ours looks through.
+const scanBudget = 100
+
+// Pager lists a home straight from Codex, which suits a process that will
+// not live long enough to gain from an index.
+type Pager struct {
+	Home
+	strays strays
+}
+
+// Page returns one page. A narrow filter may give a short one with a cursor.
+func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
+	// The files are looked at while Codex starts.
+	survey := p.strays.survey(ctx, p.Dir, q.After)
+	defer func() { survey() }()
+	lease, dir, err := p.Connect(ctx)
+	if err != nil {
+		return Page{}, err
+	}
+	defer lease.Release()
+	if dir != p.Dir {
+		survey = p.strays.survey(ctx, dir, q.After)
+	}
+
+	first := reading{conn: lease.Conn, Query: q, locks: holder.All(dir), scan: dir == ""}
+	r := first
+	if err := r.fill(ctx); err != nil {
+		return Page{}, err
+	}
+	newest, oldest := int64(math.MaxInt64), int64(math.MinInt64)
+	if q.After != (Cursor{}) {
+		newest = q.After.second - 1
+	}
+	if r.page.Next != (Cursor{}) {
+		oldest = r.page.Next.second
+	}
+	found, err := survey().adopt(ctx, p.Home, lease.Conn, r.seen, oldest, newest)
+	if err == nil && found {
+		r = first
+		err = r.fill(ctx)
+	}
+	return r.page, err
+}
+
+// reading is the making of one page from Codex's lists.
+type reading struct {
+	Query
+	conn  *appserver.Conn
+	locks holder.Snapshot
+	// scan has Codex itself look for rollouts that it has not indexed.
+	scan bool
+
+	page Page
+	seen map[string]bool
+}
+
+func (r *reading) fill(ctx context.Context) error {
+	r.seen, r.page.Next = map[string]bool{}, r.After
+	if r.After.id != "" {
+		if err := r.finishSecond(ctx); err != nil || r.page.Next.native == "" {
+			return err
+		}
+	}
+	defer func() { slices.SortFunc(r.page.Rows, byPosition) }()
+	params, cursors := appserver.ListParams{Cursor: r.page.Next.native, Limit: r.Limit - len(r.page.Rows)}, trail{}
+	if r.narrow() {
+		params.Limit = nativePage
+	}
+	for calls := 0; calls < scanBudget && len(r.page.Rows) < r.Limit; calls++ {
+		params.StateDBOnly = !r.scan || calls > 0
+		native, err := cursors.list(ctx, r.conn, params)
+		if err != nil {
+			return err
+		}
+		if fits := r.take(native.Threads); fits < len(native.Threads) {
+			// Only Codex can make the cursor for the place where the page is full.
+			params.Limit = fits
+			continue
+		}
+		if native.NextCursor == "" {
+			r.page.Next = Cursor{}
+			break
+		}
+		r.page.Next.id, r.page.Next.native = "", native.NextCursor
+		params.Cursor, params.Limit = native.NextCursor, nativePage
+	}
+	return nil
+}
+
+// take adds the threads to the page if all of them fit, and returns how many do.
+func (r *reading) take(threads []appserver.Thread) (fits int) {
+	rows := r.page.Rows
+	for i, thread := range threads {
+		row := newRow(thread, r.locks.Of(thread.ID))
+		if !r.Picks(row) || slices.ContainsFunc(rows, func(other *Row) bool { return other.ID == row.ID }) {
+			continue
+		}
+		if len(rows) == r.Limit {
+			return i
+		}
+		rows = append(rows, row)
+	}
+	r.page.Rows = rows
+	for _, thread := range threads {
+		r.seen[thread.ID], r.page.Next.second = true, thread.RecencyAt
+	}
+	return len(threads)
+}
+
+// finishSecond gives the rest of the second in which the index ended a page.
+// It leaves a native cursor once that second is done and older rows follow.
+func (r *reading) finishSecond(ctx context.Context) error {
+	r.page.Next = Cursor{}
+	for thread, err := range Threads(ctx, r.conn, appserver.ListParams{Cursor: nativeBelow(r.After.second + 1)}) {
+		if err != nil {
+			return err
+		}
+		if thread.RecencyAt < r.After.second {
+			r.page.Next = Cursor{position{second: r.After.second}, nativeBelow(r.After.second)}
+			break
+		}
+		if row := newRow(thread, r.locks.Of(thread.ID)); row.position().compare(r.After.position) > 0 && r.Picks(row) {
+			r.page.Rows = append(r.page.Rows, row)
+		}
+	}
+	slices.SortFunc(r.page.Rows, byPosition)
+	if len(r.page.Rows) > r.Limit {
+		r.page.Rows = r.page.Rows[:r.Limit]
+		r.page.Next = Cursor{position: r.page.Rows[r.Limit-1].position()}
+	}
+	return nil
+}
