@@ -80,11 +80,17 @@ func (s *survey) adopt(ctx context.Context, h Home, conn *appserver.Conn, listed
 		if err != nil {
 			return false, err
 		}
+		// A read that indexes a file gives its creation time, and only the next
+		// one gives its place in the list.
+		again, err := h.readAll(ctx, conn, ids)
+		if err != nil {
+			return false, err
+		}
 		// Files that were merely touched belong on later pages, and could be all of the home.
-		more = false
-		for _, thread := range threads {
-			found = found || listable(thread) && thread.RecencyAt >= oldest
-			more = more || !listable(thread) || thread.RecencyAt > oldest
+		more = len(ids) > 0 && !slices.ContainsFunc(threads, listable)
+		for i, thread := range threads {
+			found = found || listable(thread)
+			more = more || listable(thread) && thread.RecencyAt > oldest || again[i].RecencyAt != thread.RecencyAt
 		}
 	}
 	return found, nil
