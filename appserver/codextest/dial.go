@@ -12,7 +12,7 @@ const patience = 2 * time.Minute
 
 // Options returns options that start this home's Codex over stdio.
 func (h *Home) Options() appserver.Options {
-	return appserver.Options{Command: h.Codex, Dir: h.Work, Home: h.Dir, Env: []string{"HOME=" + h.User}}
+	return appserver.Options{Command: h.Codex, Dir: h.Work, Home: h.Dir, Env: h.isolation()}
 }
 
 // Options returns options that reach the home's Codex through the proxy.

@@ -16,9 +16,9 @@ type TB interface {
 	Cleanup(func())
 }
 
-// Home is a throwaway Codex home. Methods with no error result fail the test
-// of a home from [NewHome], and panic on one from [CreateHome]; each has a
-// counterpart that returns the error.
+// Home is a throwaway Codex home. A method with no error result fails the test
+// of a home from [NewHome], and panics on one from [CreateHome]; [Home.Store]
+// and [Home.WriteConfig] return the error instead.
 type Home struct {
 	Dir   string // CODEX_HOME
 	User  string // HOME
@@ -116,7 +116,12 @@ func (h *Home) Close() { h.Model.Close() }
 
 // Env returns the variables that point a program at this home and its Codex.
 func (h *Home) Env() []string {
-	return []string{"CODEX_HOME=" + h.Dir, "HOME=" + h.User, "CODEX_BIN=" + h.Codex}
+	return append(h.isolation(), "CODEX_HOME="+h.Dir, "CODEX_BIN="+h.Codex)
+}
+
+// isolation keeps Codex from the person's own folders, and the model from their HTTP proxy.
+func (h *Home) isolation() []string {
+	return []string{"HOME=" + h.User, "CODEX_SQLITE_HOME=", "NO_PROXY=127.0.0.1,localhost"}
 }
 
 func (h *Home) must(err error) {

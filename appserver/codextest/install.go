@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/codexsup/go-sdk/appserver"
 )
 
 const (
@@ -33,15 +35,9 @@ func Find(ctx context.Context, notice func(string)) (string, error) {
 	if version := os.Getenv("CODEXSUP_TEST_CODEX"); version != "" {
 		return Install(ctx, version, notice)
 	}
-	if name := os.Getenv("CODEX_BIN"); name != "" {
-		path, err := exec.LookPath(name)
-		if err != nil {
-			return "", fmt.Errorf("CODEX_BIN does not name a program; correct or unset it: %w", err)
-		}
-		return behindLauncher(path)
-	}
-	if path, err := exec.LookPath("codex"); err == nil {
-		return behindLauncher(path)
+	path, _, err := appserver.Options{}.Executable()
+	if err == nil || os.Getenv("CODEX_BIN") != "" {
+		return path, err
 	}
 	return Install(ctx, PinnedVersion, notice)
 }
@@ -108,21 +104,6 @@ func fetch(ctx context.Context, npm, version, prefix string) error {
 		return err
 	}
 	return os.Rename(staging, prefix)
-}
-
-// behindLauncher swaps npm's Node launcher for the binary that it would start,
-// so that killing the child kills Codex.
-func behindLauncher(path string) (string, error) {
-	if script, err := filepath.EvalSymlinks(path); err == nil && filepath.Base(script) == "codex.js" {
-		// A global install nests the binary's package; a local one puts it alongside.
-		for _, prefix := range []string{"../..", "../../../../.."} {
-			if native, ok := nativeUnder(filepath.Join(script, prefix)); ok {
-				path = native
-				break
-			}
-		}
-	}
-	return filepath.Abs(path)
 }
 
 func nativeUnder(prefix string) (string, bool) {

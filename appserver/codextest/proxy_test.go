@@ -90,9 +90,11 @@ func TestABlockedCallHoldsUpNoOther(t *testing.T) {
 	conn := codextest.Dial(t, proxy.Options())
 	release := make(chan struct{})
 	blocked := proxy.Add(codextest.Rule{
-		Method:  "thread/read",
-		Before:  func(codextest.Call) { <-release },
-		Rewrite: func(jsonx.Raw) jsonx.Raw { return jsonx.Raw(`{"thread":{"id":"` + thread.ID + `","name":"rewritten"}}`) },
+		Method: "thread/read",
+		Before: func(codextest.Call) { <-release },
+		Rewrite: func(jsonx.Raw) jsonx.Raw {
+			return jsonx.Raw(`{"thread":{"id":"` + thread.ID + `","name":"rewritten"}}`)
+		},
 	})
 	first := make(chan string)
 	go func() { first <- must(conn.ReadThread(t.Context(), thread.ID)).Name }()

@@ -34,7 +34,8 @@ func (f Fault) String() string {
 const Always = -1
 
 // Rule picks calls and says what happens to them. Its callbacks may block, which
-// holds up that one call while other traffic passes.
+// holds up that one call while other traffic passes, except that nothing
+// follows a reply that is to be cut or killed.
 type Rule struct {
 	Method string
 	Match  func(Call) bool // narrows the method's calls; it must not use the Proxy
