@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -45,7 +46,7 @@ func TestPreviewsAreDroppedWhereverALineIsSplit(t *testing.T) {
 		pages := make(chan string, 1)
 		o := scripted(func(p peer) { p.reply(<-pages) })
 		o.MaxFrame = 70_000
-		conn := dial(t, o)
+		conn := codextest.Dial(t, o)
 		for padding := 64<<10 - len(rows) - 60; padding < 64<<10; padding++ {
 			pages <- `{"data":[{"id":"a","` + member + `":"` + strings.Repeat("x", padding) + rows + tail
 			got := must(conn.ListThreads(t.Context(), appserver.ListParams{})).Threads

@@ -29,7 +29,7 @@ func TestReadConfigGivesThePolicyOfARealStart(t *testing.T) {
 	verdict := func(dir, level string) string { return fmt.Sprintf("\n[projects.%q]\ntrust_level = %q\n", dir, level) }
 	limits := fmt.Sprintf("\n[sandbox_workspace_write]\nwritable_roots = [%q]\nnetwork_access = true\nexclude_slash_tmp = true\n", plain)
 
-	conn := dial(t, home.Options())
+	conn := home.Dial(t)
 	for _, c := range []struct{ name, cwd, toml string }{
 		{"nothing set", "repo", ""},
 		{"trusted repository", "repo/sub", verdict(repo, "trusted")},
@@ -65,7 +65,7 @@ func TestATurnRunsUnderTheUsersOwnProfileAndLeavesTheConfigAlone(t *testing.T) {
 	home.Configure("default_permissions = \"mine\"\n[permissions.mine]\nextends = \":workspace\"")
 	file := filepath.Join(home.Dir, "config.toml")
 	before := must(os.ReadFile(file))
-	s := newSession(t, dial(t, home.Options()), home)
+	s := newSession(t, home.Dial(t), home)
 	config := must(s.conn.ReadConfig(t.Context(), home.Work))
 	must(s.conn.StartTurn(t.Context(), nil, appserver.TurnParams{ThreadID: s.id, Text: "go", Cwd: home.Work, Policy: config.Policy}))
 	s.finish()

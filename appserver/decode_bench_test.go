@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
 )
 
 const (
@@ -38,12 +39,12 @@ func newReplay(events, result string) *replay {
 	go func() {
 		for id := range r.requests {
 			if id == 1 {
-				io.WriteString(writer, `{"id":1,"result":{"userAgent":"codexsup/0.177.4"}}`+"\n")
+				_, _ = io.WriteString(writer, `{"id":1,"result":{"userAgent":"codexsup/0.177.4"}}`+"\n")
 				continue
 			}
-			writer.Write(before)
+			_, _ = writer.Write(before)
 			fmt.Fprintf(writer, `{"id":%d,"result":`, id)
-			writer.Write(after)
+			_, _ = writer.Write(after)
 		}
 	}()
 	return r
@@ -59,7 +60,7 @@ func (r *replay) Write(line []byte) (int, error) {
 
 // plainCall is the usual client: it reads a line, decodes the envelope, and then the payload.
 func plainCall(r *replay, lines *bufio.Reader, result any) {
-	r.Write([]byte(`{"id"`))
+	_, _ = r.Write([]byte(`{"id"`))
 	for {
 		var m struct {
 			ID             int
@@ -90,7 +91,7 @@ func compare[Plain any](b *testing.B, events, result string, call func(*appserve
 		})
 	}
 	run("appserver", func(b *testing.B, r *replay) func() {
-		conn := dial(b, appserver.Options{Connect: func(context.Context) (io.ReadWriteCloser, error) { return r, nil }})
+		conn := codextest.Dial(b, appserver.Options{Connect: func(context.Context) (io.ReadWriteCloser, error) { return r, nil }})
 		events := conn.Subscribe(strings.Trim(sampleID, `"`))
 		return func() { call(conn, events) }
 	})

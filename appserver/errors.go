@@ -46,6 +46,8 @@ var refusals = []struct {
 	{"invalid session id", ErrInvalidID},
 	{"thread not loaded", ErrNoThread},
 	{"rollout found for thread id", ErrNoThread},
+	{"missing source rollout", ErrNoThread},
+	{"`: file does not exist", ErrNoThread},
 	{"thread not found", ErrNotLoaded},
 	{"is archived", ErrArchived},
 	{"already has an active writer", ErrHeld},

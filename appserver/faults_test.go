@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
 )
 
 // peer is a server for the faults that the real Codex cannot be made to show.
@@ -26,7 +27,7 @@ type peer struct {
 	Params json.RawMessage
 }
 
-func (p peer) say(line string)     { io.WriteString(p, line+"\n") }
+func (p peer) say(line string)     { _, _ = io.WriteString(p, line+"\n") }
 func (p peer) reply(result string) { p.say(fmt.Sprintf(`{"id":%d,"result":%s}`, p.ID, result)) }
 
 // scripted connects to a server that calls serve for each message after the handshake.
@@ -87,7 +88,7 @@ func TestAWriteOfUnknownOutcomeIsSentOnceAndRetiresItsConnection(t *testing.T) {
 func TestOverloadIsRetriedUnderTheFence(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var sent atomic.Int32
-		conn := dial(t, scripted(func(p peer) {
+		conn := codextest.Dial(t, scripted(func(p peer) {
 			if sent.Add(1) == 3 {
 				p.reply(`{}`)
 			} else {
@@ -113,7 +114,7 @@ func TestOverloadIsRetriedUnderTheFence(t *testing.T) {
 func TestAbandonedRequestsCountTowardsTheBound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var sent atomic.Int32
-		conn := dial(t, scripted(func(peer) { sent.Add(1) }))
+		conn := codextest.Dial(t, scripted(func(peer) { sent.Add(1) }))
 		for range 100 {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 			_ = conn.Call(ctx, "slow", nil, nil)
@@ -128,7 +129,7 @@ func TestAbandonedRequestsCountTowardsTheBound(t *testing.T) {
 
 func TestAServerThatStopsReadingEndsTheConnection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		conn := dial(t, scripted(func(p peer) {
+		conn := codextest.Dial(t, scripted(func(p peer) {
 			p.reply(`{}`)
 			<-t.Context().Done()
 		}))
@@ -188,7 +189,7 @@ func TestASlowStartOutlivesItsCallersAndReportsProgress(t *testing.T) {
 func TestEventsKeepTheirOrderAndOutliveTheConnection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var replies atomic.Int32
-		conn := dial(t, scripted(func(p peer) {
+		conn := codextest.Dial(t, scripted(func(p peer) {
 			if p.Method == "" {
 				replies.Add(1)
 				return
@@ -232,7 +233,7 @@ func TestAGrandchildsOversizedRequestIsRoutedButCannotBeGranted(t *testing.T) {
 			}
 		})
 		o.MaxFrame = 1000
-		conn := dial(t, o)
+		conn := codextest.Dial(t, o)
 		events := conn.Subscribe("root")
 		check(conn.Call(t.Context(), "talk", nil, nil))
 		request := must(events.Next(t.Context())).Request
@@ -251,7 +252,7 @@ func TestDescendantsFailClosed(t *testing.T) {
 		"row of no id":  `{"data":[{}]}`,
 	} {
 		inBubble(t, name, func(t *testing.T) {
-			conn := dial(t, scripted(func(p peer) { p.reply(strings.ReplaceAll(page, "#", fmt.Sprint(p.ID))) }))
+			conn := codextest.Dial(t, scripted(func(p peer) { p.reply(strings.ReplaceAll(page, "#", fmt.Sprint(p.ID))) }))
 			if threads, err := conn.Descendants(t.Context(), "root"); err == nil || threads != nil {
 				t.Errorf("got %d threads and %v", len(threads), err)
 			}

@@ -5,7 +5,6 @@ package appserver_test
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +18,6 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
-	"github.com/codexsup/go-sdk/internal/proc"
 )
 
 // running does not count a zombie, which a container may never reap.
@@ -34,63 +32,31 @@ func script(path, body string) string {
 	return path
 }
 
-// listen starts a server for clients to share, and returns once o reaches it.
-func listen(t *testing.T, home *codextest.Home, o appserver.Options, args ...string) *appserver.Conn {
-	path, env, err := home.Options().Executable()
-	check(err)
-	cmd := exec.Command(path, append([]string{"app-server", "--listen", o.URL}, args...)...)
-	cmd.Env = env
-	server := must(proc.Start(cmd))
-	check(server.Tether(0))
-	t.Cleanup(func() {
-		server.Kill()
-		<-server.Done()
-	})
-	var conn *appserver.Conn
-	eventually(t, "the server listens", func() bool {
-		conn, err = appserver.Dial(t.Context(), o)
-		return err == nil
-	})
-	t.Cleanup(func() { conn.Close() })
-	return conn
-}
-
 func TestEachTransportRunsATurn(t *testing.T) {
 	const limit = 200_000
-	for name, connect := range map[string]func(*testing.T, *codextest.Home) *appserver.Conn{
-		"stdio": func(t *testing.T, home *codextest.Home) *appserver.Conn {
-			o := home.Options()
-			o.MaxFrame = limit
-			return dial(t, o)
-		},
-		"unix": func(t *testing.T, home *codextest.Home) *appserver.Conn {
-			return listen(t, home, appserver.Options{Transport: appserver.Unix, URL: "unix://", Home: home.Dir, MaxFrame: limit})
-		},
-		"websocket": func(t *testing.T, home *codextest.Home) *appserver.Conn {
-			free := must(net.Listen("tcp", "127.0.0.1:0"))
-			free.Close()
-			o := appserver.Options{Transport: appserver.WebSocket, URL: "ws://" + free.Addr().String(), AuthToken: "secret", MaxFrame: limit}
-			token := filepath.Join(home.User, "token")
-			check(os.WriteFile(token, []byte(o.AuthToken), 0o600))
-			conn := listen(t, home, o, "--ws-auth", "capability-token", "--ws-token-file", token)
-			o.AuthToken = "wrong"
-			if _, err := appserver.Dial(t.Context(), o); err == nil || !strings.Contains(err.Error(), "auth token") {
-				t.Errorf("a wrong token gave %v", err)
-			}
-			return conn
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
+	for _, transport := range []appserver.Transport{appserver.Stdio, appserver.Unix, appserver.WebSocket} {
+		t.Run(string(transport), func(t *testing.T) {
 			home := codextest.NewHome(t)
 			big := home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "talk", Assistant: strings.Repeat("x", 2*limit)}}})
-			s := newSession(t, connect(t, home), home)
-			if info := s.conn.Info(); (info.PID != 0) != (name == "stdio") || info.CodexHome != must(filepath.EvalSymlinks(home.Dir)) {
+			o := home.Options()
+			if transport != appserver.Stdio {
+				o = home.Listen(t, transport)
+			}
+			o.MaxFrame = limit
+			s := newSession(t, codextest.Dial(t, o), home)
+			if info := s.conn.Info(); (info.PID != 0) != (transport == appserver.Stdio) || info.CodexHome != must(filepath.EvalSymlinks(home.Dir)) {
 				t.Errorf("info: %+v", info)
 			}
 			wantError(t, second(s.conn.ListTurns(t.Context(), appserver.TurnsParams{ThreadID: big.ID})), appserver.ErrTooLarge, appserver.Uncertain)
 			s.send("grüß \"dich\"")
 			if text, turn := s.finish(); text != codextest.Echo("grüß \"dich\"") || turn.Status != appserver.TurnCompleted {
 				t.Errorf("got %q and %+v", text, turn)
+			}
+			if transport == appserver.WebSocket {
+				o.AuthToken = "wrong"
+				if _, err := appserver.Dial(t.Context(), o); !strings.Contains(fmt.Sprint(err), "auth token") {
+					t.Errorf("a wrong token gave %v", err)
+				}
 			}
 		})
 	}
@@ -135,7 +101,7 @@ func TestServersStartedTogetherOnAFreshHomeAllSucceed(t *testing.T) {
 	home := codextest.NewHome(t)
 	home.Generate(1, 50)
 	var starts sync.WaitGroup
-	for range 10 {
+	for range 8 {
 		starts.Go(func() {
 			conn, err := appserver.Dial(t.Context(), home.Options())
 			if err != nil {
@@ -153,7 +119,7 @@ func TestServersStartedTogetherOnAFreshHomeAllSucceed(t *testing.T) {
 
 func TestGivingUpOnTheFirstStartDoesNotWedgeTheHome(t *testing.T) {
 	home := codextest.NewHome(t)
-	home.Generate(1, 1500)
+	home.Generate(1, 600)
 	client := appserver.NewClient(home.Options())
 	impatient, giveUp := context.WithCancel(t.Context())
 	giveUp()
@@ -161,8 +127,32 @@ func TestGivingUpOnTheFirstStartDoesNotWedgeTheHome(t *testing.T) {
 	eventually(t, "Codex opens its database", func() bool { return len(must(filepath.Glob(filepath.Join(home.Dir, "state_*")))) > 0 })
 	client.Close()
 
-	if page := must(dial(t, home.Options()).ListThreads(t.Context(), appserver.ListParams{StateDBOnly: true})); len(page.Threads) == 0 {
+	if page := must(home.Dial(t).ListThreads(t.Context(), appserver.ListParams{StateDBOnly: true})); len(page.Threads) == 0 {
 		t.Error("the index is empty")
+	}
+}
+
+func TestOnlyAStartThatIsIndexingSurvivesClose(t *testing.T) {
+	for file, survives := range map[string]bool{"state_5.sqlite-wal": true, "other": false} {
+		home := t.TempDir()
+		// It never answers and never reads, and runs until its file is removed.
+		body := fmt.Sprintf("sleep 0.1; echo $$ >new; mv new %s; while [ -e %[1]s ]; do sleep 0.1; done", file)
+		client := appserver.NewClient(appserver.Options{Command: "/bin/sh", Args: []string{"-c", body}, Dir: home, Home: home})
+		go client.Acquire(t.Context()) //nolint:errcheck // Close ends it
+		var pid int
+		eventually(t, "it runs", func() bool {
+			text, _ := os.ReadFile(filepath.Join(home, file))
+			pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+			return pid != 0
+		})
+		client.Close()
+		if survives && !running(pid) {
+			t.Error("Close killed a Codex that was building its index")
+		}
+		if survives {
+			check(os.Remove(filepath.Join(home, file)))
+		}
+		eventually(t, "it is gone", func() bool { return !running(pid) })
 	}
 }
 

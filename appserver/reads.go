@@ -77,6 +77,7 @@ func (c *Conn) ListThreads(ctx context.Context, p ListParams) (ThreadPage, error
 }
 
 // ReadThread describes any thread, even an archived or held one, and loads nothing.
+// It can succeed from the index alone, for a thread whose rollout is gone.
 func (c *Conn) ReadThread(ctx context.Context, id string) (Thread, error) {
 	var thread Thread
 	err := c.do(ctx, call{method: "thread/read", params: threadRef{id}, decode: threadInto(&thread)})
@@ -135,7 +136,7 @@ func (c *Conn) LoadedThreads(ctx context.Context) iter.Seq2[string, error] {
 }
 
 // Descendants returns every unarchived thread spawned under id, at any depth.
-// It returns all of them or an error, never a part.
+// It returns all that Codex has indexed or an error, never a part.
 func (c *Conn) Descendants(ctx context.Context, id string) ([]Thread, error) {
 	if id == "" {
 		return nil, notSent(ErrInvalidID)

@@ -79,8 +79,8 @@ func (r *router) deliver(e *Event, size int) {
 }
 
 // lookUp starts to find out whose descendant the event's thread is, if that is
-// needed. Codex does not announce a spawned thread, and the thread can ask for
-// approval before its parent's spawn item names it.
+// needed. A spawned thread runs beside its parent, so nothing promises that
+// the parent's spawn item names it before its first request arrives.
 func (r *router) lookUp(e *Event) bool {
 	if len(r.threads) == 0 || r.stranger(e.ThreadID) == "" {
 		return false

@@ -72,7 +72,7 @@ func TestTypesMatchTheSchemaThatCodexPrints(t *testing.T) {
 	}
 
 	requests := load("ClientRequest")
-	conn := dial(t, scripted(func(p peer) {
+	conn := codextest.Dial(t, scripted(func(p peer) {
 		var request any
 		check(json.Unmarshal(must(json.Marshal(map[string]any{"id": p.ID, "method": p.Method, "params": p.Params})), &request))
 		if !requests.admits(requests, request) {

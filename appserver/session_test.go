@@ -46,16 +46,6 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func dial(tb testing.TB, o appserver.Options) *appserver.Conn {
-	tb.Helper()
-	conn, err := appserver.Dial(tb.Context(), o)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { conn.Close() })
-	return conn
-}
-
 // session is a new read-only thread that asks before it does anything.
 type session struct {
 	t      *testing.T

@@ -1,6 +1,7 @@
 package appserver_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,9 +14,9 @@ import (
 func TestRefusalsAreTyped(t *testing.T) {
 	home, ctx := codextest.NewHome(t), t.Context()
 	stored, archived := home.Add(codextest.Thread{}).ID, home.Add(codextest.Thread{Archived: true}).ID
-	conn := dial(t, home.Options())
+	conn := home.Dial(t)
 	empty := newSession(t, conn, home)
-	held := newSession(t, dial(t, home.Options()), home)
+	held := newSession(t, home.Dial(t), home)
 	held.send("hello")
 	held.finish()
 
@@ -58,13 +59,36 @@ func TestRefusalsAreTyped(t *testing.T) {
 	}
 }
 
+func TestAThreadWhoseRolloutIsGoneIsNoThread(t *testing.T) {
+	home, ctx := codextest.NewHome(t), t.Context()
+	legacy := home.Add(codextest.Thread{})
+	s := newSession(t, home.Dial(t), home)
+	s.send("hello")
+	s.finish()
+	paginated := must(s.conn.ReadThread(ctx, s.id))
+	s.conn.Close()
+
+	conn := home.Dial(t)
+	for id, path := range map[string]string{legacy.ID: legacy.Path, paginated.ID: paginated.Path} {
+		check(os.Remove(path))
+		for _, err := range []error{
+			second(conn.ListTurns(ctx, appserver.TurnsParams{ThreadID: id})),
+			second(conn.ForkThread(ctx, nil, appserver.ForkParams{ThreadID: id})),
+			second(conn.ResumeThread(ctx, nil, appserver.ResumeParams{ThreadID: id})),
+			conn.ArchiveThread(ctx, nil, id),
+		} {
+			wantError(t, err, appserver.ErrNoThread, appserver.Refused)
+		}
+	}
+}
+
 func TestAThreadIsListedRenamedForkedAndArchived(t *testing.T) {
 	home, ctx := codextest.NewHome(t), t.Context()
 	source := home.Add(codextest.Thread{
 		Source: "atlas", Provider: codextest.OtherProvider, Branch: "main",
 		Turns: []codextest.Turn{{User: "one", Assistant: "1"}, {User: "two", Assistant: "2"}},
 	})
-	conn := dial(t, home.Options())
+	conn := home.Dial(t)
 	check(conn.RenameThread(ctx, nil, source.ID, "Zählen"))
 	row := must(conn.ListThreads(ctx, appserver.ListParams{})).Threads[0]
 	if row.ID != source.ID || row.Name != "Zählen" || row.Source != appserver.SourceAtlas || row.GitBranch != "main" ||
@@ -105,7 +129,7 @@ func TestDescendantsWithTiedTimesAreAllFound(t *testing.T) {
 	check(home.Store(family))
 	grandchild := home.Add(codextest.Thread{Parent: family[0].ID})
 
-	found := must(dial(t, home.Options()).Descendants(t.Context(), parent.ID))
+	found := must(home.Dial(t).Descendants(t.Context(), parent.ID))
 	at := slices.IndexFunc(found, func(thread appserver.Thread) bool { return thread.ID == grandchild.ID })
 	if len(found) != len(family)+1 || at < 0 || found[at].ParentThreadID != family[0].ID || found[at].Source != appserver.SourceSubAgent {
 		t.Errorf("found %d of %d, the grandchild at %d", len(found), len(family)+1, at)
@@ -118,7 +142,7 @@ func TestOversizedMessagesCostOnlyThemselves(t *testing.T) {
 	big := home.Add(codextest.Thread{Turns: []codextest.Turn{{User: huge, Assistant: "ok"}}})
 	o := home.Options()
 	o.MaxFrame = 100_000
-	s := newSession(t, dial(t, o), home)
+	s := newSession(t, codextest.Dial(t, o), home)
 
 	wantError(t, second(s.conn.ListTurns(ctx, appserver.TurnsParams{ThreadID: big.ID})), appserver.ErrTooLarge, appserver.Uncertain)
 	if rows := must(s.conn.ListThreads(ctx, appserver.ListParams{})).Threads; len(rows) != 1 || !rows[0].HasPreview || rows[0].Path == "" {

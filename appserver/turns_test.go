@@ -13,7 +13,7 @@ import (
 
 func TestATurnIsSteeredInterruptedAndFails(t *testing.T) {
 	home, ctx := codextest.NewHome(t), t.Context()
-	s := newSession(t, dial(t, home.Options()), home)
+	s := newSession(t, home.Dial(t), home)
 	check(s.conn.InjectItems(ctx, nil, s.id, []appserver.Injected{{Role: "developer", Text: "rule"}, {Role: "assistant", Text: "earlier"}}))
 
 	held := codextest.Hold(codextest.Say("first"))
@@ -58,7 +58,7 @@ func TestATurnIsSteeredInterruptedAndFails(t *testing.T) {
 func TestEveryKindOfRequestIsAnswered(t *testing.T) {
 	home, ctx := codextest.NewHome(t), t.Context()
 	home.Configure(labServerConfig())
-	conn := dial(t, home.Options())
+	conn := home.Dial(t)
 	accept := func(r *appserver.Request) error { return r.Accept(ctx, false) }
 	for _, c := range []struct {
 		kind   appserver.RequestKind
@@ -139,7 +139,7 @@ func TestASpawnedThreadsFirstRequestReachesItsParentOnly(t *testing.T) {
 		}
 		return codextest.Say("noted")
 	})
-	conn := dial(t, home.Options())
+	conn := home.Dial(t)
 	parent, bystander := newSession(t, conn, home), newSession(t, conn, home)
 	parent.send("delegate")
 	r := parent.until(func(e appserver.Event) bool { return e.Request != nil }).Request

@@ -68,7 +68,7 @@ func replayFrames(conn net.Conn, answers ...string) {
 	lines := bufio.NewScanner(conn)
 	for _, answer := range answers {
 		if lines.Scan() && answer != "" {
-			io.WriteString(conn, answer+"\n")
+			_, _ = io.WriteString(conn, answer+"\n")
 		}
 	}
 }
