@@ -77,6 +77,9 @@ func (o *Op) applyEdit(r Result) Effect {
 		if o.disturbed(l) || live(l, o.hold) {
 			return o.refuse(ThreadActive, o.Thread)
 		}
+		// The hold outlasts the binding, and tells a fork that has yet to
+		// record this thread that it is no longer fresh.
+		l.PutHold(o.target(), Claim{Owner: o.Owner})
 	}
 	// With its thread gone from the record, nothing could settle it later.
 	o.doubtFlight(l)

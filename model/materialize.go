@@ -86,8 +86,8 @@ func (o *Op) started(r Result) Effect {
 }
 
 // recordIntent stores a new thread's id before anything is written into it.
-// Codex shows the thread before the store knows of it, so an archive or relay
-// may have taken it first. It is then left to them.
+// Codex shows the thread before the store knows of it, so an archive, relay or
+// rebind may have taken it first. It is then left alone.
 func (o *Op) recordIntent(l Ledger) bool {
 	if l.Hold(o.place(o.loaded)) != (Claim{}) {
 		o.blame(Verdict{Reason: ThreadActive, Subject: o.loaded})
