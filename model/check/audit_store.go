@@ -1,0 +1,150 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/codexsup/go-sdk/model"
+)
+
+// standing is the world's own reading of a record, and empty for no Chat.
+func (w *world) standing(r *record) model.State {
+	state := states.value(r.state)
+	if state == model.Initializing && !w.alive(r.claim.owner) {
+		return model.NonReady
+	}
+	return state
+}
+
+// auditCommit judges what one transaction changed.
+func (w *world) auditCommit(op *operation, before *[chatLimit]chat) {
+	w.require(op.caveat != notAdmin || !op.is(model.Continue) || op.thread != remote,
+		AuthorityFirst, "a caller without admin reaches the store's adoptions")
+	for id := range chatLimit {
+		was, now := &before[id], &w.chats[id]
+		if *was == *now {
+			continue
+		}
+		if from, to := w.standing(&was.record), w.standing(&now.record); from != to {
+			w.diagram.add(from, to, string(verbs.value(op.verb)))
+		}
+		w.require(!op.is(model.Continue) || !was.exists, OneChatPerSource, "Continue replaces a Chat")
+		w.require(was.claim.owner == op.owner || !w.alive(was.claim.owner), FencedWrites, "a Chat is changed under another's claim")
+		if was.locked {
+			w.auditLock(op, was, now)
+		}
+		if now.exists && !was.exists && now.source != 0 {
+			w.auditBranch(op, now)
+		}
+		if now.intent != 0 {
+			w.threads[now.intent].intentOf = id
+		}
+		if now.thread != was.thread || op.is(model.Rebind) && now.marker != was.marker {
+			w.auditBinding(op, id)
+		}
+	}
+}
+
+func (w *world) auditLock(op *operation, was, now *chat) {
+	if !now.exists {
+		w.require(was.thread == 0 && (op.is(model.Abandon) || op.is(model.Branch)), LockHolds, "a locked Chat is deleted")
+		return
+	}
+	w.require(now.locked && now.route == was.route && now.source == was.source, LockHolds, "a locked Chat is unlocked or moved")
+	w.require(was.thread == 0 || now.thread == was.thread, OneBinding, "a locked Chat's binding is rotated")
+}
+
+func (w *world) auditBranch(op *operation, c *chat) {
+	t := &w.threads[c.source]
+	w.require(op.caveat != switchedOff, AuthorityFirst, "a branch is made with supervision off")
+	if states.value(c.state) == model.Pending {
+		w.require(!t.made, OneChatPerSource, "a thread that was made for one Chat is continued as another")
+		w.require(!t.archived || t.lateLoss, ArchiveGate, "a branch starts from an archived thread")
+		w.require(!op.is(model.Branch) || c.find(op.message) < 0, ExactCut, "a fork's mirror has the message that it cuts before")
+	}
+}
+
+func (w *world) auditBinding(op *operation, id chatID) {
+	c := &w.chats[id]
+	t := &w.threads[c.thread]
+	for i := range c.log() {
+		if c.rows[i].message != c.flight {
+			c.rows[i].marks |= earlier
+		}
+	}
+	c.inherited = 0
+	if c.thread == 0 {
+		return
+	}
+	t.everBound = true
+	w.require(!t.archived || t.lateLoss, ArchiveGate, "an archived thread is bound")
+	switch {
+	case op.is(model.Branch):
+		parent := &w.threads[t.parent]
+		c.inherited = parent.through(op.message) - 1
+		w.require(t.parent != 0 && t.through(op.message) <= parent.through(op.message)-1 && t.length >= c.inherited,
+			ExactCut, "a fork is bound to a thread that is not the cut")
+		w.require(t.through(c.marker) == c.inherited, TurnsAppearOnce, "a fork's marker is not its cut")
+	case op.is(model.Rebind), c.thread == remote:
+		c.inherited = op.read.to
+		return
+	}
+	w.require(t.model == op.observed || t.model == foreignPair || !c.locked, NativeSelection, "a thread with another pair than the observed one is bound")
+}
+
+// auditVerdict judges what the caller is told.
+func (w *world) auditVerdict(op *operation) {
+	c, reason := &w.chats[op.chat], w.verdict.Reason
+	w.require(!op.mustRetire, NoReplay, "a connection stays in use after an uncertain write")
+	if op.caveat == notAdmin && (op.is(model.Continue) && op.thread == remote || op.is(model.Send) && c.route == nodeRoute) {
+		w.require(reason == model.NeedsAdmin || reason == model.Failed, AuthorityFirst, "a caller without admin learns of an adoption")
+	}
+	switch {
+	case op.is(model.Continue) && reason == "":
+		w.require(c.locked, OneChatPerSource, "Continue succeeds without its Chat")
+	case op.is(model.Send) && (reason == "" || reason == model.Repeated):
+		if i := c.find(op.message); w.require(i >= 0, NoLostMessage, "a Send is acknowledged and is not in the log") {
+			fate := fates.value(c.rows[i].fate)
+			w.require(reason != "" || fate != model.InFlight, NoLostMessage, "a Send succeeds and its fate is open")
+			w.require(reason == "" || fate != model.Undelivered, NoLostMessage, "an undelivered Send is refused as a repeat")
+		}
+	}
+}
+
+// auditState judges what must hold between any two moves.
+func (w *world) auditState() {
+	for id := range chatLimit {
+		c := &w.chats[id]
+		if c.thread == 0 {
+			continue
+		}
+		// Each agent may adopt a node's thread; the node keeps their turns apart.
+		for other := range chatLimit {
+			o := &w.chats[other]
+			w.require(other == id || c.thread == remote || o.thread != c.thread && o.intent != c.thread, OneBinding, "two Chats share a thread")
+		}
+		w.auditLog(c)
+	}
+}
+
+func (w *world) auditLog(c *chat) {
+	t := &w.threads[c.thread]
+	own := t.history()[c.inherited:]
+	for _, r := range c.log() {
+		switch fate := fates.value(r.fate); {
+		case fate == model.InFlight:
+			w.require(c.flight == r.message, NoLostMessage, "a message is in flight and nothing will settle it")
+		case r.marks&earlier != 0:
+		case fate == model.Delivered:
+			w.require(slices.Contains(own, r.message), NoLostMessage, "a message shows as delivered and is not in the thread")
+		case fate == model.Undelivered:
+			w.require(!slices.Contains(own, r.message), NoLostMessage, "a message shows as undelivered and is in the thread")
+		}
+	}
+	if c.thread == remote {
+		return
+	}
+	for _, m := range t.turns[c.inherited:max(c.inherited, t.through(c.marker))] {
+		i := c.find(m)
+		w.require(i >= 0 && c.rows[i].marks&answered != 0, TurnsAppearOnce, "the marker has passed a turn that the log lacks")
+	}
+}

@@ -1,0 +1,125 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/codexsup/go-sdk/model"
+)
+
+// auditWrite judges a native write at the moment that it leaves the process.
+func (w *world) auditWrite(op *operation, e *stop) {
+	w.require(!op.mustRetire, NoReplay, "a connection is written after an uncertain write")
+	if e.Kind == model.Unsubscribe {
+		return
+	}
+	c, t := &w.chats[op.subject()], &w.threads[e.thread]
+	w.require(op.doubted != e.write, NoReplay, "an uncertain write is repeated")
+	w.require(!w.withdrawn(op), FencedWrites, "a write begins after a revocation")
+	w.require(op.lease != 0 || e.route == nodeRoute, FencedWrites, "a write has no connection")
+	w.require(!c.locked || op.caveat != switchedOff, AuthorityFirst, "a locked Chat is used with supervision off")
+	if c.locked {
+		w.auditSelection(op, e)
+	}
+
+	switch e.Kind {
+	case model.Probe, model.Fork, model.ForkSide:
+		return
+	case model.Start, model.StartSide:
+		w.require(op.probe == 0, ProbeReleased, "a thread is started while the probe is subscribed")
+		return
+	case model.Archive:
+		w.auditArchive(op, e.thread)
+		return
+	}
+
+	w.require(!c.locked || e.thread != c.source || e.thread == remote, SourceUntouched, "a branch writes its source")
+	switch e.Kind {
+	case model.InjectMirror:
+		w.require(!t.injected, NoReplay, "a thread is given the mirror twice")
+		t.injected = true
+	case model.StartTurn, model.Compact, model.RunOnNode:
+		w.auditTurn(op, e)
+	}
+	switch {
+	case op.is(model.Ask):
+		w.require(e.thread >= firstEphemeral, FencedWrites, "a side question writes a durable thread")
+	case op.is(model.Relay):
+		w.require(t.hold.owner == op.owner, FencedWrites, "a relay writes a thread that it does not hold")
+	default:
+		w.require(c.claim.owner == op.owner, FencedWrites, "a thread is written without the Chat's claim")
+		w.require(e.thread == c.thread || e.thread == c.intent, FencedWrites, "a thread is written that the Chat's record does not name")
+	}
+}
+
+func (w *world) auditSelection(op *operation, e *stop) {
+	switch e.Kind {
+	case model.Start, model.StartSide, model.Fork, model.ForkSide:
+		w.require(e.pair != 0 && e.pair == op.observed, NativeSelection, "a new thread does not get the observed pair")
+	default:
+		w.require(e.pair == 0, NativeSelection, "a write overrides the model")
+	}
+}
+
+func (w *world) auditTurn(op *operation, e *stop) {
+	c, t := &w.chats[op.chat], &w.threads[e.thread]
+	// No client can stop another on its App Server from slipping in after a read.
+	w.require(t.runner == 0 || t.foreign && op.sawQuiet == e.thread, BoundBeforeTurn, "a turn starts on a thread that runs one")
+	if op.is(model.Relay) {
+		return
+	}
+	if !op.is(model.Ask) {
+		route := op.route
+		if e.Kind == model.RunOnNode {
+			route = e.route
+			w.require(op.caveat != notAdmin && op.caveat != sandboxed, AuthorityFirst, "a node turn runs without the right to")
+		}
+		w.require(c.thread == e.thread && states.value(c.state) == model.Ready, BoundBeforeTurn, "a turn starts on no committed binding")
+		w.require(c.route == route, BoundBeforeTurn, "a turn starts over another connection than the binding's")
+		w.require(!slices.Contains(t.history()[min(c.inherited, t.length):], e.send), NoReplay, "a message runs a second turn")
+		w.require(e.send == 0 || c.flight == e.send, NoLostMessage, "a message leaves before it is stored")
+	}
+	if c.locked && e.Kind == model.StartTurn && !t.gone() {
+		w.auditRefresh(op, t)
+	}
+}
+
+func (w *world) auditRefresh(op *operation, t *thread) {
+	// A fork's refresh at creation serves a load if nothing has followed it.
+	if t.load.refreshes == 0 && t.parent != 0 && t.additions == 1 && t.lastPolicy == op.policy {
+		t.load.refreshes = 1
+	}
+	want := uint8(1)
+	if t.load.started {
+		want = 0
+	}
+	w.require(t.load.policy == op.policy, RefreshBeforeTurn, "a turn runs on a thread that was loaded under another configuration")
+	w.require(t.load.refreshes >= want && !t.load.unacknowledged, RefreshBeforeTurn, "a turn follows no acknowledged refresh")
+	w.require(t.load.refreshes <= want, RefreshBeforeTurn, "a turn follows a refresh too many")
+}
+
+func (w *world) auditArchive(op *operation, id threadID) {
+	t := &w.threads[id]
+	w.require(id < firstEphemeral, ProbeReleased, "an ephemeral thread is archived")
+	if op.is(model.Shelve) {
+		w.require(op.caveat != unconfirmed && op.caveat != dryRun && id != remote, ArchiveGate, "an archive is unconfirmed or remote")
+		w.require(op.sawQuiet == id, ArchiveGate, "an archive follows no fresh reading")
+	} else {
+		w.require(t.intentOf == op.subject(), ExactCompensation, "cleanup archives a thread that was not the Chat's intent")
+		w.require(!t.everBound, ExactCompensation, "cleanup archives a thread that became ready")
+		w.require(!t.cleanedUp, NoReplay, "cleanup archives a thread twice")
+		t.cleanedUp = true
+	}
+	for _, member := range w.family(id) {
+		for i := range w.chats {
+			c := &w.chats[i]
+			standing := w.standing(&c.record)
+			w.require(c.thread != member && c.intent != member, ArchiveGate, "a thread that a Chat owns is archived")
+			w.require(c.source != member || standing != model.Pending && standing != model.Initializing,
+				ArchiveGate, "the source of an unfinished branch is archived")
+		}
+		for i := range w.ops {
+			other := &w.ops[i]
+			w.require(!other.is(model.Relay) || other.thread != member || other.lease == 0, ArchiveGate, "a thread is archived under a relay")
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/codexsup/go-sdk/model"
+)
+
+// patience is several times the steps of the longest operation.
+const patience = 100
+
+// waitingOnly reports whether no operation in flight does anything but wait.
+// Every other state leads to such a one, so recovery is tried from these.
+func (w *world) waitingOnly() bool {
+	return !slices.ContainsFunc(w.at[:], func(at position) bool { return at != 0 && w.stops[at].Kind != model.Pause })
+}
+
+// calm stops the faults: operations end, lingering App Servers exit and other
+// clients leave. A Send that a shared App Server still runs is left running,
+// since it may wait for an approval that nobody will give.
+func (w *world) calm() {
+	w.drain()
+	var moves []move
+	for range patience {
+		moves = slices.DeleteFunc(w.progress(moves[:0]), func(m move) bool {
+			return m.action == land || m.action == endTurn && w.shared && w.inFlight(threadID(m.object))
+		})
+		if len(moves) == 0 || w.violation != nil {
+			break
+		}
+		w.apply(moves[0])
+	}
+	for id := range w.threads {
+		t := &w.threads[id]
+		for _, entry := range t.table {
+			w.require(entry.conn == 0 || entry.warm != 0, NothingLeftLoaded, "a thread stays loaded that is no Chat's warm thread")
+		}
+	}
+	w.faults, w.waiting = 0, 0
+}
+
+func (w *world) inFlight(id threadID) bool {
+	t := &w.threads[id]
+	return slices.ContainsFunc(w.chats[:], func(c chat) bool {
+		return c.thread == id && slices.Contains(t.turns[t.finished:t.length], c.flight)
+	})
+}
+
+func (w *world) drain() {
+	for i := 0; i < patience*slots && !w.idle() && w.violation == nil; i++ {
+		if slot := uint8(i % slots); w.at[slot] != 0 {
+			w.apply(move{action: step, object: slot})
+			w.auditState()
+		}
+	}
+	w.require(w.idle(), NoStuckChat, "operations wait for ever")
+}
+
+// trySends runs a Send on each Chat from each process, each time from the
+// calm state, which it leaves as it was unless a trial fails.
+func (w *world) trySends() {
+	calm, transcript := w.state, w.transcript
+	for id := range chatLimit {
+		for process := range uint8(processes) {
+			if !calm.chats[id].exists || w.violation != nil {
+				continue
+			}
+			if transcript != nil {
+				w.transcript = new(strings.Builder)
+			}
+			w.trySend(id, process)
+			trial := w.transcript
+			w.state, w.transcript = calm, transcript
+			if transcript != nil {
+				w.note("a send on %v from %s: %s", id, processNames.value(process+1), describeVerdict(w.verdict))
+				if w.violation != nil {
+					transcript.WriteString(trial.String())
+				}
+			}
+		}
+	}
+}
+
+func (w *world) trySend(id chatID, process uint8) {
+	c := &w.chats[id]
+	t := &w.threads[c.thread]
+	// A host frees a warm thread after some idle minutes.
+	if other := &t.table[1-process]; other.warm != 0 {
+		t.unsubscribe(other.conn)
+		other.conn, other.warm = 0, 0
+	}
+	run := func(verb model.Verb, m message) model.Verdict {
+		w.begin(0, request{verb: verbs.id(verb), process: process, chat: id, message: m})
+		w.drain()
+		return w.verdict
+	}
+	verdict := run(model.Send, trialMessage)
+	switch {
+	case verdict.Reason == "":
+		w.require(w.threads[c.thread].through(trialMessage) != 0, NoLostMessage, "a Send succeeds and runs no turn")
+		w.require(c.flight == 0, NoLostMessage, "a message stays in flight after a later Send")
+		w.require(c.thread == remote || c.marker == trialMessage, TurnsAppearOnce, "the log is behind the thread after a Send")
+	case c.stranded:
+		w.require(verdict.Reason == model.NotReady, NoStuckChat, "a non-ready fork does not name its cause")
+		w.require(run(model.Abandon, 0).Reason == "" && !c.exists, NoStuckChat, "a non-ready fork cannot be abandoned")
+		w.verdict = verdict
+	case t.archived:
+		w.require(verdict.Reason == model.ThreadArchived, NoStuckChat, "a Chat whose thread is archived does not name its cause")
+	case c.thread == 0 && w.threads[c.source].archived:
+		w.require(verdict.Err != nil, NoStuckChat, "a Chat whose source is archived does not name its cause")
+	default:
+		w.require(false, NoStuckChat, "a Send fails though all faults have stopped")
+	}
+}

@@ -1,0 +1,98 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/codexsup/go-sdk/model"
+)
+
+// request is a model.Request in small numbers, and the process that runs it.
+type request struct {
+	verb, process uint8
+	chat, child   chatID
+	thread        threadID
+	message       message
+	caveat        caveat
+}
+
+// caveat is how a request differs from a fully authorised one.
+type caveat uint8
+
+const (
+	notAdmin caveat = iota + 1
+	sandboxed
+	switchedOff
+	unconfirmed
+	dryRun
+)
+
+var caveats = newTable[caveat]("not-admin", "sandboxed", "switched-off", "unconfirmed", "dry-run")
+
+func (r request) is(verb model.Verb) bool { return verbs.value(r.verb) == verb }
+
+// subject is the Chat whose record and thread the operation may change.
+func (r request) subject() chatID {
+	if r.child != 0 {
+		return r.child
+	}
+	return r.chat
+}
+
+// parseRequest reads a verb and then its arguments in any order, but for a
+// fork's child, which follows its parent.
+func parseRequest(words []string) (request, error) {
+	var r request
+	for _, word := range words {
+		switch {
+		case r.verb == 0:
+			if r.verb = verbs.ids[model.Verb(word)]; r.verb == 0 {
+				return r, fmt.Errorf("%q is not an operation", word)
+			}
+		case chatNames.ids[word] != 0 && r.chat == 0:
+			r.chat = chatNames.ids[word]
+		case chatNames.ids[word] != 0:
+			r.child = chatNames.ids[word]
+		case threadNames.ids[word] != 0:
+			r.thread = threadNames.ids[word]
+		case messageNames.ids[word] != 0:
+			r.message = messageNames.ids[word]
+		case caveats.ids[word] != 0:
+			r.caveat = caveats.ids[word]
+		default:
+			return r, fmt.Errorf("%q names no Chat, thread, message or caveat", word)
+		}
+	}
+	return r, nil
+}
+
+func (r request) String() string {
+	return phrase(string(verbs.value(r.verb)), r.chat.String(), r.message.String(), r.child.String(), r.thread.String(), caveats.value(r.caveat))
+}
+
+// phrase joins the words that are not empty.
+func phrase(words ...string) string {
+	return strings.Join(strings.Fields(strings.Join(words, " ")), " ")
+}
+
+func (r request) expand(owner ownerID) model.Request {
+	route := supervisionRoute
+	switch {
+	case r.thread == remote:
+		route = nodeRoute
+	case r.chat == plainChat:
+		route = ordinaryRoute
+	}
+	full := model.Request{
+		Verb: verbs.value(r.verb), Owner: ownerNames.value(owner),
+		Admin: r.caveat != notAdmin, Supervision: r.caveat != switchedOff, Sandboxed: r.caveat == sandboxed,
+		Key: r.chat.String(), Agent: agent, Route: routes.value(route), Thread: r.thread.String(),
+		Confirmed: r.caveat != unconfirmed && r.caveat != dryRun, DryRun: r.caveat == dryRun,
+	}
+	if r.is(model.Branch) {
+		full.Child, full.Message = r.child.String(), r.message.String()
+	} else {
+		full.Send = r.message.String()
+	}
+	return full
+}

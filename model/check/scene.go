@@ -1,0 +1,121 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/codexsup/go-sdk/model"
+)
+
+// scene is a starting point and the operations that may race from it.
+type scene struct {
+	name string
+	// setup is the transcript that leads to the starting point.
+	setup string
+	// menu is requests with commas between. A case may take one several times,
+	// which for a Send is a repeat of its idempotency key.
+	menu string
+}
+
+const (
+	continued = "do a p1 continue chat source\n"
+	bound     = continued + "do a p1 send chat m2\n"
+	released  = bound + "do a p1 release chat\n"
+	ordinary  = "do a p1 create plain\n"
+
+	turnMenu = "send chat m3, send chat m4, compaction chat, sync chat, release chat, ask chat m9, branch chat m2 fork1"
+)
+
+var scenes = []scene{
+	{"source", "", "continue chat source, send chat m2, abandon chat, shelve source, relay source"},
+	{"pending", continued, "send chat m2, send chat m3, continue chat source, abandon chat, ask chat m9, branch chat m1 fork1, shelve source, shelve newest"},
+	{"interrupted", continued + ordinary + "begin a p1 send chat m2\nrun a to inject-mirror\nstep a\ncrash p1\n",
+		"send chat m2, abandon chat, shelve newest, rebind plain newest"},
+	{"warm", bound, turnMenu},
+	{"cold", released, turnMenu},
+	{"unsettled", bound + "begin a p1 send chat m3\nrun a to start-turn\nstep a\ncrash p1\n",
+		"send chat m3, send chat m4, compaction chat, sync chat, release chat, branch chat m3 fork1"},
+	{"forking", released,
+		"branch chat m2 fork1, branch chat m1 fork2, send fork1 m5, abandon fork1, shelve source"},
+	{"fresh-fork", released + ordinary, "branch chat m2 fork1, shelve newest, rebind plain newest, relay newest, continue fork2 newest"},
+	{"forked", released + "do a p1 branch chat m2 fork1\n",
+		"send fork1 m5, send fork1 m6, compaction fork1, sync fork1, ask fork1 m9, branch fork1 m5 fork2"},
+	{"locked", bound,
+		"send chat m3, send chat m3 switched-off, delete chat, reset chat, rebind chat source, remodel chat, abandon chat, shelve newest"},
+	{"unlocked", ordinary + "do a p1 send plain m7\n",
+		"send plain m10, delete plain, reset plain, rebind plain newest, remodel plain, branch plain m7 fork1, shelve newest"},
+	{"family", ordinary,
+		"rebind plain source, rebind plain spawned, send plain m7, abandon plain, shelve source, shelve source dry-run, relay source"},
+	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, shelve remote"},
+	{"adopted", "do a p1 continue adopted remote\n",
+		"send adopted m11, send adopted m12, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},
+}
+
+// Scenes names the starting points of a search.
+func Scenes() []string {
+	names := make([]string, len(scenes))
+	for i, s := range scenes {
+		names[i] = s.name
+	}
+	return names
+}
+
+func (s scene) requests() []request {
+	var requests []request
+	for text := range strings.SplitSeq(s.menu, ",") {
+		r, err := parseRequest(strings.Fields(text))
+		if err != nil {
+			panic(err)
+		}
+		requests = append(requests, r)
+	}
+	return requests
+}
+
+// searchCase is a starting point and the operations to interleave from it.
+type searchCase struct {
+	setup    string
+	requests []request
+}
+
+// cases lists each choice of n operations and their processes once, whatever
+// its order. Where the setup leaves the two processes alike, a choice and its
+// mirror image count as one.
+func (s scene) cases(n int) []searchCase {
+	w := newWorld()
+	alike := w.play(s.setup) == nil && w.conns == [peer]connState{}
+	var options []request // the same request on each process, side by side
+	for _, r := range s.requests() {
+		for r.process = range uint8(processes) {
+			options = append(options, r)
+		}
+	}
+	var cases []searchCase
+	var choose func(chosen []int, from int)
+	choose = func(chosen []int, from int) {
+		if len(chosen) < n {
+			for i := from; i < len(options); i++ {
+				choose(append(chosen, i), i)
+			}
+			return
+		}
+		mirror, requests := make([]int, n), make([]request, n)
+		for i, option := range chosen {
+			mirror[i], requests[i] = option^1, options[option]
+		}
+		slices.Sort(mirror)
+		if !alike || slices.Compare(chosen, mirror) <= 0 {
+			cases = append(cases, searchCase{s.setup, requests}, searchCase{"shared\n" + s.setup, requests})
+		}
+	}
+	choose(nil, 0)
+	return cases
+}
+
+// readsUnbound reports whether another client's turn on a thread that no Chat
+// is bound to could change what the case's operations do.
+func (c searchCase) readsUnbound() bool {
+	return slices.ContainsFunc(c.requests, func(r request) bool {
+		return r.thread != 0 && r.thread != remote || r.is(model.Branch)
+	})
+}
