@@ -12,6 +12,8 @@ import (
 type Config struct {
 	Model, ModelProvider string // empty where Codex's own default applies
 	Policy
+	// workspace is the user's workspace-write sandbox, whether or not it is in force.
+	workspace SandboxPolicy
 }
 
 // sandboxChoice holds the two rival ways to configure a sandbox.
@@ -67,7 +69,7 @@ func (c *Conn) ReadConfig(ctx context.Context, cwd string) (Config, error) {
 		}
 	}
 	trust := s.Projects.trustOf(cwd)
-	return Config{s.Model, s.ModelProvider, Policy{s.approval(trust), cmp.Or(s.Reviewer, "user"), s.sandbox(trust)}}, nil
+	return Config{s.Model, s.ModelProvider, Policy{s.approval(trust), cmp.Or(s.Reviewer, "user"), s.sandbox(trust)}, s.workspace()}, nil
 }
 
 func (s settings) approval(trust string) jsonx.Raw {
@@ -93,7 +95,7 @@ func (s settings) sandbox(trust string) SandboxPolicy {
 	}
 	// Windows can confine writes only once its sandbox is set up.
 	confined := runtime.GOOS != "windows" || s.Windows.Sandbox != ""
-	switch w := s.WorkspaceWrite; {
+	switch {
 	case builtInProfiles[s.Profile] != "":
 		return SandboxPolicy{Type: builtInProfiles[s.Profile]}
 	case s.Profile != "":
@@ -101,10 +103,15 @@ func (s settings) sandbox(trust string) SandboxPolicy {
 	case mode == SandboxFullAccess:
 		return SandboxPolicy{Type: PolicyFullAccess}
 	case mode == SandboxWorkspaceWrite && confined:
-		return SandboxPolicy{
-			Type: PolicyWorkspaceWrite, WritableRoots: w.WritableRoots, NetworkAccess: w.NetworkAccess,
-			ExcludeTmpdirEnvVar: w.ExcludeTmpdirEnvVar, ExcludeSlashTmp: w.ExcludeSlashTmp,
-		}
+		return s.workspace()
 	}
 	return SandboxPolicy{Type: PolicyReadOnly}
+}
+
+func (s settings) workspace() SandboxPolicy {
+	w := s.WorkspaceWrite
+	return SandboxPolicy{
+		Type: PolicyWorkspaceWrite, WritableRoots: w.WritableRoots, NetworkAccess: w.NetworkAccess,
+		ExcludeTmpdirEnvVar: w.ExcludeTmpdirEnvVar, ExcludeSlashTmp: w.ExcludeSlashTmp,
+	}
 }

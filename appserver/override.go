@@ -7,16 +7,17 @@ import (
 )
 
 // Override returns the user's policy with another approval policy or sandbox
-// mode. An empty one stays as the user has it.
+// mode. An empty one stays as the user has it, and so do the limits that the
+// user has set for workspace-write.
 func (c Config) Override(approval, sandbox string) Policy {
 	policy := c.Policy
 	if approval != "" {
 		policy.Approval = jsonx.Raw(strconv.Quote(approval))
 	}
 	switch sandbox {
-	case "", policy.Sandbox.Mode():
+	case "":
 	case SandboxWorkspaceWrite:
-		policy.Sandbox = SandboxPolicy{Type: PolicyWorkspaceWrite}
+		policy.Sandbox = c.workspace
 	case SandboxFullAccess:
 		policy.Sandbox = SandboxPolicy{Type: PolicyFullAccess}
 	default:

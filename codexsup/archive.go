@@ -35,7 +35,7 @@ func (o *operation) listDescendants(e model.Effect) model.Result {
 	}
 	threads, err := o.lease.Descendants(o.ctx, e.Thread)
 	if err != nil {
-		return failure(nativeError(err, e.Thread).with("its spawned descendants cannot be listed"))
+		return failure(ErrUnavailable.Errorf("Codex did not list all of its spawned descendants, which would go with it; try again").because(err))
 	}
 	var result model.Result
 	o.descendants = nil
