@@ -2,8 +2,7 @@ package nodecmd
 
 import "strings"
 
-// The error codes of a codexsup node. An OpenClaw node has only its general
-// ones, which do not say whether a prompt ran.
+// The error codes of a codexsup node, beside those of [Refusal].
 const (
 	// CodeTurnFailed means that the prompt reached the thread, and its turn failed.
 	CodeTurnFailed = "TURN_FAILED"
@@ -17,10 +16,30 @@ const (
 // nothing. reason is a codexsup error code, such as "not_found".
 func Refusal(reason string) string { return refusedPrefix + strings.ToUpper(reason) }
 
-// Refused gives the reason in a code that [Refusal] made.
-func Refused(code string) (reason string, ok bool) {
-	if reason, ok = strings.CutPrefix(code, refusedPrefix); !ok {
-		return "", false
+// Refused reports whether a node's error proves that its command on a thread
+// changed nothing, and gives the reason as a codexsup error code.
+//
+// An OpenClaw node has one code for every failure, so only the few messages
+// that cannot follow a turn count.
+func Refused(code, message, thread string) (reason string, ok bool) {
+	if reason, ok = strings.CutPrefix(code, refusedPrefix); ok {
+		return strings.ToLower(reason), true
 	}
-	return strings.ToLower(reason), true
+	switch {
+	case code == "NODE_NOT_READY", code == "UNAVAILABLE" && message == "command not supported":
+		return "unavailable", true
+	case message == "Error: Codex CLI session "+thread+" already has an active resume turn.":
+		return "thread_active", true
+	case heldByAnother(message, thread):
+		return "held_elsewhere", true
+	}
+	return "", false
+}
+
+// heldByAnother reads the standard error of `codex exec resume`. Once a turn
+// starts, that has a banner and then the turn's text, which could say anything.
+// A long one may have lost its banner.
+func heldByAnother(stderr, thread string) bool {
+	return len(stderr) < 8<<10 && !strings.Contains(stderr, "session id: ") &&
+		strings.Contains(stderr, "thread/resume failed: thread "+thread+" already has an active writer")
 }

@@ -1,0 +1,104 @@
+package codexsup
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/model"
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+const (
+	// nodeGrace is how long past a turn's timeout, or an interrupt, its node
+	// gets to say how it ended.
+	nodeGrace = 5 * time.Second
+	// maxNodeMessage bounds what one message from a node adds to a Chat.
+	maxNodeMessage = 1 << 20
+)
+
+func (o *operation) runOnNode(e model.Effect) model.Result {
+	if err := o.revoked(); err != nil {
+		return model.Result{Outcome: model.NotSent, Err: err}
+	}
+	node, err := o.s.continuable(e.Route)
+	switch {
+	case err != nil:
+		return model.Result{Outcome: model.NotSent, Err: err}
+	case node.has(nodecmd.StreamTurn):
+		return o.streamOnNode(e, node)
+	}
+	return o.resumeOnNode(e, node)
+}
+
+// resumeOnNode runs the spec's turn, of which only the end is heard.
+func (o *operation) resumeOnNode(e model.Effect, node Node) model.Result {
+	params, err := nodecmd.Encode(nodecmd.ResumeParams{SessionID: e.Thread, Prompt: o.text, Cwd: o.chat.Cwd})
+	if err != nil {
+		return model.Result{Outcome: model.NotSent, Err: ErrInvalidArgument.Errorf("the message for the node is %v", err)}
+	}
+	const timeout = nodecmd.DefaultResumeTimeout + nodeGrace
+	ctx, cancel := context.WithTimeout(o.s.life, timeout)
+	defer cancel()
+	o.turn.control(turnControl{interrupt: func() error {
+		cancel()
+		return nil
+	}})
+	o.begin()
+	data, err := o.s.opts.Fleet.Invoke(ctx, Invocation{NodeID: node.ID, Command: nodecmd.Resume, Params: params, Timeout: timeout})
+	if failure, answered := errors.AsType[*NodeError](err); answered && failure.Code == nodecmd.CodeTurnFailed {
+		return o.endOnNode(e, Failed, failure.Message, nil)
+	}
+	if err != nil {
+		return o.lostOnNode(e, err, errors.Is(ctx.Err(), context.Canceled))
+	}
+	reply, err := nodecmd.Decode[nodecmd.Resumed](data)
+	if err == nil && reply.SessionID != e.Thread {
+		err = errors.New("the node answered for another thread")
+	}
+	if err != nil {
+		return o.lostOnNode(e, err, false)
+	}
+	if strings.TrimSpace(reply.Text) == "" {
+		return o.endOnNode(e, Completed, "", nil)
+	}
+	entry := Entry{ID: randomID(), Type: "agentMessage", Text: clipNodeMessage(reply.Text)}
+	o.turn.emit(Event{Type: EventItem, ItemID: entry.ID, Entry: &entry})
+	return o.endOnNode(e, Completed, "", []Entry{entry})
+}
+
+func clipNodeMessage(text string) string {
+	return mirror.Clip(text, maxNodeMessage, "\n\n[Message truncated; the transcript has all of it]")
+}
+
+// endOnNode is the result of a turn that the node saw to its end. A node does
+// not name its native turn, so the Chat's log gets an id of our own.
+func (o *operation) endOnNode(e model.Effect, status Status, failure string, said []Entry) model.Result {
+	sent := mirror.Message{Role: mirror.User, Text: o.text, ClientID: e.Send, Turn: "node-" + randomID(), Status: string(status), Failure: o.scrub(failure)}
+	o.arrived, o.ended = []mirror.Message{sent}, &ending{Result: Result{Status: status}, failure: sent.Failure}
+	for _, entry := range said {
+		m := sent
+		m.Role, m.Text, m.Item, m.ClientID = mirror.Assistant, entry.Text, entry.ID, ""
+		o.arrived, o.ended.Text = append(o.arrived, m), entry.Text
+	}
+	return model.Result{}
+}
+
+// lostOnNode is the result of a turn whose end was not heard. Short of proof
+// that the prompt did not run, it is uncertain.
+func (o *operation) lostOnNode(e model.Effect, err error, interrupted bool) model.Result {
+	if errors.Is(err, ErrNotInvoked) {
+		return model.Result{Outcome: model.NotSent, Err: nodeError(err, e.Thread)}
+	}
+	if refused := nodeRefusal(err, e.Thread); refused != nil {
+		return model.Result{Outcome: model.Refused, Err: refused}
+	}
+	o.s.opts.Logger.Warn("a turn on a node has no known end", "chat", o.req.Key, "error", err)
+	if interrupted {
+		o.turn.emit(Event{Type: EventNotice, Text: "The node was told to stop and does not say how far it got; the thread's transcript does."})
+		o.ended = &ending{Result: Result{Status: Interrupted}}
+	}
+	return model.Result{Outcome: model.Uncertain, Err: err}
+}

@@ -1,0 +1,225 @@
+package codexsup
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+const (
+	// nodePollInterval is the least time between two polls of a node, and
+	// between two attempts to have one push its changes.
+	nodePollInterval = 30 * time.Second
+	nodePushTimeout  = time.Hour
+	// maxNodeChanges is how many changes a node may push in a second, and how
+	// many may wait for one watcher.
+	maxNodeChanges = 1000
+)
+
+// nodeWatch follows the nodes for all of a Supervisor's watchers, and only
+// while there is one.
+type nodeWatch struct {
+	mu sync.Mutex
+	// feeds is keyed by agent, since an OpenClaw node may have a catalog for each.
+	feeds map[string]*nodeFeed
+}
+
+type nodeFeed struct {
+	stop     context.CancelFunc
+	watchers map[*nodeWatcher]bool
+}
+
+type nodeWatcher struct {
+	pending []Change
+	wake    chan struct{}
+}
+
+// watchNodes gives the changes on nodes from the moment of the call, until ctx ends.
+func (s *Supervisor) watchNodes(ctx context.Context, a *agent) iter.Seq[Change] {
+	w := &nodeWatcher{wake: make(chan struct{}, 1)}
+	if s.opts.Fleet != nil {
+		context.AfterFunc(ctx, s.joinNodeFeed(a.name, w))
+	}
+	return func(yield func(Change) bool) {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-w.wake:
+			}
+			s.nodeWatch.mu.Lock()
+			changes := w.pending
+			w.pending = nil
+			s.nodeWatch.mu.Unlock()
+			for _, change := range changes {
+				if !yield(change) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *Supervisor) joinNodeFeed(agent string, w *nodeWatcher) (leave func()) {
+	all := &s.nodeWatch
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	feed := all.feeds[agent]
+	if feed == nil {
+		ctx, stop := context.WithCancel(s.open)
+		feed = &nodeFeed{stop: stop, watchers: map[*nodeWatcher]bool{}}
+		if all.feeds == nil {
+			all.feeds = map[string]*nodeFeed{}
+		}
+		all.feeds[agent] = feed
+		notices := s.opts.Fleet.Notices(ctx)
+		s.spawn(func() { s.feedNodes(ctx, agent, notices, func(c Change) { all.publish(feed, c) }) })
+	}
+	feed.watchers[w] = true
+	return func() {
+		all.mu.Lock()
+		defer all.mu.Unlock()
+		if delete(feed.watchers, w); len(feed.watchers) == 0 {
+			feed.stop()
+			delete(all.feeds, agent)
+		}
+	}
+}
+
+// publish never waits. A watcher that is too far behind on a node is asked to
+// list it again, which stands for all of its changes until then.
+func (all *nodeWatch) publish(feed *nodeFeed, change Change) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	resync := Change{Type: ChangeResync, HostID: change.HostID}
+	for w := range feed.watchers {
+		own := change
+		if change == resync || len(w.pending) >= maxNodeChanges || slices.Contains(w.pending, resync) {
+			own, w.pending = resync, slices.DeleteFunc(w.pending, func(c Change) bool { return c.HostID == change.HostID })
+		} else if change.Session != nil {
+			own.Session = new(*change.Session)
+		}
+		w.pending = append(w.pending, own)
+		select {
+		case w.wake <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// feedNodes keeps one follower for each node that is connected with a catalog.
+func (s *Supervisor) feedNodes(ctx context.Context, agent string, notices iter.Seq[NodeNotice], publish func(Change)) {
+	var followers sync.WaitGroup
+	defer followers.Wait()
+	stops := map[string]context.CancelFunc{}
+	follow := func(id string) {
+		if stop := stops[id]; stop != nil {
+			stop()
+			delete(stops, id)
+		}
+		node, err := s.liveNode(id, nodecmd.ThreadsList)
+		if err != nil {
+			return
+		}
+		ctx, stop := context.WithCancel(ctx)
+		stops[id] = stop
+		if node.has(nodecmd.Watch) {
+			followers.Go(func() { s.followNode(ctx, agent, node, publish) })
+		} else {
+			followers.Go(func() { s.pollNode(ctx, agent, node, publish) })
+		}
+	}
+	for _, node := range s.nodeHosts() {
+		follow(node.ID)
+	}
+	for notice := range notices {
+		if notice.Event == "" {
+			follow(notice.NodeID)
+			publish(Change{Type: ChangeResync, HostID: nodeHostPrefix + notice.NodeID})
+		}
+	}
+}
+
+// pollNode compares a node's newest rows with those of its last poll. The first
+// has none to compare with, and so always asks for a new list.
+func (s *Supervisor) pollNode(ctx context.Context, agent string, node Node, publish func(Change)) {
+	var last *Host
+	for sleep(ctx, nodePollInterval) == nil {
+		a, err := s.setup.Load().agent(agent)
+		if err != nil {
+			return
+		}
+		host := s.listOnNode(ctx, a, node, Query{Limit: nodecmd.MaxRows})
+		host.NextCursor = ""
+		if ctx.Err() == nil && !reflect.DeepEqual(&host, last) {
+			publish(Change{Type: ChangeResync, HostID: host.HostID})
+		}
+		last = &host
+	}
+}
+
+// followNode has a node push its changes. Each attempt begins with the node's
+// own resync, so nothing is lost between two.
+func (s *Supervisor) followNode(ctx context.Context, agent string, node Node, publish func(Change)) {
+	for {
+		next := time.Now().Add(nodePollInterval)
+		err := s.hearNode(ctx, agent, node, publish)
+		if ctx.Err() != nil {
+			return
+		}
+		s.opts.Logger.Debug("a node stopped pushing its changes", "node", node.ID, "error", err)
+		publish(Change{Type: ChangeResync, HostID: node.hostID()})
+		if sleep(ctx, time.Until(next)) != nil {
+			return
+		}
+	}
+}
+
+func (s *Supervisor) hearNode(ctx context.Context, agent string, node Node, publish func(Change)) error {
+	params, err := nodecmd.Encode(nodecmd.WatchParams{AgentID: agent})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var (
+		lines  nodecmd.Lines
+		second int64
+		count  int
+	)
+	take := func(line []byte) error {
+		if now := time.Now().Unix(); now != second {
+			second, count = now, 0
+		}
+		if count++; count > maxNodeChanges {
+			return errors.New("it pushes too many")
+		}
+		pushed, err := nodecmd.Decode[nodecmd.Change](line)
+		if err != nil {
+			return err
+		}
+		change := Change{Type: ChangeType(pushed.Type), HostID: node.hostID(), ThreadID: pushed.ThreadID}
+		if pushed.Row != nil {
+			change.Session = new(node.session(*pushed.Row))
+		}
+		publish(change)
+		return nil
+	}
+	_, err = s.opts.Fleet.Invoke(ctx, Invocation{
+		NodeID: node.ID, Command: nodecmd.Watch, Params: params, Timeout: nodePushTimeout,
+		Progress: func(chunk string) {
+			if ctx.Err() == nil {
+				if err := lines.Add(chunk, take); err != nil {
+					cancel(err)
+				}
+			}
+		},
+	})
+	return errors.Join(err, context.Cause(ctx))
+}
