@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+const maxPage = 100
+
+type sessionsCommand struct {
+	Search   string `placeholder:"TEXT" help:"Keep the threads whose title has this text, in any letter case."`
+	Cwd      string `placeholder:"DIR" help:"Keep the threads in this folder or below it."`
+	Host     string `placeholder:"HOST" help:"List one host alone."`
+	Agent    string `placeholder:"AGENT" help:"Act for this agent (default: main)."`
+	Limit    *int   `placeholder:"N" help:"Threads from each host, 1 to 100 (default: 50)."`
+	Cursor   string `placeholder:"CURSOR" help:"Go on from an earlier page. Needs --host."`
+	All      bool   `help:"Page to the end."`
+	Watch    bool   `help:"Then print each change as it happens."`
+	Openings bool   `help:"Read the first line of each untitled local thread from its transcript."`
+}
+
+type sessionsResult struct {
+	Hosts []codexsup.Host `json:"hosts"`
+}
+
+func (c *sessionsCommand) Run(ctx context.Context, a *app) error {
+	q, err := c.query(a)
+	if err != nil {
+		return err
+	}
+	a.deadline.allow(listTimeout)
+	service, err := a.connect(ctx, codexsup.ScopeWrite)
+	if err != nil {
+		return err
+	}
+	if c.Watch {
+		return a.unlessStopped(c.watch(ctx, a, service, q))
+	}
+	hosts, err := a.list(ctx, service, q, c.All)
+	if err != nil {
+		return err
+	}
+	return a.print(sessionsResult{hosts}, func() { c.show(a, hosts) })
+}
+
+func (c *sessionsCommand) query(a *app) (q codexsup.Query, err error) {
+	q = codexsup.Query{Agent: c.Agent, Search: c.Search, Openings: c.Openings}
+	switch {
+	case c.Limit != nil && (*c.Limit < 1 || *c.Limit > maxPage):
+		return q, usage("--limit is 1 to %d; --all pages to the end", maxPage)
+	case c.Limit != nil:
+		q.Limit = *c.Limit
+	}
+	if c.Host != "" {
+		q.HostIDs = []string{c.Host}
+	}
+	if c.Cursor != "" {
+		if c.Host == "" {
+			return q, usage("--cursor needs the --host that gave it")
+		}
+		q.Cursors = map[string]string{c.Host: c.Cursor}
+	}
+	q.Cwd, err = a.absolute(c.Cwd)
+	return q, err
+}
+
+// absolute resolves a folder of this machine as Codex records it. One on
+// another machine stays as it was typed.
+func (a *app) absolute(dir string) (string, error) {
+	if dir == "" || a.URL != "" && !strings.HasPrefix(dir, ".") {
+		return dir, nil
+	}
+	if real, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = real
+	}
+	return filepath.Abs(dir)
+}
+
+// list returns a page of each host, or every page. It fails only if no host answers.
+func (a *app) list(ctx context.Context, service codexsup.Service, q codexsup.Query, all bool) ([]codexsup.Host, error) {
+	pages := service.List(ctx, q)
+	if all {
+		pages = codexsup.All(ctx, service, q)
+	}
+	hosts, err := a.gather(pages)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(hosts) == 0:
+		return nil, codexsup.ErrNotFound.Errorf("no host matches %q; `%s` shows the hosts", strings.Join(q.HostIDs, ", "), a.next("sessions"))
+	case !slices.ContainsFunc(hosts, func(h codexsup.Host) bool { return h.Error == nil }):
+		failure := hosts[0].Error
+		return nil, &codexsup.Error{Code: cmp.Or(failure.Reason, codexsup.ErrUnavailable.Code), Message: failure.Message}
+	}
+	return hosts, nil
+}
+
+// gather joins each host's pages, local hosts first. A host that fails on the
+// way has its error in place of a list that would look whole.
+func (a *app) gather(pages iter.Seq2[codexsup.Host, error]) ([]codexsup.Host, error) {
+	a.deadline.start()
+	defer a.deadline.stop()
+	var hosts []codexsup.Host
+	for page, err := range pages {
+		if err != nil {
+			return nil, err
+		}
+		switch i := slices.IndexFunc(hosts, func(h codexsup.Host) bool { return h.HostID == page.HostID }); {
+		case i < 0:
+			hosts = append(hosts, page)
+		case page.Error != nil:
+			hosts[i] = page
+		default:
+			hosts[i].Sessions, hosts[i].NextCursor = append(hosts[i].Sessions, page.Sessions...), page.NextCursor
+			a.Status("%s: %s so far", page.Label, count(len(hosts[i].Sessions), "thread"))
+			a.deadline.start()
+		}
+	}
+	order := func(h codexsup.Host) []string {
+		return []string{h.Kind, strconv.FormatBool(h.HostID != codexsup.LocalHost), h.Label, h.HostID}
+	}
+	slices.SortFunc(hosts, func(x, y codexsup.Host) int { return slices.Compare(order(x), order(y)) })
+	return hosts, nil
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
+)
+
+// watchLine is a change. One that asks for a fresh list comes with that list.
+type watchLine struct {
+	codexsup.Change `json:",inline"`
+	Hosts           []codexsup.Host `json:"hosts,omitzero"`
+}
+
+func (c *sessionsCommand) watch(ctx context.Context, a *app, service codexsup.Service, q codexsup.Query) error {
+	for change, err := range service.Watch(ctx, q) {
+		if err != nil {
+			return err
+		}
+		line := watchLine{Change: change}
+		switch change.Type {
+		case codexsup.ChangeReady:
+			line.Hosts, err = a.list(ctx, service, q, c.All)
+		case codexsup.ChangeResync:
+			again := q
+			again.HostIDs, again.Cursors = []string{change.HostID}, nil
+			line.Hosts, err = a.gather(service.List(ctx, again))
+		}
+		if err != nil {
+			return err
+		}
+		if err := a.printLine(line, func() { c.showChange(a, line) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var changeStyles = map[codexsup.ChangeType]console.Style{
+	codexsup.ChangeAdded: console.Green, codexsup.ChangeChanged: console.Yellow, codexsup.ChangeRemoved: console.Red,
+}
+
+func (c *sessionsCommand) showChange(a *app, line watchLine) {
+	style, ofThread := changeStyles[line.Type]
+	if !ofThread {
+		c.show(a, line.Hosts)
+		if line.Type == codexsup.ChangeReady {
+			a.hint("Watching for changes. Ctrl-C ends it.")
+		}
+		return
+	}
+	text := a.threadID(line.ThreadID)
+	if line.HostID != codexsup.LocalHost {
+		text += " on " + line.HostID
+	}
+	if line.Session != nil {
+		text += " · " + standing(*line.Session).Text + " · " + title(*line.Session).Text
+	}
+	a.Out.Paint(console.Dim, "%s  ", time.Now().Format(time.TimeOnly))
+	a.Out.Paint(style, "%-7s  ", line.Type)
+	a.Out.Printf("%s\n", a.Out.Fit(text, len("15:04:05  changed  ")))
+}
