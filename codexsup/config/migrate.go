@@ -25,7 +25,15 @@ func PlanMigration(path string) (Edit, error) {
 	}
 	settings := migratedSettings(root)
 	edit, err := f.plan(
-		func(d *draft) { assign(d, settings); retire(d) },
+		func(d *draft) {
+			// A new entry takes the old one's place, below the comments about it.
+			old := d.at("plugins", "entries", entryKey(root, legacyID))
+			if old.Is(json5.Object) && root.At(pluginKeys(root)...) == nil {
+				d.err = d.Insert(old, pluginID, "{}")
+			}
+			assign(d, settings)
+			retire(d)
+		},
 		func(root *json5.Value) bool { return legacyMention(root) == nil && assigned(root, settings) },
 	)
 	if errors.Is(err, errScattered) {

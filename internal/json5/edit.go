@@ -3,7 +3,6 @@ package json5
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -39,6 +38,16 @@ func (d *Document) Set(keys []string, literal string) error {
 		return d.Set(keys, literal)
 	}
 	return d.Replace(v, literal)
+}
+
+// Insert adds a member to an object, right after the member before.
+func (d *Document) Insert(before *Value, key, literal string) error {
+	gap := " "
+	if d.startsLine(before.lead) {
+		gap = d.newline + d.margin(before.lead)
+	}
+	style := d.styleOf(d.Root, style{quoted: d.text[before.lead] == '"'})
+	return d.apply(splice{span{before.end, before.end}, "," + gap + style.key(key) + ": " + literal})
 }
 
 // Replace puts literal in place of v and of the comments inside it.
@@ -96,10 +105,7 @@ func (d *Document) removal(item *Value) splice {
 }
 
 func (d *Document) add(object *Value, style style, key, literal string) error {
-	if style.quoted || key == "" || strings.ContainsFunc(key, func(r rune) bool { return !inIdentifier(r, true) }) {
-		key = strconv.Quote(key)
-	}
-	member := key + ": " + literal
+	member := style.key(key) + ": " + literal
 	if style.trailingComma {
 		member += ","
 	}

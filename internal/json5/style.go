@@ -1,9 +1,19 @@
 package json5
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // style is how an object's members are written.
 type style struct{ multiline, quoted, trailingComma bool }
+
+func (s style) key(name string) string {
+	if s.quoted || name == "" || strings.ContainsFunc(name, func(r rune) bool { return !inIdentifier(r, true) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
 
 // styleOf gives an empty object the style of the one around it.
 func (d *Document) styleOf(v *Value, outer style) style {

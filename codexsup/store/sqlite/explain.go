@@ -38,11 +38,18 @@ func (s *Store) explain(ctx context.Context, err error) error {
 		return err
 	case ctx.Err() != nil && is(ctx.Err(), sqlite3.INTERRUPT, sqlite3.BUSY):
 		return ctx.Err()
-	case is(sqlite3.FULL, syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG):
+	case is(sqlite3.FULL, syscall.ENOSPC, syscall.EDQUOT):
 		return fmt.Errorf("cannot write to the store %s: the disk is full (%w); free some space and try again", s.path, err)
-	case is(sqlite3.READONLY, fs.ErrPermission, syscall.EROFS):
+	case isReadOnly(err):
 		return fmt.Errorf("cannot write to the store %s: it is read-only (%w); "+
 			"make its folder and files writable for this user and try again", s.path, err)
+	case is(sqlite3.IOERR):
+		// A quota or a limit on file size comes without its cause.
+		return fmt.Errorf("cannot use the store %s: the disk is full or failing (%w); check it and try again", s.path, err)
 	}
 	return fmt.Errorf("cannot use the store %s: %w", s.path, err)
+}
+
+func isReadOnly(err error) bool {
+	return errors.Is(err, sqlite3.READONLY) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"io/fs"
 	"os"
@@ -75,6 +76,23 @@ func inspect(path string) error {
 		}
 	}
 	return nil
+}
+
+// looksShort reports whether the file has fewer pages than its header counts.
+// SQLite overlooks that while there is a log. It is damage unless a checkpoint
+// is under way or was cut short, which only a full check can tell.
+func looksShort(path string) bool {
+	const pageCountAt = 28
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	var count [4]byte
+	if _, err = file.ReadAt(count[:], pageCountAt); err == nil {
+		_, err = file.ReadAt(count[:1], int64(binary.BigEndian.Uint32(count[:]))*pageSize-1)
+	}
+	return err != nil
 }
 
 func hasLog(path string) bool {

@@ -51,6 +51,11 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		return nil, err
 	}
 	s.put(c, true)
+	if looksShort(s.path) {
+		if err := s.Check(ctx); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
+	}
 	return s, nil
 }
 
@@ -167,13 +172,13 @@ func (s *Store) take(ctx context.Context) (*conn, error) {
 	return c, nil
 }
 
-// put drops every idle connection along with one that failed. They may have
-// been opened while the file was read-only, and would stay so.
+// put drops every idle connection along with one that failed. They may share
+// its trouble, such as a log that was read-only when it was opened.
 func (s *Store) put(c *conn, sound bool) {
 	var drop []*conn
 	s.mu.Lock()
 	s.idle = append(s.idle, c)
-	if !sound || s.closed {
+	if !sound || c.readOnly || s.closed {
 		drop, s.idle = s.idle, nil
 	}
 	s.mu.Unlock()
