@@ -13,8 +13,6 @@ import (
 type conn struct {
 	db    *sqlite3.Conn
 	stmts map[string]*sqlite3.Stmt
-	// readOnly is never kept idle, so the store works once the file is writable.
-	readOnly bool
 }
 
 func connect(ctx context.Context, path string) (*conn, error) {
@@ -22,10 +20,6 @@ func connect(ctx context.Context, path string) (*conn, error) {
 		return nil, err
 	}
 	db, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE)
-	readOnly := isReadOnly(err)
-	if readOnly {
-		db, err = sqlite3.OpenFlags(path, sqlite3.OPEN_READONLY)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +28,7 @@ func connect(ctx context.Context, path string) (*conn, error) {
 		_ = db.Close()
 		return nil, err
 	}
-	return &conn{db: db, stmts: map[string]*sqlite3.Stmt{}, readOnly: readOnly}, nil
+	return &conn{db: db, stmts: map[string]*sqlite3.Stmt{}}, nil
 }
 
 func configure(db *sqlite3.Conn) error {

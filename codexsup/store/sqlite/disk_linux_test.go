@@ -3,10 +3,8 @@ package sqlite_test
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,28 +54,30 @@ func TestAReadOnlyStoreLosesNothing(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	dir, _ := saved(t)
-	chmod := func(folders, files fs.FileMode) {
-		ok(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-			if entry.IsDir() {
-				return os.Chmod(path, folders)
-			}
-			return os.Chmod(path, files)
-		}))
-	}
-	chmod(0o500, 0o400)
-	defer chmod(0o700, 0o600)
-	s := open(t, dir)
-	holds(t, s, 1)
-	_, _, ownerErr := s.NewOwner()
-	for _, err := range []error{ownerErr, s.Update(t.Context(), increment("x"))} {
+	dir, path := saved(t)
+	refused := func(err error) {
+		t.Helper()
 		if err == nil || !strings.Contains(err.Error(), "it is read-only") {
 			t.Errorf("got %v, want to hear that the store is read-only", err)
 		}
 	}
-	holds(t, s, 1)
+	for _, file := range []string{path, path + "-wal"} {
+		ok(t, os.Chmod(file, 0o400))
+		_, err := sqlite.Open(t.Context(), dir)
+		refused(err)
+		ok(t, os.Chmod(file, 0o600))
+	}
 
-	chmod(0o700, 0o600)
+	ok(t, os.Chmod(path+"-shm", 0o400))
+	ok(t, os.Chmod(dir, 0o500))
+	s := open(t, dir)
+	holds(t, s, 1)
+	refused(s.Update(t.Context(), increment("x")))
+	_, _, err := s.NewOwner()
+	refused(err)
+
+	ok(t, os.Chmod(dir, 0o700))
+	ok(t, os.Chmod(path+"-shm", 0o600))
 	ok(t, s.Update(t.Context(), increment("x")))
 	holds(t, s, 2)
 }

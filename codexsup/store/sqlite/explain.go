@@ -40,7 +40,7 @@ func (s *Store) explain(ctx context.Context, err error) error {
 		return ctx.Err()
 	case is(sqlite3.FULL, syscall.ENOSPC, syscall.EDQUOT):
 		return fmt.Errorf("cannot write to the store %s: the disk is full (%w); free some space and try again", s.path, err)
-	case isReadOnly(err):
+	case is(sqlite3.READONLY, fs.ErrPermission, syscall.EROFS, syscall.EBADF): // The last is a write lock on a read-only index.
 		return fmt.Errorf("cannot write to the store %s: it is read-only (%w); "+
 			"make its folder and files writable for this user and try again", s.path, err)
 	case is(sqlite3.IOERR):
@@ -48,8 +48,4 @@ func (s *Store) explain(ctx context.Context, err error) error {
 		return fmt.Errorf("cannot use the store %s: the disk is full or failing (%w); check it and try again", s.path, err)
 	}
 	return fmt.Errorf("cannot use the store %s: %w", s.path, err)
-}
-
-func isReadOnly(err error) bool {
-	return errors.Is(err, sqlite3.READONLY) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

@@ -69,13 +69,16 @@ func inspect(path string) error {
 		// With a log, part of a page may be a checkpoint that a full disk cut short.
 		return damage("the file is cut short or is not a database")
 	}
-	for _, suffix := range []string{"-wal", "-shm"} {
-		// If this fails, the file exists or SQLite is about to say why not.
-		if f, err := os.OpenFile(path+suffix, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
-			_ = f.Close()
-		}
+	// An index that exists is not opened: closing it could drop SQLite's locks.
+	if index, err := os.OpenFile(path+"-shm", os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		_ = index.Close()
 	}
-	return nil
+	// SQLite would not say why it cannot open the log.
+	log, err := os.OpenFile(path+"-wal", os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	return log.Close()
 }
 
 // looksShort reports whether the file has fewer pages than its header counts.

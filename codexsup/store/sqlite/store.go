@@ -178,7 +178,7 @@ func (s *Store) put(c *conn, sound bool) {
 	var drop []*conn
 	s.mu.Lock()
 	s.idle = append(s.idle, c)
-	if !sound || c.readOnly || s.closed {
+	if !sound || s.closed {
 		drop, s.idle = s.idle, nil
 	}
 	s.mu.Unlock()
