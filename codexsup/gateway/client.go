@@ -1,0 +1,195 @@
+package gateway
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/wire"
+)
+
+// DialOptions configure [Dial].
+type DialOptions struct {
+	// URL is like ws://127.0.0.1:18789, and wss:// for another machine. The
+	// http and https schemes mean the same.
+	URL   string
+	Token string
+	// Scopes are asked for, and the token caps them. With none, the client
+	// gets all that the token allows.
+	Scopes []codexsup.Scope
+	// RootCAs replaces the system's roots.
+	RootCAs *x509.CertPool
+	// DeviceKeyFile holds a key to sign with, and is made if it is missing.
+	// Only OpenClaw's Gateway asks for one, of a client on another machine.
+	DeviceKeyFile string
+}
+
+// Client is a [codexsup.Service] and a [Pairing] at a Gateway. It is safe for
+// concurrent use. If its connection ends, the next call makes another; no call
+// is ever repeated.
+//
+// At OpenClaw's Gateway, List, Continue and Archive work, and the rest fail
+// with [codexsup.ErrUnsupportedVersion].
+type Client struct {
+	dial wire.DialOptions
+	// ours is false at OpenClaw's Gateway.
+	ours bool
+	// lists maps a progress id to its *progress.
+	lists sync.Map
+
+	life context.Context
+	end  context.CancelFunc
+	// conn holds the connection while nobody is replacing it.
+	conn chan *wire.Conn
+}
+
+var (
+	_ codexsup.Service = (*Client)(nil)
+	_ Pairing          = (*Client)(nil)
+)
+
+// Dial connects to a Gateway. ctx governs only that much.
+func Dial(ctx context.Context, opts DialOptions) (*Client, error) {
+	if len(opts.Scopes) == 0 {
+		opts.Scopes = []codexsup.Scope{codexsup.ScopeAdmin}
+	}
+	c := &Client{conn: make(chan *wire.Conn, 1)}
+	c.dial = wire.DialOptions{URL: opts.URL, RootCAs: opts.RootCAs, Token: opts.Token, Scopes: scopeNames(opts.Scopes), OnEvent: c.hear}
+	var err error
+	if opts.DeviceKeyFile != "" {
+		if c.dial.Identity, err = wire.LoadIdentity(opts.DeviceKeyFile); err != nil {
+			return nil, codexsup.ErrInvalidArgument.Errorf("%v", err)
+		}
+	}
+	conn, err := wire.Dial(ctx, c.dial)
+	if err != nil {
+		return nil, clientError(ctx, err, false)
+	}
+	c.life, c.end = context.WithCancel(context.Background())
+	c.ours = conn.Has(listMethod.name)
+	c.conn <- conn
+	return c, nil
+}
+
+// Close ends the connection and the calls on it. Turns go on.
+func (c *Client) Close() error {
+	c.end()
+	conn := <-c.conn
+	c.conn <- conn
+	return conn.Close()
+}
+
+// connect returns a connection that had not ended a moment ago.
+func (c *Client) connect(ctx context.Context) (conn *wire.Conn, err error) {
+	select {
+	case conn = <-c.conn:
+		defer func() { c.conn <- conn }()
+	case <-ctx.Done():
+		return nil, codexsup.AsError(ctx.Err())
+	}
+	if c.life.Err() != nil {
+		return conn, codexsup.ErrUnavailable.Errorf("the client is closed")
+	}
+	if conn.Err() == nil {
+		return conn, nil
+	}
+	dialing, cancel := within(ctx, c.life)
+	defer cancel()
+	fresh, err := wire.Dial(dialing, c.dial)
+	if err != nil {
+		return conn, clientError(ctx, err, false)
+	}
+	return fresh, nil
+}
+
+// ask calls the method at c's Gateway.
+func (m method[P, R]) ask(ctx context.Context, c *Client, params P) (result R, err error) {
+	if !c.ours && strings.HasPrefix(m.name, "codexsup.") {
+		return result, errNeedsOurs("this")
+	}
+	conn, err := c.connect(ctx)
+	if err != nil {
+		return result, err
+	}
+	if err := conn.Call(ctx, m.name, &params, &result); err != nil {
+		return *new(R), clientError(ctx, err, m.writes)
+	}
+	return result, nil
+}
+
+func errNeedsOurs(what string) error {
+	return codexsup.ErrUnsupportedVersion.Errorf("%s needs a codexsup Gateway, which `codexsup serve` runs; OpenClaw's can only list, continue and archive", what)
+}
+
+// clientError gives any failure of a call as the Supervisor would.
+func clientError(ctx context.Context, err error, writes bool) error {
+	refusal, refused := errors.AsType[*wire.Error](err)
+	switch {
+	case refused:
+		return refusalError(refusal)
+	case errors.Is(err, wire.ErrBadURL):
+		return codexsup.ErrInvalidArgument.Errorf("%v", err)
+	case errors.Is(err, wire.ErrTooLarge):
+		return codexsup.ErrTooLarge.Errorf("the request is over %d MiB, which is the Gateway's limit", wire.MaxFrame>>20)
+	case writes && !errors.Is(err, wire.ErrNotSent):
+		lost := codexsup.ErrUncertain.Errorf("the Gateway did not answer, so it may have done it; look before trying again")
+		return causedError{lost, err}
+	case ctx.Err() != nil:
+		return codexsup.AsError(ctx.Err())
+	}
+	return codexsup.ErrUnavailable.Errorf("%v; check that the Gateway runs, and its URL", err)
+}
+
+// causedError lets errors.Is find a cancellation behind an uncertain write.
+type causedError struct {
+	error
+	cause error
+}
+
+func (e causedError) Unwrap() []error { return []error{e.error, e.cause} }
+
+// refusalError takes our Gateway's own code, or else the nearest to OpenClaw's.
+func refusalError(refusal *wire.Error) *codexsup.Error {
+	kind, details := codexsup.ErrInvalidArgument, refusal.Details
+	switch {
+	case details.Codexsup != nil:
+		return &codexsup.Error{Code: codexsup.Code(details.Codexsup.Code), Message: refusal.Message, HeldBy: (*codexsup.Holder)(details.Codexsup.HeldBy)}
+	case refusal.Code == wire.Forbidden, refusal.Code == wire.NotPaired, missingScope.MatchString(refusal.Message),
+		strings.HasPrefix(details.Code, "AUTH_"), strings.HasPrefix(details.Code, "DEVICE_"):
+		kind = codexsup.ErrForbidden
+	case details.Code == wire.ProtocolMismatch:
+		kind = codexsup.ErrUnsupportedVersion
+	case refusal.Code == wire.Unavailable:
+		kind = codexsup.ErrUnavailable
+	case details.Code == wire.CatalogError:
+		kind = codexsup.ErrIneligible
+	}
+	return kind.Errorf("%s", refusal.Message)
+}
+
+// ListNodes is [Gateway.ListNodes]. It needs [codexsup.ScopePairing], as all of [Pairing] does.
+func (c *Client) ListNodes(ctx context.Context) ([]NodeStatus, error) {
+	result, err := listNodesMethod.ask(ctx, c, none{})
+	return result.Nodes, err
+}
+
+// ApproveNode is [Gateway.ApproveNode]. It needs [codexsup.ScopeWrite] too.
+func (c *Client) ApproveNode(ctx context.Context, node string) (Approval, error) {
+	return approveNodeMethod.ask(ctx, c, nodeRef{node})
+}
+
+// RevokeNode is [Gateway.RevokeNode].
+func (c *Client) RevokeNode(ctx context.Context, node string) error {
+	return errorOnly(revokeNodeMethod.ask(ctx, c, nodeRef{node}))
+}
+
+// NodeToken is [Gateway.NodeToken].
+func (c *Client) NodeToken(ctx context.Context) (string, error) {
+	result, err := nodeTokenMethod.ask(ctx, c, none{})
+	return result.Token, err
+}
+
+func errorOnly(_ done, err error) error { return err }

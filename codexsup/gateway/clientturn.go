@@ -1,0 +1,173 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+// Send is [codexsup.Supervisor.Send].
+func (c *Client) Send(ctx context.Context, key string, in codexsup.Input) (codexsup.Turn, error) {
+	return startTurn(ctx, c, sendMethod, key, sendParams{chatRef{key}, in})
+}
+
+// Ask is [codexsup.Supervisor.Ask].
+func (c *Client) Ask(ctx context.Context, key string, in codexsup.Input) (codexsup.Turn, error) {
+	return startTurn(ctx, c, askMethod, key, sendParams{chatRef{key}, in})
+}
+
+// Attach is [codexsup.Supervisor.Attach].
+func (c *Client) Attach(ctx context.Context, key, turnID string) (codexsup.Turn, error) {
+	return startTurn(ctx, c, attachMethod, key, turnRef{chatRef{key}, turnID})
+}
+
+func startTurn[P any](ctx context.Context, c *Client, start method[P, startedTurn], key string, params P) (codexsup.Turn, error) {
+	started, err := start.ask(ctx, c, params)
+	if err != nil {
+		return nil, err
+	}
+	t := &remoteTurn{c: c, ref: turnRef{chatRef{key}, started.TurnID}, at: &cursor{streamRef: started.streamRef}, polling: make(chan struct{}, 1)}
+	// A Turn has no Close, so one that is dropped unread frees its stream this way.
+	runtime.AddCleanup(t, func(at *cursor) {
+		if at.StreamID != "" {
+			go c.closeStream(at.streamRef)
+		}
+	}, t.at)
+	return t, nil
+}
+
+// remoteTurn keeps the events that it has read, so that each reader gets them
+// from the start. Whichever reader needs more polls for all.
+type remoteTurn struct {
+	c   *Client
+	ref turnRef
+	// polling guards at and repeats.
+	polling chan struct{}
+	at      *cursor
+	// repeats is how many events a stream that was opened again still has to repeat.
+	repeats int
+
+	mu     sync.Mutex
+	events []codexsup.Event
+	// grown is closed by the next events. It is nil while no reader waits.
+	grown chan struct{}
+}
+
+func (t *remoteTurn) ID() string { return t.ref.TurnID }
+
+func (t *remoteTurn) Events(ctx context.Context) iter.Seq2[codexsup.Event, error] {
+	return func(yield func(codexsup.Event, error) bool) {
+		for next := 0; ; {
+			fresh, err := t.after(ctx, next)
+			if err != nil {
+				yield(codexsup.Event{}, err)
+				return
+			}
+			for _, event := range fresh {
+				if !yield(event, nil) || event.Type == codexsup.EventDone {
+					return
+				}
+			}
+			next += len(fresh)
+		}
+	}
+}
+
+// after waits for the events that follow the first n.
+func (t *remoteTurn) after(ctx context.Context, n int) ([]codexsup.Event, error) {
+	for {
+		fresh, grown := t.known(n)
+		if len(fresh) > 0 {
+			return fresh, nil
+		}
+		select {
+		case <-grown:
+		case <-ctx.Done():
+			return nil, codexsup.AsError(ctx.Err())
+		case t.polling <- struct{}{}:
+			var err error
+			if fresh, _ = t.known(n); len(fresh) == 0 {
+				err = t.fetch(ctx)
+			}
+			<-t.polling
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (t *remoteTurn) known(n int) ([]codexsup.Event, <-chan struct{}) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.grown == nil {
+		t.grown = make(chan struct{})
+	}
+	return slices.Clip(t.events[n:]), t.grown
+}
+
+// fetch attaches again if the stream is lost, as it is with its connection.
+func (t *remoteTurn) fetch(ctx context.Context) error {
+	events, ended, err := poll[codexsup.Event](ctx, t.c, t.at)
+	if !ended && errors.Is(err, codexsup.ErrUnavailable) && ctx.Err() == nil {
+		started, err := attachMethod.ask(ctx, t.c, t.ref)
+		if err == nil {
+			all, _ := t.known(0)
+			*t.at, t.repeats = cursor{streamRef: started.streamRef}, len(all)
+		}
+		return err
+	}
+	complete := t.add(events)
+	switch {
+	case complete:
+		t.c.closeStream(t.at.streamRef)
+		*t.at = cursor{}
+		return nil
+	case len(events) > 0:
+		return nil // the next poll repeats the error
+	case ended && err == nil:
+		return errStreamLost
+	}
+	return err
+}
+
+// add reports whether the last event is among these. That one is never a
+// repeat: of a turn that has ended, only the start and the end are left.
+func (t *remoteTurn) add(events []codexsup.Event) (complete bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, event := range events {
+		if complete = event.Type == codexsup.EventDone; t.repeats > 0 && !complete {
+			t.repeats--
+			continue
+		}
+		t.events = append(t.events, event)
+	}
+	if t.grown != nil {
+		close(t.grown)
+		t.grown = nil
+	}
+	return complete
+}
+
+func (t *remoteTurn) Wait(ctx context.Context) (codexsup.Result, error) {
+	return codexsup.Finish(t.Events(ctx))
+}
+
+func (t *remoteTurn) Requests(ctx context.Context) ([]codexsup.Request, error) {
+	result, err := requestsMethod.ask(ctx, t.c, t.ref)
+	return result.Requests, err
+}
+
+func (t *remoteTurn) Answer(ctx context.Context, requestID string, answer codexsup.Answer) error {
+	return errorOnly(answerMethod.ask(ctx, t.c, answerParams{t.ref, requestRef{requestID}, answer}))
+}
+
+func (t *remoteTurn) Interrupt(ctx context.Context) error {
+	return errorOnly(interruptMethod.ask(ctx, t.c, t.ref))
+}

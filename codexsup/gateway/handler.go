@@ -1,0 +1,44 @@
+package gateway
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+// server is a Gateway in front of one Supervisor.
+type server struct {
+	*Gateway
+	// owner is used only through As.
+	owner *codexsup.Supervisor
+	// runs holds each chatRun whose events are being announced.
+	runs sync.Map
+}
+
+// Handler serves sup on every path that reaches it, so it can be mounted under
+// any prefix. A WebSocket gets OpenClaw's protocol. A POST is JSON-RPC 2.0,
+// with the token in an "Authorization: Bearer" header.
+//
+// The [http.Server] should have a ReadHeaderTimeout. The rest is bounded here.
+func (g *Gateway) Handler(sup *codexsup.Supervisor) http.Handler {
+	return g.Guard(&server{Gateway: g, owner: sup})
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.enter() {
+		http.Error(w, "the Gateway is closed", http.StatusServiceUnavailable)
+		return
+	}
+	defer s.work.Done()
+	switch {
+	case r.Method == http.MethodPost:
+		s.serveJSONRPC(w, r)
+	case strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
+		s.serveSocket(w, r)
+	default:
+		w.Header().Set("Allow", http.MethodPost)
+		http.Error(w, "this is a codexsup Gateway; open a WebSocket, or POST JSON-RPC 2.0", http.StatusMethodNotAllowed)
+	}
+}
