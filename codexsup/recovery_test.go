@@ -228,3 +228,23 @@ func TestCloseInterruptsARunningTurnAndRecordsIt(t *testing.T) {
 	same(t, "the turn's status", history.Messages[len(history.Messages)-1].Status, codexsup.Interrupted)
 	f.say(key, "next")
 }
+
+func TestIdleChatFreesItsThreadThoughAnotherHostHadTheClaimAtFirst(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.opts.IdleRelease = time.Second
+	other := f.open()
+	key := f.chat("first")
+	// Each attempt keeps the claim for longer than the idle time while it waits.
+	f.eventually("the other host can send", func() bool {
+		turn, err := other.Send(f.ctx, key, codexsup.Input{Text: "from the other host"})
+		if errors.Is(err, codexsup.ErrHeldElsewhere) {
+			time.Sleep(2 * f.opts.IdleRelease)
+			return false
+		}
+		f.ok(err)
+		_, err = turn.Wait(f.ctx)
+		f.ok(err)
+		return true
+	})
+}

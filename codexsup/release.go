@@ -2,6 +2,7 @@ package codexsup
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/codexsup/go-sdk/model"
@@ -29,11 +30,12 @@ func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
 
 // releaseWhenIdle acts as the owner: letting go must not depend on the rights
 // that the last sender has by then.
-func (o *operation) releaseWhenIdle() {
-	owner, key := o.s.As(Caller{Scopes: []Scope{ScopeAdmin}}), o.req.Key
-	o.s.loaded.whenIdle(model.Place{Host: o.chat.Route.Host, Thread: o.chat.Thread}, o.s.opts.IdleRelease, func() {
-		if _, err := owner.Release(owner.open, key); err != nil {
-			owner.opts.Logger.Debug("an idle Chat kept its thread", "chat", key, "error", err)
+func (c *core) releaseWhenIdle(key string, thread model.Place) {
+	c.loaded.whenIdle(thread, max(c.opts.IdleRelease, pollInterval), func() {
+		_, err := c.owner().Release(c.open, key)
+		if errors.Is(err, ErrChatBusy) {
+			// It may be another process that has the claim, and waits for the thread.
+			c.releaseWhenIdle(key, thread)
 		}
 	})
 }

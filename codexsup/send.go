@@ -111,8 +111,8 @@ func (o *operation) launch(in Input) (Turn, error) {
 		stop := context.AfterFunc(s.open, turn.stop)
 		defer stop()
 		err := o.run()
-		if o.req.Verb == model.Send {
-			o.releaseWhenIdle()
+		if o.running != "" && o.req.Verb == model.Send {
+			s.releaseWhenIdle(o.req.Key, o.place(o.running))
 		}
 		if o.ended == nil && !turn.hasStarted() {
 			turn.cancel()

@@ -56,7 +56,7 @@ func Open(ctx context.Context, opts Options) (*Supervisor, error) {
 	c.life, c.endLife = context.WithCancel(context.Background())
 	c.open, c.shut = context.WithCancel(c.life)
 	c.close = sync.OnceValue(c.shutDown)
-	s := &Supervisor{core: c, caller: Caller{Scopes: []Scope{ScopeAdmin}}}
+	s := c.owner()
 	if c.store == nil {
 		db, err := sqlite.Open(ctx, opts.StateDir)
 		if err != nil {
@@ -72,6 +72,10 @@ func Open(ctx context.Context, opts Options) (*Supervisor, error) {
 		c.spawn(s.keepRetention)
 	}
 	return s, nil
+}
+
+func (c *core) owner() *Supervisor {
+	return &Supervisor{core: c, caller: Caller{Scopes: []Scope{ScopeAdmin}}}
 }
 
 // As returns a view that has only the caller's rights. An adapter serves
