@@ -76,7 +76,8 @@ func clipNodeMessage(text string) string {
 // endOnNode is the result of a turn that the node saw to its end. A node does
 // not name its native turn, so the Chat's log gets an id of our own.
 func (o *operation) endOnNode(e model.Effect, status Status, failure string, said []Entry) model.Result {
-	sent := mirror.Message{Role: mirror.User, Text: o.text, ClientID: e.Send, Turn: "node-" + randomID(), Status: string(status), Failure: o.scrub(failure)}
+	failure = o.scrub(strings.TrimPrefix(failure, turnFailed))
+	sent := mirror.Message{Role: mirror.User, Text: o.text, ClientID: e.Send, Turn: "node-" + randomID(), Status: string(status), Failure: failure}
 	o.arrived, o.ended = []mirror.Message{sent}, &ending{Result: Result{Status: status}, failure: sent.Failure}
 	for _, entry := range said {
 		m := sent

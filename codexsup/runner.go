@@ -17,10 +17,13 @@ type ending struct {
 	failure string
 }
 
+// turnFailed comes before the cause in the message of an [ErrTurnFailed].
+const turnFailed = "the turn failed: "
+
 func (e ending) event() Event {
 	event := Event{Type: EventDone, Status: e.Status, Text: e.Text}
 	if e.Status == Failed {
-		event.Error = ErrTurnFailed.Errorf("the turn failed: %s", e.failure)
+		event.Error = ErrTurnFailed.Errorf("%s%s", turnFailed, e.failure)
 	}
 	return event
 }

@@ -153,6 +153,8 @@ func (o *operation) lastEvent(err error) Event {
 		return Event{Type: EventDone, Status: Interrupted}
 	case o.ended == nil:
 		return Event{Type: EventDone, Status: Failed, Error: AsError(err)}
+	case errors.Is(err, ErrUncertain) && o.ended.Status == Interrupted && o.chat.Route.Remote():
+		// That a node says no more after it was told to stop is no failure.
 	case err != nil && o.ended.Status != Completed:
 		return Event{Type: EventDone, Status: Failed, Text: o.ended.Text, Error: AsError(err).with("the message was delivered, but its turn was cut short")}
 	}

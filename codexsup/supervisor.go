@@ -30,9 +30,10 @@ type core struct {
 	// homes is every home ever set up, since a replaced one may still run a turn.
 	homes []*home
 
-	loaded  loadedThreads
-	turns   turnTable
-	listing listing
+	loaded    loadedThreads
+	turns     turnTable
+	listing   listing
+	nodeWatch nodeWatch
 
 	// open ends when Close begins, and refuses new work. life ends once running
 	// turns have had their time to stop.

@@ -63,10 +63,6 @@ func (p Policy) Invocable(declared, approved []string) []string {
 	return slices.Compact(commands)
 }
 
-// MissingToContinue returns the commands that continuing a node's thread needs
-// and that are not among the invocable ones.
-func MissingToContinue(invocable []string) []string {
-	return slices.DeleteFunc([]string{ThreadsList, TurnsList, Resume}, func(command string) bool {
-		return slices.Contains(invocable, command)
-	})
-}
+// ToContinue returns the commands that a node must have, all of them invocable,
+// for its threads to be continued.
+func ToContinue() []string { return []string{ThreadsList, TurnsList, Resume} }

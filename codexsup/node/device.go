@@ -1,0 +1,67 @@
+package node
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/privatefile"
+	"github.com/codexsup/go-sdk/internal/wire"
+)
+
+// device is this machine's key, with the token that one Gateway gave it.
+type device struct {
+	*wire.Identity
+	token, tokenPath string
+	lock             *flock.Flock
+}
+
+func openDevice(stateDir, gateway string) (d *device, err error) {
+	if stateDir == "" {
+		if stateDir, err = codexsup.DefaultStateDir(); err != nil {
+			return nil, err
+		}
+	}
+	dir := filepath.Join(stateDir, "node")
+	identity, err := wire.LoadIdentity(filepath.Join(dir, "device-key.pem"))
+	if err != nil {
+		return nil, codexsup.ErrUnavailable.Errorf("%v", err)
+	}
+	// Each Gateway's token is kept apart, so that none is shown to another.
+	if u, err := url.Parse(gateway); err == nil {
+		gateway = strings.ToLower(u.Host) + strings.TrimSuffix(u.Path, "/")
+	}
+	hash := sha256.Sum256([]byte(gateway))
+	base := filepath.Join(dir, fmt.Sprintf("gateway-%x", hash[:16]))
+	d = &device{Identity: identity, tokenPath: base + ".token", lock: flock.New(base + ".lock")}
+	token, err := os.ReadFile(d.tokenPath)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, codexsup.ErrUnavailable.Errorf("cannot read the device's token: %v", err)
+	}
+	d.token = strings.TrimSpace(string(token))
+	// Two nodes with one key would push each other off the Gateway for ever.
+	if locked, err := d.lock.TryLock(); err != nil {
+		return nil, codexsup.ErrUnavailable.Errorf("cannot lock the node's folder: %v", err)
+	} else if !locked {
+		return nil, codexsup.ErrUnavailable.Errorf("a node already runs for this Gateway from %s; stop it first", stateDir)
+	}
+	return d, nil
+}
+
+func (d *device) keepToken(token string) error {
+	if token == "" || token == d.token {
+		return nil
+	}
+	d.token = token
+	return privatefile.Write(d.tokenPath, []byte(token+"\n"))
+}
+
+func (d *device) close() { _ = d.lock.Unlock() }

@@ -1,0 +1,159 @@
+package node
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/wire"
+)
+
+// Options configure [Run].
+type Options struct {
+	// URL is the Gateway's: wss://, or ws:// on loopback.
+	URL string
+	// Token asks to pair. Once the node has been let in, it needs none.
+	Token string
+	// RootCAs replaces the system's roots.
+	RootCAs *x509.CertPool
+	// StateDir keeps the device key. See [codexsup.DefaultStateDir].
+	StateDir string
+	// Name is what the Gateway shows. It is the machine's name when empty.
+	Name string
+	// AllowResume lets the Gateway run turns on this machine's threads, and
+	// answer their requests for approval.
+	AllowResume bool
+
+	// Logger is silent when nil. It never gets a token.
+	Logger *slog.Logger
+	// OnStatus is called when the Status changes, one call at a time.
+	OnStatus func(Status)
+}
+
+// Status is how far a node has come.
+type Status struct {
+	State State `json:"state"`
+	// NodeID is the hash of the device key. Compare it before approving.
+	NodeID string `json:"nodeId"`
+	// Commands are those that the node offers. The Gateway may allow fewer.
+	Commands []string `json:"commands"`
+	// Message says why the node waits or offers nothing, and what to do.
+	Message string `json:"message,omitzero"`
+}
+
+// State is the core of a [Status].
+type State string
+
+// The states.
+const (
+	// Pairing waits for an operator of the Gateway to approve the device.
+	Pairing State = "pairing"
+	// Connected serves the commands that the Gateway has approved.
+	Connected State = "connected"
+	// Disconnected waits to try again.
+	Disconnected State = "disconnected"
+)
+
+const (
+	firstRetry = 250 * time.Millisecond
+	// pairingRetry is short because a person is waiting for the node to appear.
+	pairingRetry = 2 * time.Second
+	longestRetry = 30 * time.Second
+)
+
+type node struct {
+	sup    *codexsup.Supervisor
+	opts   Options
+	device *device
+	status Status
+	// running has the threads on which a turn runs.
+	running sync.Map
+}
+
+// Run serves a Gateway until ctx ends, and then stops its turns and returns
+// nil. It returns an error only when trying again cannot help, as with a wrong
+// token. A turn is also stopped when its connection ends, since nobody could
+// then watch or answer it.
+func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
+	if err := sup.Caller().Require(codexsup.ScopeAdmin); err != nil {
+		return err
+	}
+	if opts.Logger == nil {
+		opts.Logger = slog.New(slog.DiscardHandler)
+	}
+	if opts.Name == "" {
+		opts.Name, _ = os.Hostname() // without one, the Gateway shows the address
+	}
+	device, err := openDevice(opts.StateDir, opts.URL)
+	if err != nil {
+		return err
+	}
+	defer device.close()
+	n := &node{sup: sup, opts: opts, device: device}
+
+	for pause := firstRetry; ; pause = min(2*pause, longestRetry) {
+		began := time.Now()
+		err := n.connect(ctx)
+		if ctx.Err() != nil {
+			return nil
+		}
+		if final := hopeless(err); final != nil {
+			return final
+		}
+		if time.Since(began) > longestRetry || errors.Is(err, errReconfigured) {
+			pause = firstRetry
+		}
+		if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Details.Code == wire.PairingRequired {
+			pause = min(pause, pairingRetry)
+			n.report(Pairing, "approve this device on the Gateway: `codexsup nodes approve "+device.ID()+"`, or `openclaw devices approve`")
+		} else {
+			n.report(Disconnected, err.Error())
+		}
+		select {
+		case <-time.After(pause - rand.N(pause/4)): // so that a fleet does not return all at once
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// hopeless returns the error that ends Run, or nil for one that may pass.
+func hopeless(err error) error {
+	if errors.Is(err, wire.ErrBadURL) {
+		return codexsup.ErrInvalidArgument.Errorf("%v", err)
+	}
+	refusal, ok := errors.AsType[*wire.Error](err)
+	if !ok {
+		return nil
+	}
+	switch refusal.Details.Code {
+	case wire.TokenMissing, wire.TokenMismatch, wire.DeviceTokenMismatch, wire.ScopeMismatch:
+		return codexsup.ErrForbidden.Errorf("the Gateway does not accept this node's token, or has revoked the node; make a token there with `codexsup nodes token`, and give it with --token or CODEXSUP_TOKEN")
+	case wire.ProtocolMismatch:
+		return codexsup.ErrUnsupportedVersion.Errorf("the Gateway does not speak protocol %d; update the older of the two", wire.Protocol)
+	}
+	return nil
+}
+
+func (n *node) report(state State, message string) {
+	commands, withheld := n.offer()
+	if state == Connected {
+		message = withheld
+	}
+	status := Status{State: state, NodeID: n.device.ID(), Commands: commands, Message: message}
+	if state == n.status.State && message == n.status.Message && slices.Equal(commands, n.status.Commands) {
+		return
+	}
+	n.status = status
+	n.opts.Logger.Info("the node is "+string(state), "node", status.NodeID, "detail", message)
+	if n.opts.OnStatus != nil {
+		n.opts.OnStatus(status)
+	}
+}

@@ -1,0 +1,107 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+// claim lets one turn at a time onto a thread, by either command.
+func (n *node) claim(thread string) (ref codexsup.Ref, release func(), err error) {
+	thread = strings.ToLower(thread)
+	if ref, err = exactly(thread); err != nil {
+		return ref, nil, err
+	}
+	if _, taken := n.running.LoadOrStore(thread, true); taken {
+		return ref, nil, codexsup.ErrThreadActive.Errorf("thread %s is running a turn; wait for it to end", thread)
+	}
+	return ref, func() { n.running.Delete(thread) }, nil
+}
+
+func (n *node) resume(ctx context.Context, p nodecmd.ResumeParams) (nodecmd.Resumed, error) {
+	ref, release, err := n.claim(p.SessionID)
+	if err != nil {
+		return nodecmd.Resumed{}, err
+	}
+	defer release()
+	ctx, cancel := context.WithTimeout(ctx, p.Timeout())
+	defer cancel()
+	n.opts.Logger.Info("the Gateway runs a turn", "thread", ref.ThreadID)
+	text, err := n.sup.ExecResume(ctx, ref, p.Prompt)
+	return nodecmd.Resumed{OK: true, SessionID: p.SessionID, Text: text}, err
+}
+
+func (n *node) streamTurn(call *call, p nodecmd.TurnParams) (nodecmd.TurnEnd, error) {
+	end := nodecmd.TurnEnd{ThreadID: p.ThreadID}
+	ref, release, err := n.claim(p.ThreadID)
+	if err != nil {
+		return end, err
+	}
+	defer release()
+	n.opts.Logger.Info("the Gateway runs a turn", "thread", ref.ThreadID)
+	turn, err := n.sup.Relay(call.ctx, ref, codexsup.Input{Text: p.Prompt, Interactive: true})
+	if err != nil {
+		return end, err
+	}
+
+	// The turn is followed to its end even when the call has ended first.
+	ctx, ended := context.WithCancel(context.WithoutCancel(call.ctx))
+	var obeying sync.WaitGroup
+	defer obeying.Wait()
+	defer ended()
+	obeying.Go(func() { n.obey(ctx, call, turn) })
+	for event, err := range turn.Events(ctx) {
+		switch {
+		case err != nil:
+		case event.Type != codexsup.EventDone:
+			if line, err := jsonx.Marshal(event); err != nil || call.push(line) != nil {
+				call.cancel()
+			}
+		case event.Error == nil:
+			end.Status = string(event.Status)
+			return end, nil
+		case !errors.Is(event.Error, codexsup.ErrUncertain):
+			end.Status, end.Failure = string(codexsup.Failed), event.Error.Message
+			return end, nil
+		}
+	}
+	return end, codexsup.ErrUncertain.Errorf("it is not known how the turn ended; read the thread's transcript")
+}
+
+// obey passes the Gateway's input to a turn, and interrupts it when the call ends.
+func (n *node) obey(ctx context.Context, call *call, turn codexsup.Turn) {
+	for over := call.ctx.Done(); ; {
+		var err error
+		select {
+		case <-ctx.Done():
+			return
+		case <-over:
+			over, err = nil, turn.Interrupt(ctx)
+		case input := <-call.input:
+			err = apply(ctx, turn, input)
+		}
+		if err != nil {
+			n.opts.Logger.Warn("a turn did not take the Gateway's input", "error", err)
+		}
+	}
+}
+
+func apply(ctx context.Context, turn codexsup.Turn, input string) error {
+	in, err := nodecmd.Decode[nodecmd.TurnInput]([]byte(input))
+	if err != nil {
+		return err
+	}
+	if in.Interrupt {
+		return turn.Interrupt(ctx)
+	}
+	var answer codexsup.Answer
+	if err := jsonx.Unmarshal(in.Answer, &answer); err != nil {
+		return err
+	}
+	return turn.Answer(ctx, in.RequestID, answer)
+}
