@@ -1,0 +1,149 @@
+package fuzz_test
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+// fuzzNodeCodec holds that a message is either refused with a typed error, or
+// can be passed on, and then reads the same at the other end.
+func fuzzNodeCodec[T any, M nodecmd.Message[T]](f *testing.F, holds func(T) bool, seeds ...string) {
+	for _, seed := range seeds {
+		if _, err := nodecmd.Decode[T, M]([]byte(seed)); err != nil {
+			f.Fatalf("the seed %s is refused: %v", seed, err)
+		}
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		message, err := nodecmd.Decode[T, M](data)
+		if err != nil {
+			if !errors.Is(err, nodecmd.ErrInvalid) && !errors.Is(err, nodecmd.ErrTooLarge) {
+				t.Fatalf("the refusal has no kind: %v", err)
+			}
+			return
+		}
+		if !holds(message) {
+			t.Fatalf("%+v was let through", message)
+		}
+		first, err := nodecmd.Encode[T, M](message)
+		if err != nil {
+			t.Fatalf("what was read cannot be written: %v", err)
+		}
+		if message, err = nodecmd.Decode[T, M](first); err != nil {
+			t.Fatalf("%s was written and cannot be read: %v", first, err)
+		}
+		if second, err := nodecmd.Encode[T, M](message); err != nil || !bytes.Equal(first, second) {
+			t.Fatalf("%s became %s: %v", first, second, err)
+		}
+	})
+}
+
+const nodeRowSeed = `{"threadId":"t","status":"active","activeFlags":["waitingOnApproval"],"archived":false,"name":"Fix","fallbackName":"p",` +
+	`"cwd":"/w","source":"cli","updatedAt":1780000000,"activity":"held","heldBy":{"pid":7,"program":"codex"}}`
+
+func FuzzNodeListParams(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.ListParams) bool { return p.Limit >= 1 && p.Limit <= 100 },
+		`{"agentId":"main","limit":5,"cursor":"c","searchTerm":"fix","cwd":"/w"}`)
+}
+
+func FuzzNodeThreadPage(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.ThreadPage) bool {
+		for _, row := range p.Sessions {
+			if row.Archived || row.ThreadID == "" || row.Status == "" {
+				return false
+			}
+		}
+		return len(p.Sessions) <= 100
+	}, `{"sessions":[`+nodeRowSeed+`],"nextCursor":"c"}`)
+}
+
+func FuzzNodePageParams(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.PageParams) bool { return p.ThreadID != "" && p.Limit >= 1 && p.Limit <= 50 },
+		`{"agentId":"main","threadId":"t","cursor":"c","limit":50}`)
+}
+
+const nodeTurnsSeed = `{"data":[{"id":"u2","status":"failed","error":{"message":"m","codexErrorInfo":"other"},"items":[` +
+	`{"type":"userMessage","id":"a","content":[{"type":"text","text":"hi"}]},{"type":"mcpToolCall","id":"b","result":{"n":[1]}}]},` +
+	`{"id":"u1","status":"completed","startedAt":1,"durationMs":4,"items":[{"type":"agentMessage","id":"c","text":"yes"}]}],"backwardsCursor":"b"}`
+
+func FuzzNodeTurnPage(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.TurnPage) bool { return len(p.Turns) <= 50 }, nodeTurnsSeed)
+}
+
+func FuzzNodeItemPage(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.ItemPage) bool { return len(p.Items) <= 50 },
+		`{"items":[{"id":"i","type":"toolResult","text":"t","raw":{"a":1},"truncated":true}],"nextCursor":"c"}`)
+}
+
+func FuzzNodeSessionsParams(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.SessionsParams) bool { return p.Limit >= 1 && p.Limit <= 50 }, `{"limit":500,"filter":"f"}`)
+}
+
+func FuzzNodeSessions(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.Sessions) bool { return len(p.Sessions) <= 50 },
+		`{"codexHome":"/h","sessions":[{"sessionId":"t","updatedAt":"2026-01-01T00:00:00Z","cwd":"/w","lastMessage":"m"}]}`)
+}
+
+func FuzzNodeResumeParams(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.ResumeParams) bool {
+		return p.SessionID != "" && p.SessionID[0] != '-' && !strings.ContainsAny(p.SessionID, " /\x00") && p.Timeout() > 0 && p.Timeout() <= nodecmd.MaxResumeTimeout
+	}, `{"sessionId":"019c-a","prompt":"go","cwd":"/w","timeoutMs":1000}`)
+}
+
+func FuzzNodeResumed(f *testing.F) {
+	fuzzNodeCodec(f, func(r nodecmd.Resumed) bool { return r.OK }, `{"ok":true,"sessionId":"t","text":"done"}`)
+}
+
+func FuzzNodeWatchParams(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.WatchParams) bool { return p.AgentID == strings.TrimSpace(p.AgentID) }, `{"agentId":" main"}`)
+}
+
+func FuzzNodeChange(f *testing.F) {
+	fuzzNodeCodec(f, func(c nodecmd.Change) bool { return c.Row == nil || !c.Row.Archived && c.Row.ThreadID == c.ThreadID },
+		`{"type":"resync"}`, `{"type":"removed","threadId":"t"}`, `{"type":"added","row":`+nodeRowSeed+`}`)
+}
+
+func FuzzNodeTurnParams(f *testing.F) {
+	fuzzNodeCodec(f, func(p nodecmd.TurnParams) bool { return p.ThreadID != "" && p.Prompt != "" }, `{"threadId":"t","prompt":"go"}`)
+}
+
+func FuzzNodeTurnInput(f *testing.F) {
+	fuzzNodeCodec(f, func(in nodecmd.TurnInput) bool { return in.Interrupt != (in.RequestID != "") },
+		`{"interrupt":true}`, `{"requestId":"0","answer":{"decision":"accept"}}`)
+}
+
+func FuzzNodeTurnEnd(f *testing.F) {
+	fuzzNodeCodec(f, func(e nodecmd.TurnEnd) bool { return e.Status != "" }, `{"threadId":"t","status":"failed","failure":"why"}`)
+}
+
+// FuzzNodeItemPaging holds that any turns and any cursor give a page that can be sent, or a refusal.
+func FuzzNodeItemPaging(f *testing.F) {
+	f.Add([]byte(nodeTurnsSeed), "", uint8(1))
+	f.Add([]byte(nodeTurnsSeed), "eyJ0IjoidTIiLCJuIjoxfQ", uint8(20))
+	f.Fuzz(func(t *testing.T, data []byte, cursor string, limit uint8) {
+		turns, err := nodecmd.Decode[nodecmd.TurnPage](data)
+		if err != nil {
+			return
+		}
+		page, err := nodecmd.ReadItems(nodecmd.PageParams{ThreadID: "t", Cursor: cursor, Limit: int(limit)},
+			func(string, int) (nodecmd.TurnPage, error) { return turns, nil })
+		if errors.Is(err, nodecmd.ErrInvalid) {
+			return
+		}
+		var sent jsonx.Raw
+		if err == nil {
+			sent, err = nodecmd.Encode(page)
+		}
+		if err == nil {
+			_, err = nodecmd.Decode[nodecmd.ItemPage](sent)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	})
+}
