@@ -42,7 +42,8 @@ const (
 
 // Standing is the Chat's state, given whether its claim's owner still lives.
 func (c Chat) Standing(claimAlive bool) State {
-	if c.State == Initializing && !claimAlive {
+	// The maker's claim is never brief. A brief one is there to remove the fork.
+	if c.State == Initializing && (!claimAlive || c.Claim.Brief) {
 		return NonReady
 	}
 	return c.State

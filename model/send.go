@@ -14,7 +14,10 @@ func (o *Op) admit(r Result) Effect {
 	}
 	// The creation's refresh serves one attempt, whatever that goes on to write.
 	o.briefed, o.chat.Briefed = o.chat.Briefed, ""
-	if instead, ok := o.claim(l, false); !ok {
+	// Until another's Send is settled the claim is brief, so that a repeat of
+	// that Send waits for its fate instead of being told that it runs.
+	settling := o.chat.Flight != "" && o.chat.Flight != o.Send && !o.chat.Route.Remote()
+	if instead, ok := o.claim(l, settling); !ok {
 		return instead
 	}
 	if o.chat.Route.Remote() {

@@ -97,6 +97,7 @@ func (o *Op) readTail(r Result) Effect {
 func (o *Op) importTail(r Result) Effect {
 	l, flight := r.Ledger, o.chat.Flight
 	o.chat.Flight, o.chat.Marker, o.chat.Briefed, o.briefed = "", o.marker, "", ""
+	o.chat.Claim.Brief = o.Verb == Sync
 	l.Put(o.chat)
 	if flight != "" {
 		l.Deliver(o.Key, flight, o.fate)
