@@ -9,7 +9,8 @@ import (
 // standing is the world's own reading of a record, and empty for no Chat.
 func (w *world) standing(r *record) model.State {
 	state := states.value(r.state)
-	if state == model.Initializing && !w.alive(r.claim.owner) {
+	isMaker := func(op operation) bool { return op.owner == r.claim.owner && op.child != 0 }
+	if state == model.Initializing && !slices.ContainsFunc(w.ops[:], isMaker) {
 		return model.NonReady
 	}
 	return state
@@ -106,8 +107,16 @@ func (w *world) auditVerdict(op *operation) {
 			fate := fates.value(c.rows[i].fate)
 			w.require(reason != "" || fate != model.InFlight, NoLostMessage, "a Send succeeds and its fate is open")
 			w.require(reason == "" || fate != model.Undelivered, NoLostMessage, "an undelivered Send is refused as a repeat")
+			w.require(reason == "" || fate != model.InFlight || w.hasTwin(op), NoLostMessage, "a Send that nobody runs is refused as a repeat")
 		}
 	}
+}
+
+// hasTwin reports whether another operation sends the same message.
+func (w *world) hasTwin(op *operation) bool {
+	return slices.ContainsFunc(w.ops[:], func(other operation) bool {
+		return other.owner != op.owner && other.is(model.Send) && other.chat == op.chat && other.message == op.message
+	})
 }
 
 // auditState judges what must hold between any two moves.

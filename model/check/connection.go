@@ -1,9 +1,11 @@
 package check
 
+import "slices"
+
 func (c connID) process() uint8 { return uint8(c-1) / connsPerProcess }
 
 func (s *state) leased(c connID) bool {
-	return s.ops[0].lease == c || s.ops[1].lease == c || s.ops[2].lease == c
+	return slices.ContainsFunc(s.ops[:], func(op operation) bool { return op.lease == c })
 }
 
 // lease gives the operation its process's current connection, or a new one.

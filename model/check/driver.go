@@ -87,7 +87,7 @@ func (w *world) finish(slot uint8) {
 // vacate ends an operation's owner, and with it its claims and its lease.
 func (w *world) vacate(slot uint8) {
 	op := &w.ops[slot]
-	if c := &w.chats[op.child]; c.claim.owner == op.owner && states.value(c.state) == model.Initializing {
+	if c := &w.chats[op.child]; c.claim.owner == op.owner && w.standing(&c.record) == model.Initializing {
 		w.diagram.add(model.Initializing, model.NonReady, "its maker ends")
 	}
 	w.ops[slot], w.at[slot] = operation{}, 0

@@ -113,12 +113,11 @@ func (w *world) progress(moves []move) []move {
 		}
 	}
 	for id := range firstEphemeral {
-		switch t := &w.threads[id]; {
-		case t.runner != 0:
-			if w.ops[0].turn != id && w.ops[1].turn != id && w.ops[2].turn != id {
-				moves = append(moves, move{action: endTurn, object: uint8(id)})
-			}
-		case t.subscribers >= peer.bit():
+		t := &w.threads[id]
+		if t.runner != 0 && !slices.ContainsFunc(w.ops[:], func(op operation) bool { return op.turn == id }) {
+			moves = append(moves, move{action: endTurn, object: uint8(id)})
+		}
+		if t.subscribers&(peer.bit()|desktop.bit()) != 0 && t.runner != desktop {
 			moves = append(moves, move{action: leave, object: uint8(id)})
 		}
 	}
@@ -126,8 +125,8 @@ func (w *world) progress(moves []move) []move {
 }
 
 // mishaps appends the faults that can happen now. Other clients write the
-// threads that are bound, and with anywhere set, every thread that they can.
-func (w *world) mishaps(moves []move, anywhere bool) []move {
+// threads that have been bound, and those in read.
+func (w *world) mishaps(moves []move, read threadSet) []move {
 	var running [processes]bool
 	for slot := range uint8(slots) {
 		if w.at[slot] != 0 {
@@ -148,7 +147,7 @@ func (w *world) mishaps(moves []move, anywhere bool) []move {
 	}
 	for id := range firstEphemeral {
 		t := &w.threads[id]
-		if t.kind != stored || t.archived || t.runner != 0 || id == remote || !anywhere && !t.everBound {
+		if t.kind != stored || t.archived || t.runner != 0 || id == remote || read&(1<<id) == 0 && !t.everBound {
 			continue
 		}
 		if !w.heldAgainst(t, desktop) {

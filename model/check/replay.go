@@ -65,7 +65,7 @@ func (w *world) command(words []string) error {
 	default:
 		moves := w.progress(nil)
 		if w.roomy() {
-			moves = w.mishaps(moves, true)
+			moves = w.mishaps(moves, everyThread)
 		}
 		i := slices.IndexFunc(moves, func(m move) bool { return m.String() == line })
 		if i < 0 {

@@ -63,7 +63,25 @@ func parseRequest(words []string) (request, error) {
 			return r, fmt.Errorf("%q names no Chat, thread, message or caveat", word)
 		}
 	}
+	if missing := r.lacks(); missing != "" {
+		return r, fmt.Errorf("%s needs %s", words[0], missing)
+	}
 	return r, nil
+}
+
+func (r request) lacks() string {
+	onThread := r.is(model.Shelve) || r.is(model.Relay)
+	switch {
+	case r.chat == 0 && !onThread:
+		return "a Chat"
+	case r.thread == 0 && (onThread || r.is(model.Continue)):
+		return "a thread"
+	case r.message == 0 && (r.is(model.Send) || r.is(model.Ask) || r.is(model.Branch)):
+		return "a message"
+	case r.child == 0 && r.is(model.Branch):
+		return "a child"
+	}
+	return ""
 }
 
 func (r request) String() string {

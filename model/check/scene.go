@@ -44,8 +44,9 @@ var scenes = []scene{
 		"send chat m3, send chat m3 switched-off, delete chat, reset chat, rebind chat source, remodel chat, abandon chat, shelve newest"},
 	{"unlocked", ordinary + "do a p1 send plain m7\n",
 		"send plain m10, delete plain, reset plain, rebind plain newest, remodel plain, branch plain m7 fork1, shelve newest"},
+	{"unlocked-fork", ordinary + "do a p1 send plain m7\n", "branch plain m7 fork1, send fork1 m5, delete fork1, abandon fork1"},
 	{"family", ordinary,
-		"rebind plain source, rebind plain spawned, send plain m7, abandon plain, shelve source, shelve source dry-run, relay source"},
+		"rebind plain source, rebind plain spawned, send plain m7, delete plain, shelve source, shelve source dry-run, relay source"},
 	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, shelve remote"},
 	{"adopted", "do a p1 continue adopted remote\n",
 		"send adopted m11, send adopted m12, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},
@@ -112,10 +113,21 @@ func (s scene) cases(n int) []searchCase {
 	return cases
 }
 
-// readsUnbound reports whether another client's turn on a thread that no Chat
-// is bound to could change what the case's operations do.
-func (c searchCase) readsUnbound() bool {
-	return slices.ContainsFunc(c.requests, func(r request) bool {
-		return r.thread != 0 && r.thread != remote || r.is(model.Branch)
-	})
+// threadsRead is the threads, besides bindings, on which another client's turn
+// could change what the case's operations do.
+func (c searchCase) threadsRead() threadSet {
+	var read threadSet
+	for _, r := range c.requests {
+		switch {
+		case r.thread == newest:
+			read |= madeThreads
+		case r.thread == source && r.is(model.Shelve):
+			read |= 1<<source | 1<<spawned
+		case r.message == sourceMessage:
+			read |= 1 << source
+		default:
+			read |= 1 << r.thread
+		}
+	}
+	return read
 }

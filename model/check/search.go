@@ -134,7 +134,7 @@ type explorer struct {
 	// trail tells how each state was first reached.
 	trail []link
 	// level and below hold the states at two depths, in the order of trail.
-	level, below []state
+	level, below level
 	// recovered is the calm states from which every trial Send has passed.
 	recovered stateSet
 }
@@ -165,24 +165,26 @@ func (x *explorer) explore(ctx context.Context, c searchCase, faults uint8, limi
 	}
 	x.faults, x.waiting = faults, 1<<len(c.requests)-1
 
-	visited, anywhere := stateSet{}, c.readsUnbound()
-	visited.add(&x.state)
-	x.trail, x.level = append(x.trail[:0], link{}), append(x.level[:0], x.state)
+	root, visited, read := x.state, stateSet{}, c.threadsRead()
+	visited.add(&root)
+	x.trail = append(x.trail[:0], link{})
+	x.level.reset(&root)
+	x.level.add(&root)
 	var moves []move
 	for ; report.Depth < limit; report.Depth++ {
-		first := len(x.trail) - len(x.level)
-		x.below = x.below[:0]
-		for i := range x.level {
+		first := len(x.trail) - len(x.level.ends)
+		x.below.reset(&root)
+		for i, from := range x.level.all() {
 			if i%1024 == 0 && ctx.Err() != nil {
 				return report, 0
 			}
-			x.state = x.level[i]
+			x.state = *from
 			moves = x.progress(x.beginnings(moves[:0], c.requests))
 			if x.faults > 0 {
-				moves = x.mishaps(moves, anywhere)
+				moves = x.mishaps(moves, read)
 			}
 			for _, m := range moves {
-				x.state = x.level[i]
+				x.state = *from
 				x.spend(m)
 				x.apply(m)
 				report.Moves++
@@ -190,14 +192,15 @@ func (x *explorer) explore(ctx context.Context, c searchCase, faults uint8, limi
 					continue
 				}
 				report.States++
-				x.trail, x.below = append(x.trail, link{uint32(first + i), m}), append(x.below, x.state)
+				x.trail = append(x.trail, link{uint32(first + i), m})
+				x.below.add(&x.state)
 				if last, ok := x.judge(&report); !ok {
 					report.Violation = x.counterexample(c.setup, len(x.trail)-1, last)
 					return report, report.Depth + 1
 				}
 			}
 		}
-		if x.level, x.below = x.below, x.level; len(x.level) == 0 {
+		if x.level, x.below = x.below, x.level; len(x.level.ends) == 0 {
 			report.Cases = 1
 			break
 		}

@@ -41,6 +41,14 @@ const (
 	newest = threadLimit
 )
 
+// threadSet has bit n for thread n.
+type threadSet uint32
+
+const (
+	everyThread threadSet = 1<<threadLimit - 1
+	madeThreads threadSet = 1<<firstEphemeral - 1<<firstDurable
+)
+
 const (
 	branchChat chatID = iota + 1
 	plainChat

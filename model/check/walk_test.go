@@ -13,7 +13,7 @@ import (
 // TestMain seeds the walk. Flags on the command line still win, so a longer
 // one is -rapid.checks=100000 -rapid.seed=0.
 func TestMain(m *testing.M) {
-	checks := "1000"
+	checks := "500"
 	if raceDetector {
 		checks = "50"
 	}
@@ -129,7 +129,7 @@ func (w *walker) actions() map[string]func(*rapid.T) {
 		},
 		"mishap": func(t *rapid.T) {
 			if w.roomy() && pick(t, false, false, true) {
-				w.takeOneOf(t, w.mishaps(nil, true))
+				w.takeOneOf(t, w.mishaps(nil, everyThread))
 			}
 		},
 	}

@@ -1,0 +1,141 @@
+package check
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+// plantedBug replaces text in package model. In the replacement, $0 is the
+// text, and BUG is true only in the run that looks for this bug.
+type plantedBug struct {
+	story, scene            string
+	file, text, replacement string
+}
+
+var plantedBugs = map[Invariant]plantedBug{
+	SourceUntouched: {"the source is pinned by resuming it", "pending", "materialize.go",
+		"return o.write(Effect{Kind: Probe,", "if BUG { return o.write(Effect{Kind: Resume, Thread: o.chat.Source}, (*Op).pinned) }; $0"},
+	OneChatPerSource: {"the commit does not look for a rival's Chat", "source", "continue.go",
+		"l.Chat(o.branchKey()); exists {", "l.Chat(o.branchKey()); exists && !BUG {"},
+	OneBinding: {"a cold Chat gets a new thread", "cold", "send.go",
+		"case o.chat.State == Pending", `$0 || BUG && r.Warm == ""`},
+	BoundBeforeTurn: {"the first turn does not wait for the commit", "pending", "materialize.go",
+		"func (o *Op) injected(r Result) Effect {", "$0 if BUG { return o.startUnrecorded(r) }"},
+	ProbeReleased: {"the probe stays subscribed", "pending", "materialize.go",
+		"o.selection = r.Selection", "$0; if BUG { return o.start() }"},
+	NativeSelection: {"a resume names a model", "cold", "send.go",
+		"return o.write(Effect{Kind: Resume,",
+		`if BUG { return o.write(Effect{Kind: Resume, Thread: o.chat.Thread, Selection: Selection{"old", "p"}}, (*Op).resumed) }; $0`},
+	ArchiveGate: {"Continue overlooks an archive that began after its read", "source", "continue.go",
+		"o.disturbed(l)", "!BUG && $0"},
+	FencedWrites: {"a refresh has no fence", "cold", "op.go",
+		"effect.Fenced = true", "effect.Fenced = !BUG || effect.Kind != Refresh"},
+	NoReplay: {"a Send that a node never answered is sent again", "adopted", "send.go",
+		"case fate == Undelivered,", "$0 BUG && fate == Doubtful,"},
+	RefreshBeforeTurn: {"a fork's first refresh serves under a changed policy", "forked", "send.go",
+		"o.briefed == o.policy", `$0 || BUG && o.briefed != ""`},
+	ExactCompensation: {"a failed fork archives its parent", "forking", "fork.go",
+		"o.takeIntent(r.Ledger)", "if BUG { o.chat.Intent = o.lineage.Parent }; $0"},
+	LockHolds: {"the lock does not cover deletion", "locked", "edit.go",
+		"case o.chat.Locked", "$0 && !(BUG && o.Verb == Delete)"},
+	AuthorityFirst: {"anyone may adopt a node's thread", "node", "continue.go",
+		"o.Route.Remote() && !o.Admin", "$0 && !BUG"},
+	NoStuckChat: {"a dead host's turn is left to wait for approval", "warm", "settle.go",
+		"!o.interrupted", "$0 && !BUG"},
+	NoLostMessage: {"a Send is settled while its App Server lingers", "warm", "settle.go",
+		`case r.Seen.busy() != ""`, "$0 && !BUG"},
+	TurnsAppearOnce: {"a shared App Server is taken for a private one", "warm", "send.go",
+		"o.fate != Delivered, o.shared", "$0 && !BUG"},
+	ExactCut: {"the read-back is not compared", "forking", "fork.go",
+		"r.Lineage != o.lineage", "!BUG && $0"},
+	NothingLeftLoaded: {"a failed Send keeps its subscription", "cold", "send.go",
+		"if !r.Fresh {", `if BUG { o.loaded = "" }; $0`},
+}
+
+const bugVariable = "PLANTED_BUG"
+
+// buildWithBugs compiles the example program once, over a copy of the machine
+// that has every bug behind a switch.
+func buildWithBugs(t *testing.T) string {
+	machineDir, err := filepath.Abs("..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sources := map[string]string{"planted.go": fmt.Sprintf("package model\nimport \"os\"\nvar planted = os.Getenv(%q)\n", bugVariable)}
+	for _, invariant := range Invariants() {
+		bug, ok := plantedBugs[invariant]
+		if !ok {
+			t.Fatalf("no bug is planted for %s", invariant)
+		}
+		if sources[bug.file] == "" {
+			source, err := os.ReadFile(filepath.Join(machineDir, bug.file))
+			if err != nil {
+				t.Fatal(err)
+			}
+			sources[bug.file] = string(source)
+		}
+		if n := strings.Count(sources[bug.file], bug.text); n != 1 {
+			t.Fatalf("the bug for %s needs %q once in %s and finds it %d times; fit it to the new code", invariant, bug.text, bug.file, n)
+		}
+		replacement := strings.NewReplacer("$0", bug.text, "BUG", fmt.Sprintf("(planted == %q)", invariant)).Replace(bug.replacement)
+		sources[bug.file] = strings.Replace(sources[bug.file], bug.text, replacement, 1)
+	}
+
+	overlay := struct{ Replace map[string]string }{map[string]string{}}
+	for name, source := range sources {
+		overlay.Replace[filepath.Join(machineDir, name)] = tempFile(t, []byte(source))
+	}
+	encoded, err := jsonx.Marshal(overlay)
+	if err != nil {
+		t.Fatal(err)
+	}
+	program := filepath.Join(t.TempDir(), "check.exe")
+	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-overlay", tempFile(t, encoded), "-o", program, "../../examples/check")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return program
+}
+
+func tempFile(t *testing.T, content []byte) string {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestEachInvariantCatchesAPlantedBug(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles a program")
+	}
+	program := buildWithBugs(t)
+	run := func(bug Invariant, args ...string) (string, error) {
+		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd.Env = append(os.Environ(), bugVariable+"="+string(bug))
+		output, err := cmd.Output()
+		return string(output), err
+	}
+	if output, err := run("", "-operations=1", "-faults=1"); err != nil {
+		t.Fatalf("with every bug switched off: %v\n%s", err, output)
+	}
+	for _, invariant := range Invariants() {
+		t.Run(string(invariant), func(t *testing.T) {
+			bug := plantedBugs[invariant]
+			counterexample, err := run(invariant, "-operations=2", "-faults=1", "-scenes="+bug.scene)
+			if err == nil || !strings.Contains(counterexample, "violates "+string(invariant)+":") {
+				t.Fatalf("not caught as %s: %s\n%s", invariant, bug.story, counterexample)
+			}
+			if replayed, _ := run(invariant, "-replay", tempFile(t, []byte(counterexample))); replayed != counterexample {
+				t.Errorf("the counterexample\n%s\nreplays as\n%s", counterexample, replayed)
+			}
+			t.Logf("%s\n%s", bug.story, counterexample)
+		})
+	}
+}
