@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"os"
 	"os/signal"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -69,6 +71,23 @@ func (a *app) obey(signals chan os.Signal) {
 }
 
 func (a *app) atExit(close func() error) { a.closers = append(a.closers, close) }
+
+// background runs work until the command ends, and before what was opened earlier is closed.
+func (a *app) background(ctx context.Context, work func(context.Context)) {
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	a.atExit(func() error {
+		stop()
+		running.Wait()
+		return nil
+	})
+}
+
+// logger writes the SDK's warnings to standard error.
+func (a *app) logger() *slog.Logger {
+	return slog.New(slog.NewTextHandler(a.Err, &slog.HandlerOptions{Level: slog.LevelWarn}))
+}
 
 // finish closes what the command opened, and returns its error as the user should hear it.
 func (a *app) finish(err error) error {

@@ -1,33 +1,74 @@
 package main
 
 import (
+	"context"
+	"path/filepath"
+	"reflect"
+
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
 )
 
-func (a *app) configPath() (string, error) {
-	stateDir, err := codexsup.DefaultStateDir()
-	if err != nil {
-		return "", err
+// locations are absolute paths, of which only a file that --config names must exist.
+type locations struct{ stateDir, codexHome, config string }
+
+func (a *app) locations() (here locations, err error) {
+	if here.stateDir, err = codexsup.DefaultStateDir(); err != nil {
+		return here, err
 	}
-	path, err := config.Find(a.Config, stateDir)
-	if err != nil {
-		return "", usage("%v", err)
+	if here.codexHome, err = codexsup.DefaultCodexHome(); err != nil {
+		return here, err
 	}
-	return path, nil
+	if here.config, err = config.Find(a.Config, here.stateDir); err != nil {
+		return here, usage("%v", err)
+	}
+	here.config, err = filepath.Abs(here.config)
+	return here, err
 }
 
 func (a *app) loadConfig() (config.Config, error) {
-	path, err := a.configPath()
+	here, err := a.locations()
 	if err != nil {
 		return config.Config{}, err
 	}
-	cfg, err := config.Load(path)
+	cfg, err := config.Load(here.config)
 	if err != nil {
 		return cfg, usage("%v", err)
 	}
-	for _, warning := range cfg.Warnings {
+	a.warnOf(cfg.Warnings)
+	return cfg, nil
+}
+
+func (a *app) warnOf(warnings []string) {
+	for _, warning := range warnings {
 		a.warn("warning: %s", warning)
 	}
-	return cfg, nil
+}
+
+// followConfig applies each edit of the file at path until the command ends.
+func (a *app) followConfig(ctx context.Context, path string, current config.Config, apply func(config.Config) error) {
+	broken := false
+	changed := func(next config.Config, err error) {
+		if err == nil && !broken && reflect.DeepEqual(next, current) {
+			return
+		}
+		if err == nil {
+			err = apply(next)
+		}
+		if broken = err != nil; broken {
+			a.warn("The configuration is broken, so the last good settings stay in force: %v", err)
+			return
+		}
+		a.hint("The configuration was read again.")
+		a.warnOf(next.Warnings)
+		if !reflect.DeepEqual(next.Gateway, current.Gateway) {
+			a.warn("The Gateway's address, token, origins and certificate change only with a restart.")
+		}
+		current = next
+	}
+	a.background(ctx, func(ctx context.Context) {
+		if err := config.Watch(ctx, path, changed); err != nil {
+			a.warn("Edits of the configuration will need a restart: %v", err)
+		}
+	})
 }

@@ -2,24 +2,109 @@ package main
 
 import (
 	"context"
+	"crypto/x509"
+	"net/url"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/internal/wire"
 )
 
-// connect starts the deadline and returns the service that the command acts on.
-func (a *app) connect(ctx context.Context, _ codexsup.Scope) (codexsup.Service, error) {
+// connect starts the deadline and returns what the command acts on: the
+// Gateway that --url names, with that scope; else, as the owner, the state
+// folder's serve or a Supervisor in this process.
+func (a *app) connect(ctx context.Context, scope codexsup.Scope) (codexsup.Service, error) {
 	a.deadline.start()
-	return a.open(ctx, codexsup.Options{})
-}
-
-// open opens a Supervisor in this process, until the command ends.
-func (a *app) open(ctx context.Context, opts codexsup.Options) (*codexsup.Supervisor, error) {
+	if a.URL != "" {
+		return a.dialURL(ctx, scope)
+	}
+	if client, err := a.dialServe(ctx); client != nil || err != nil {
+		return client, err
+	}
 	cfg, err := a.loadConfig()
 	if err != nil {
 		return nil, err
 	}
+	return a.open(ctx, cfg, codexsup.Options{})
+}
+
+func (a *app) dialURL(ctx context.Context, scopes ...codexsup.Scope) (*gateway.Client, error) {
+	if a.Token == "" {
+		return nil, usage("--url needs that Gateway's token; set CODEXSUP_TOKEN, or give --token")
+	}
+	if a.Admin {
+		scopes = append(scopes, codexsup.ScopeAdmin)
+	}
+	stateDir, err := codexsup.DefaultStateDir()
+	if err != nil {
+		return nil, err
+	}
+	roots, err := a.roots()
+	if err != nil {
+		return nil, err
+	}
+	opts := gateway.DialOptions{URL: a.URL, Token: a.Token, Scopes: scopes, RootCAs: roots}
+	// OpenClaw's Gateway wants a device key of a client on another machine.
+	if address, err := url.Parse(a.URL); err == nil && !wire.Loopback(address.Hostname()) {
+		opts.DeviceKeyFile = filepath.Join(stateDir, "operator-key")
+	}
+	return a.dial(ctx, opts)
+}
+
+// roots is nil for the system's own.
+func (a *app) roots() (*x509.CertPool, error) {
+	if a.TLSCA == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(a.TLSCA)
+	if err != nil {
+		return nil, usage("--tls-ca: %v", err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(data) {
+		return nil, usage("--tls-ca: %s has no certificate in PEM form", a.TLSCA)
+	}
+	return roots, nil
+}
+
+// dialServe returns nil if there is no serve that would do what this process would.
+func (a *app) dialServe(ctx context.Context) (*gateway.Client, error) {
+	here, err := a.locations()
+	if err != nil {
+		return nil, err
+	}
+	serve, running := findBeacon(here.stateDir)
+	if !running || !samePath(serve.CodexHome, here.codexHome) || a.Config != "" && !samePath(serve.Config, here.config) {
+		return nil, nil
+	}
+	client, err := a.dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token})
+	if err != nil {
+		if now, _ := findBeacon(here.stateDir); now != serve {
+			return nil, nil // it has just stopped
+		}
+	}
+	return client, err
+}
+
+func (a *app) dial(ctx context.Context, opts gateway.DialOptions) (*gateway.Client, error) {
+	client, err := gateway.Dial(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	a.atExit(func() error {
+		_ = client.Close() // the command has its answer, whatever became of the connection
+		return nil
+	})
+	return client, nil
+}
+
+// open opens a Supervisor in this process, until the command ends.
+func (a *app) open(ctx context.Context, cfg config.Config, opts codexsup.Options) (*codexsup.Supervisor, error) {
 	opts.Settings, opts.OnStarting = cfg.Settings, a.showStarting()
 	sup, err := codexsup.Open(ctx, opts)
 	if err != nil {

@@ -66,10 +66,11 @@ func (c *doctorCommand) diagnose(ctx context.Context, a *app) ([]codexsup.Findin
 }
 
 func (c *doctorCommand) checkConfig(a *app, result *doctorResult) error {
-	path, err := a.configPath()
+	here, err := a.locations()
 	if err != nil {
 		return err
 	}
+	path := here.config
 	edit, err := config.PlanMigration(path)
 	if err != nil {
 		return err

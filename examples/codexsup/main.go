@@ -17,6 +17,8 @@ type flags struct {
 	Config      string `placeholder:"FILE" help:"Configuration file (default: config.json5 in the state folder)."`
 	URL         string `placeholder:"URL" help:"Talk to the Gateway at this ws:// or wss:// address."`
 	Token       string `placeholder:"TOKEN" env:"CODEXSUP_TOKEN" help:"Gateway token."`
+	Admin       bool   `help:"With --url, ask for operator.admin too, which a paired node's threads need."`
+	TLSCA       string `name:"tls-ca" placeholder:"FILE" help:"With --url, trust this certificate in place of the system's."`
 	Timeout     *int32 `placeholder:"MS" help:"Give up on a call after this many milliseconds (default: 75000 to list, else 30000)."`
 	ExpectFinal bool   `help:"Has no effect: every command waits for its result."`
 }
@@ -41,6 +43,9 @@ type commandLine struct {
 	New     newCommand     `cmd:"" group:"Chats" help:"Make an ordinary Chat, with no source thread."`
 	Reset   resetCommand   `cmd:"" group:"Chats" help:"Empty an ordinary Chat."`
 	Delete  deleteCommand  `cmd:"" group:"Chats" help:"Remove an ordinary Chat."`
+
+	Serve serveCommand `cmd:"" group:"Serving" help:"Run the Gateway and the web UI."`
+	Nodes nodesCommand `cmd:"" group:"Serving" help:"Manage the machines that are paired with this Gateway."`
 
 	Doctor     doctorCommand     `cmd:"" group:"Set-up" help:"Check the installation, or say why a thread is missing."`
 	Onboard    onboardCommand    `cmd:"" group:"Set-up" help:"Find Codex, check it, and switch supervision on."`

@@ -20,13 +20,13 @@ func (onboardCommand) Run(ctx context.Context, a *app) error {
 	if a.URL != "" {
 		return usage("onboard sets up this machine; leave out --url")
 	}
-	path, err := a.configPath()
+	here, err := a.locations()
 	if err != nil {
 		return err
 	}
 	a.deadline.allow(listTimeout)
 	a.deadline.start()
-	report, err := onboard.Run(ctx, onboard.Options{ConfigPath: path, OnStarting: a.showStarting()})
+	report, err := onboard.Run(ctx, onboard.Options{ConfigPath: here.config, OnStarting: a.showStarting()})
 	if err != nil {
 		return err
 	}
@@ -37,9 +37,7 @@ func (onboardCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (a *app) showOnboarding(r onboard.Report) {
-	for _, warning := range r.Warnings {
-		a.warn("warning: %s", warning)
-	}
+	a.warnOf(r.Warnings)
 	if r.Version != "" {
 		a.Out.Printf("%s\n", console.Line("Found Codex "+r.Version+" "+r.Command))
 	}
