@@ -38,8 +38,8 @@ func Watch(ctx context.Context, path string, changed func(Config, error)) error 
 			return nil
 		case event := <-notices.Events:
 			stale = w.paths[filepath.Clean(event.Name)]
-		case <-notices.Errors:
-			stale = true // Events were lost.
+		case lost := <-notices.Errors:
+			stale = lost != nil // Any of the lost events may have been an edit.
 		case <-due:
 			due = nil
 			if stale, err = w.reload(path); err != nil {
