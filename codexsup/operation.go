@@ -103,7 +103,7 @@ func (o *operation) run() error {
 
 	op, effect := model.Begin(o.req)
 	for effect.Kind != model.Done {
-		o.s.opts.Logger.Debug("effect", "verb", o.req.Verb, "chat", o.req.Key, "kind", effect.Kind, "thread", effect.Thread)
+		o.s.opts.Logger.Debug("effect", "op", owner, "verb", o.req.Verb, "chat", o.req.Key, "kind", effect.Kind, "thread", effect.Thread)
 		if effect.Kind == model.Transact {
 			op, effect = o.transact(op)
 		} else {

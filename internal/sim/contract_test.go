@@ -1,0 +1,276 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/internal/holder"
+	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/rollout"
+)
+
+// codex is the real or the simulated program, as the contract needs it.
+type codex struct {
+	*testing.T
+	dir, cwd string
+	add      func(prompts ...string) string
+	// dial starts another process, and kill ends it without warning.
+	dial func() (conn *appserver.Conn, kill func())
+	// stall keeps the model from answering from now on.
+	stall func()
+}
+
+func (c codex) ok(err error) {
+	c.Helper()
+	if err != nil {
+		c.Fatal(err)
+	}
+}
+
+func (c codex) is(err, want error) {
+	c.Helper()
+	if !errors.Is(err, want) {
+		c.Fatalf("got %v, want %v", err, want)
+	}
+}
+
+func (c codex) holds(claim string, ok bool) {
+	c.Helper()
+	if !ok {
+		c.Fatal("it does not hold that " + claim)
+	}
+}
+
+func (c codex) over(connect func(context.Context) (io.ReadWriteCloser, error)) *appserver.Conn {
+	conn, err := appserver.Dial(c.Context(), appserver.Options{Connect: connect})
+	c.ok(err)
+	c.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
+func realCodex(t *testing.T) codex {
+	home := codextest.NewHome(t)
+	c := codex{T: t, dir: home.Dir, cwd: home.Work}
+	home.Model.Script(func(r codextest.Request) codextest.Reply { return codextest.Say(Reply(r.UserText())) })
+	c.add = func(prompts ...string) string {
+		var thread codextest.Thread
+		for _, prompt := range prompts {
+			thread.Turns = append(thread.Turns, codextest.Turn{User: prompt, Assistant: Reply(prompt)})
+		}
+		return home.Add(thread).ID
+	}
+	c.dial = func() (*appserver.Conn, func()) {
+		proxy := home.NewProxy(t, "-c", "thread_unload_delay_secs=0")
+		return c.over(proxy.Connect), proxy.Kill
+	}
+	c.stall = func() {
+		home.Model.Script(func(codextest.Request) codextest.Reply { return codextest.Hold(codextest.Say("never")).Reply })
+	}
+	return c
+}
+
+func simulatedCodex(t *testing.T) codex {
+	home := NewHome(t.TempDir())
+	c := codex{T: t, dir: home.Dir, cwd: t.TempDir()}
+	var stalled atomic.Bool
+	kills := make(chan *Server)
+	c.add = func(prompts ...string) string { return home.Add(c.cwd, prompts...) }
+	c.stall = func() { stalled.Store(true) }
+	c.dial = func() (*appserver.Conn, func()) {
+		server := home.Connect("")
+		return c.over(func(context.Context) (io.ReadWriteCloser, error) { return server, nil }), func() { kills <- server; kills <- nil }
+	}
+	go func() {
+		for {
+			select {
+			case <-t.Context().Done():
+				return
+			case server := <-kills:
+				server.Exit(true)
+				<-kills
+			case <-time.After(time.Millisecond):
+			}
+			for _, s := range home.Servers() {
+				if backlog := s.Backlog(); len(backlog.Writes) > 0 {
+					s.Serve(0, Served)
+				} else if backlog.Turns > 0 && (!stalled.Load() || s.running[0].Turns[len(s.running[0].Turns)-1].Text == "") {
+					s.Advance(0)
+				}
+			}
+		}
+	}()
+	return c
+}
+
+func (c codex) await(events *appserver.Subscription, match func(appserver.Event) bool) appserver.Event {
+	c.Helper()
+	for {
+		event, err := events.Next(c.Context())
+		if c.ok(err); match(event) {
+			return event
+		}
+	}
+}
+
+func named(method string) func(appserver.Event) bool {
+	return func(e appserver.Event) bool { return e.Method == method }
+}
+
+func userItem(e appserver.Event) bool {
+	return e.Method == appserver.EventItemCompleted && e.Item.Type == appserver.ItemUserMessage
+}
+
+func (c codex) start(conn *appserver.Conn) (string, *appserver.Subscription) {
+	loaded, err := conn.StartThread(c.Context(), nil, appserver.StartParams{Overrides: appserver.Overrides{Cwd: c.cwd}})
+	c.ok(err)
+	return loaded.Thread.ID, conn.Subscribe(loaded.Thread.ID)
+}
+
+func (c codex) begin(conn *appserver.Conn, thread, text string) string {
+	turn, err := conn.StartTurn(c.Context(), nil, appserver.TurnParams{ThreadID: thread, Text: text, ClientID: "id of " + text})
+	c.ok(err)
+	return turn.ID
+}
+
+func (c codex) turns(conn *appserver.Conn, thread string) []appserver.Turn {
+	page, err := conn.ListTurns(c.Context(), appserver.TurnsParams{ThreadID: thread})
+	c.ok(err)
+	return page.Turns
+}
+
+func (c codex) resume(conn *appserver.Conn, thread string) error {
+	_, err := conn.ResumeThread(c.Context(), nil, appserver.ResumeParams{ThreadID: thread})
+	return err
+}
+
+func (c codex) read(conn *appserver.Conn, thread string) appserver.Thread {
+	read, err := conn.ReadThread(c.Context(), thread)
+	c.ok(err)
+	return read
+}
+
+var contract = map[string]func(codex){
+	"an unknown thread is no thread": func(c codex) {
+		const id = "01900000-0000-7000-8000-00000000ffff"
+		conn, _ := c.dial()
+		_, err := conn.ReadThread(c.Context(), id)
+		c.is(err, appserver.ErrNoThread)
+		c.is(c.resume(conn, id), appserver.ErrNoThread)
+		c.is(conn.ArchiveThread(c.Context(), nil, id), appserver.ErrNoThread)
+		_, err = conn.StartTurn(c.Context(), nil, appserver.TurnParams{ThreadID: id, Text: "x"})
+		c.is(err, appserver.ErrNotLoaded)
+		status, err := conn.Unsubscribe(c.Context(), nil, id)
+		c.holds("it is not loaded", err == nil && status == appserver.StatusNotLoaded)
+	},
+	"turns come newest first, in pages": func(c codex) {
+		id := c.add("one", "two", "three")
+		conn, _ := c.dial()
+		var prompts []string
+		for params := (appserver.TurnsParams{ThreadID: id, Limit: 2}); len(prompts) == 0 || params.Cursor != ""; {
+			page, err := conn.ListTurns(c.Context(), params)
+			c.ok(err)
+			for _, turn := range page.Turns {
+				prompts = append(prompts, mirror.Visible(turn)[0].Text)
+			}
+			params.Cursor = page.NextCursor
+		}
+		c.holds("each comes once", slices.Equal(prompts, []string{"three", "two", "one"}))
+	},
+	"a probe has no file and no lock": func(c codex) {
+		id := c.add("one")
+		conn, _ := c.dial()
+		probe, err := conn.ForkThread(c.Context(), nil, appserver.ForkParams{ThreadID: id, Ephemeral: true})
+		c.ok(err)
+		c.holds("it has the configured pair", probe.Model == Model && probe.ModelProvider == Provider)
+		c.holds("it has no file", probe.Thread.Path == "")
+		c.holds("nothing is locked", !holder.Of(c.dir, probe.Thread.ID).Held && !holder.Of(c.dir, id).Held)
+	},
+	"a thread has one writer, and no file before its first item": func(c codex) {
+		first, _ := c.dial()
+		second, _ := c.dial()
+		id, events := c.start(first)
+		c.is(c.resume(second, id), appserver.ErrNoThread)
+		c.ok(first.InjectItems(c.Context(), nil, id, []appserver.Injected{{Role: "user", Text: "injected"}}))
+		c.is(c.resume(second, id), appserver.ErrHeld)
+		c.is(second.ArchiveThread(c.Context(), nil, id), appserver.ErrHeld)
+		c.holds("the lock shows", holder.Of(c.dir, id).Held)
+		c.holds("status is each process's own", c.read(first, id).Status.Type == appserver.StatusIdle && c.read(second, id).Status.Type == appserver.StatusNotLoaded)
+		_, err := first.Unsubscribe(c.Context(), nil, id)
+		c.ok(err)
+		c.await(events, named(appserver.EventThreadClosed))
+		c.ok(c.resume(second, id))
+		c.holds("an injection is no turn", len(c.turns(second, id)) == 0)
+	},
+	"a turn keeps its ids, and a fork cuts before one": func(c codex) {
+		conn, _ := c.dial()
+		id, events := c.start(conn)
+		var turns, items []string
+		for _, text := range []string{"one", "two"} {
+			turns = append(turns, c.begin(conn, id, text))
+			c.await(events, named(appserver.EventTurnStarted))
+			items = append(items, c.await(events, userItem).Item.ID)
+			c.holds("it completes", c.await(events, named(appserver.EventTurnCompleted)).Turn.Status == appserver.TurnCompleted)
+		}
+		_, err := conn.ForkThread(c.Context(), nil, appserver.ForkParams{ThreadID: id, BeforeTurnID: id})
+		c.is(err, appserver.ErrNoTurn)
+		fork, err := conn.ForkThread(c.Context(), nil, appserver.ForkParams{ThreadID: id, BeforeTurnID: turns[1]})
+		c.ok(err)
+		kept, child := c.turns(conn, fork.Thread.ID), c.read(conn, fork.Thread.ID)
+		c.holds("the fork has the first turn", child.ForkedFromID == id && len(kept) == 1 && kept[0].ID == turns[0])
+		said := mirror.Visible(kept[0])
+		c.holds("its messages are as they were", said[0].Item == items[0] && said[0].ClientID == "id of one" && said[1].Text == Reply("one"))
+		selection, err := rollout.Observe(c.Context(), rollout.File{Home: c.dir, Path: child.Path, ThreadID: child.ID})
+		c.holds("its rollout names the pair", err == nil && selection == rollout.Selection{Model: Model, Provider: Provider})
+	},
+	"only its own process sees a turn run": func(c codex) {
+		runner, kill := c.dial()
+		other, _ := c.dial()
+		c.stall()
+		id, events := c.start(runner)
+		first := c.begin(runner, id, "one")
+		c.await(events, userItem)
+		c.holds("it is active", c.read(runner, id).Status.Type == appserver.StatusActive && c.turns(runner, id)[0].Status == appserver.TurnInProgress)
+		c.ok(runner.InterruptTurn(c.Context(), nil, id, first))
+		c.holds("it is interrupted", c.await(events, named(appserver.EventTurnCompleted)).Turn.Status == appserver.TurnInterrupted)
+		c.holds("that is an end", !c.turns(other, id)[0].Unfinished())
+		c.is(runner.InterruptTurn(c.Context(), nil, id, first), appserver.ErrNoActiveTurn)
+
+		second := c.begin(runner, id, "two")
+		c.await(events, userItem)
+		c.holds("another start steers it", c.begin(runner, id, "three") == second)
+		for range 2 {
+			turn := c.turns(other, id)[0]
+			c.holds("others see it unfinished", turn.ID == second && turn.Status == appserver.TurnInterrupted && turn.Unfinished())
+			kill()
+		}
+		c.ok(c.resume(other, id))
+	},
+	"an archived thread can only be read": func(c codex) {
+		id := c.add("one")
+		conn, _ := c.dial()
+		c.ok(conn.ArchiveThread(c.Context(), nil, id))
+		c.holds("its path says so", c.read(conn, id).Archived())
+		c.is(conn.ArchiveThread(c.Context(), nil, id), appserver.ErrNoThread)
+		c.is(c.resume(conn, id), appserver.ErrArchived)
+		_, err := conn.ForkThread(c.Context(), nil, appserver.ForkParams{ThreadID: id, Ephemeral: true})
+		c.is(err, appserver.ErrArchived)
+	},
+}
+
+func TestRealAndSimulatedCodexKeepOneContract(t *testing.T) {
+	for kind, program := range map[string]func(*testing.T) codex{"real": realCodex, "simulated": simulatedCodex} {
+		for name, test := range contract {
+			t.Run(kind+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				test(program(t))
+			})
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package sim
+
+import (
+	"flag"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"pgregory.net/rapid"
+)
+
+// A failure prints the -rapid.seed that replays it, and -rapid.checks sets the
+// number of runs.
+func TestSimulation(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		must(seed.Set("1"))
+	}
+	scratch := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		dir, err := os.MkdirTemp(scratch, "")
+		must(err)
+		defer os.RemoveAll(dir)
+		rapid.SyncTest(t, func(t *rapid.T) {
+			// Rapid favours small numbers, which here would starve all but one choice.
+			choose := func(n int) int { return int(rapid.Uint32().Draw(t, "") * 2654435761 >> 8 % uint32(n)) }
+			w := newWorld(dir, choose, t.Fatalf)
+			defer w.close()
+			w.play(50 * rapid.IntRange(1, 5).Draw(t, "length"))
+			w.finish()
+		})
+	})
+}
+
+func TestOneSeedGivesOneRun(t *testing.T) {
+	run := func(seed uint64) (trace []string) {
+		dir := t.TempDir()
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(dir, rand.New(rand.NewPCG(seed, 0)).IntN, t.Fatalf)
+			defer w.close()
+			w.play(250)
+			w.finish()
+			trace = w.trace
+		})
+		return trace
+	}
+	var all []string
+	for seed := range uint64(10) {
+		first, second := run(seed), run(seed)
+		if !slices.Equal(first, second) {
+			t.Fatalf("seed %d ran as\n%s\n\nand then as\n%s", seed, strings.Join(first, "\n"), strings.Join(second, "\n"))
+		}
+		all = append(all, first...)
+	}
+	for _, step := range []string{"crashes", "is killed", "reply lost", "send refresh", "branch read-back", "shelve archive", "run-on-node", "failing: true"} {
+		if !strings.Contains(strings.Join(all, "\n"), step) {
+			t.Errorf("no run has the step %q", step)
+		}
+	}
+}
