@@ -2,24 +2,67 @@ package codexsup
 
 import (
 	"context"
-	"iter"
+	"log/slog"
+	"sync"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
-// homeCatalog is the catalog of one home.
-type homeCatalog struct{ pager catalog.Pager }
+// homeCatalog is the catalog of one home: straight from Codex, until something
+// starts its index.
+type homeCatalog struct {
+	pager catalog.Pager
+	log   *slog.Logger
 
-func (c *homeCatalog) init(h *home) {
-	c.pager.Home = catalog.Home{Connect: h.readFiles, Read: h.readThread}
+	mu     sync.Mutex
+	index  *catalog.Index
+	closed bool
+}
+
+func (c *homeCatalog) init(h *home, log *slog.Logger) {
+	c.pager.Home, c.log = catalog.Home{Connect: h.readFiles, Read: h.readThread}, log
 	if !h.shared() {
 		c.pager.Dir = h.dir
 	}
 }
 
-func (c *homeCatalog) close()           {}
-func (c *homeCatalog) forget(id string) {}
+// resident returns the index, and starts it if asked to. It is nil if there is
+// none, as once the home is closed.
+func (c *homeCatalog) resident(start bool) *catalog.Index {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if start && c.index == nil && !c.closed {
+		c.index = catalog.NewIndex(c.pager.Home, c.log)
+	}
+	return c.index
+}
+
+func (c *homeCatalog) page(ctx context.Context, q catalog.Query, resident bool) (catalog.Page, error) {
+	if index := c.resident(resident); index != nil {
+		if page, served, err := index.Page(ctx, q); served || err != nil {
+			return page, err
+		}
+	}
+	return c.pager.Page(ctx, q)
+}
+
+// forget takes a thread that is archived or gone out of the next page.
+func (c *homeCatalog) forget(id string) {
+	if index := c.resident(false); index != nil {
+		index.Forget(id)
+	}
+}
+
+func (c *homeCatalog) close() {
+	c.mu.Lock()
+	index := c.index
+	c.index, c.closed = nil, true
+	c.mu.Unlock()
+	if index != nil {
+		index.Close()
+	}
+}
 
 // readFiles is read, and also gives the folder of the App Server's threads.
 func (h *home) readFiles(ctx context.Context) (*appserver.Lease, string, error) {
@@ -30,20 +73,4 @@ func (h *home) readFiles(ctx context.Context) (*appserver.Lease, string, error) 
 	return lease, h.files(lease.Conn), nil
 }
 
-func (s *Supervisor) page(ctx context.Context, h *home, q catalog.Query) (catalog.Page, error) {
-	return h.catalog.pager.Page(ctx, q)
-}
-
 func errBadCursor() *Error { return nativeError(appserver.ErrInvalidCursor, "") }
-
-func (s *Supervisor) Watch(ctx context.Context, q Query) iter.Seq2[Change, error] {
-	return func(yield func(Change, error) bool) { yield(Change{}, ErrUnavailable.Errorf("not built yet")) }
-}
-
-func (s *Supervisor) Follow(ctx context.Context, ref Ref) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) { yield(Event{}, ErrUnavailable.Errorf("not built yet")) }
-}
-
-func (s *Supervisor) Diagnose(ctx context.Context, ref Ref) (Diagnosis, error) {
-	return Diagnosis{}, ErrUnavailable.Errorf("not built yet")
-}

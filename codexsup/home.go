@@ -88,7 +88,7 @@ func (c *core) newHome(spec homeSpec) *home {
 		c.opts.AppServer(&h.options)
 	}
 	h.reader, h.runner = appserver.NewClient(h.options), appserver.NewClient(h.options)
-	h.catalog.init(h)
+	h.catalog.init(h, c.opts.Logger)
 	return h
 }
 

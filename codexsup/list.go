@@ -124,7 +124,7 @@ func (s *Supervisor) listLocal(ctx context.Context, a *agent, local localHost, q
 	}
 	host := Host{HostID: local.id, Label: local.label, Kind: "gateway"}
 	q.Hidden = m.made[local.homeID]
-	page, err := s.page(ctx, local.home, q)
+	page, err := local.catalog.page(ctx, q, s.opts.Resident)
 	if err != nil {
 		failed := nativeError(err, "")
 		if errors.Is(failed, ErrInvalidArgument) || errors.Is(ctx.Err(), context.Canceled) {

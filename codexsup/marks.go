@@ -2,6 +2,7 @@ package codexsup
 
 import (
 	"context"
+	"maps"
 	"strings"
 	"sync/atomic"
 
@@ -80,6 +81,29 @@ func readMarks(r store.Reader, revision int64) (*marks, error) {
 		m.chats[place] = mark
 	}
 	return m, nil
+}
+
+// changedSince gives, by host, the threads whose marks differ from earlier ones.
+func (m *marks) changedSince(earlier *marks) map[string][]string {
+	if m.revision == earlier.revision {
+		return nil
+	}
+	changed := map[string][]string{}
+	for host, made := range m.made {
+		for thread := range made {
+			if !earlier.made[host][thread] {
+				changed[host] = append(changed[host], thread)
+			}
+		}
+	}
+	for _, either := range []*marks{m, earlier} {
+		for place := range either.chats {
+			if a, b := m.chats[place], earlier.chats[place]; a.kept != b.kept || !maps.Equal(a.keys, b.keys) {
+				changed[place.Host] = append(changed[place.Host], place.Thread)
+			}
+		}
+	}
+	return changed
 }
 
 // rowView is how one agent sees the rows of one home.

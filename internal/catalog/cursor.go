@@ -41,6 +41,8 @@ func (p position) compare(other position) int {
 type Cursor struct {
 	position
 	native string
+	// began is when the index gave the listing's first page, in Unix nanoseconds.
+	began int64
 }
 
 // String gives the cursor as opaque text, which is empty for the zero value.
@@ -48,7 +50,7 @@ func (c Cursor) String() string {
 	if c == (Cursor{}) {
 		return ""
 	}
-	body := strconv.FormatInt(c.second, 10) + " " + c.id + " " + c.native
+	body := fmt.Sprintf("%x %x %s %s", c.began, c.second, c.id, c.native)
 	// The sum makes a cut or mistyped cursor an error and not another place.
 	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%08x %s", uint32(xxh3.HashString(body)), body))
 }
@@ -60,9 +62,10 @@ func ParseCursor(text string) (Cursor, error) {
 	}
 	plain, _ := base64.RawURLEncoding.DecodeString(text[:min(len(text), maxCursor)])
 	var c Cursor
-	if parts := strings.SplitN(string(plain), " ", 4); len(parts) == 4 {
-		c.second, _ = strconv.ParseInt(parts[1], 10, 64)
-		c.id, c.native = parts[2], parts[3]
+	if parts := strings.SplitN(string(plain), " ", 5); len(parts) == 5 {
+		c.began, _ = strconv.ParseInt(parts[1], 16, 64)
+		c.second, _ = strconv.ParseInt(parts[2], 16, 64)
+		c.id, c.native = parts[3], parts[4]
 	}
 	if c.String() != text {
 		return Cursor{}, appserver.ErrInvalidCursor

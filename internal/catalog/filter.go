@@ -28,6 +28,11 @@ func (f Filter) Picks(r *Row) bool {
 	return r != nil && strings.Contains(r.folded, f.search) && within(r.Cwd, f.folder) && !f.Hidden[r.ID]
 }
 
+// PicksTitle is Picks for a row of another host, of which this much is known.
+func (f Filter) PicksTitle(title, cwd string) bool {
+	return f.Picks(&Row{folded: fold.Case(title), Cwd: cwd})
+}
+
 func (f Filter) narrow() bool { return f.search != "" || f.folder != "" }
 
 // within takes both kinds of separator, since Codex may run on another system.

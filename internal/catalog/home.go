@@ -31,7 +31,7 @@ type Home struct {
 }
 
 // readAll reads threads, which makes Codex index those that it did not know.
-// A thread that Codex refuses to read is left zero.
+// One that is gone is left zero, and one that cannot be read has only its id.
 func (h Home) readAll(ctx context.Context, conn *appserver.Conn, ids []string) ([]appserver.Thread, error) {
 	threads := make([]appserver.Thread, len(ids))
 	group, ctx := errgroup.WithContext(ctx)
@@ -45,7 +45,10 @@ func (h Home) readAll(ctx context.Context, conn *appserver.Conn, ids []string) (
 				threads[i] = thread
 			case errors.Is(err, appserver.ErrOverloaded):
 				return err
-			case !errors.Is(err, appserver.ErrNoThread) && !errors.Is(err, appserver.ErrTooLarge) && !errors.As(err, new(*appserver.RPCError)):
+			case errors.Is(err, appserver.ErrNoThread):
+			case errors.Is(err, appserver.ErrTooLarge) || errors.As(err, new(*appserver.RPCError)):
+				threads[i].ID = id
+			default:
 				return err
 			}
 			return nil

@@ -127,7 +127,7 @@ func (r *reading) finishSecond(ctx context.Context) error {
 			return err
 		}
 		if thread.RecencyAt < r.After.second {
-			r.page.Next = Cursor{position{second: r.After.second}, nativeBelow(r.After.second)}
+			r.page.Next = Cursor{position: position{second: r.After.second}, native: nativeBelow(r.After.second)}
 			break
 		}
 		if row := newRow(thread, r.locks.Of(thread.ID)); row.position().compare(r.After.position) > 0 && r.Picks(row) {

@@ -26,10 +26,7 @@ const (
 type strays struct{ latest atomic.Pointer[survey] }
 
 // survey is a home's rollouts, last written first.
-type survey struct {
-	taken time.Time
-	files []datedFile
-}
+type survey struct{ files []datedFile }
 
 type datedFile struct {
 	File
@@ -43,8 +40,8 @@ func (s *strays) survey(ctx context.Context, dir string, after Cursor) (wait fun
 	switch {
 	case dir == "":
 		result = &survey{}
-	case result == nil || after == (Cursor{}) || time.Since(result.taken) > surveyLife:
-		result = &survey{taken: time.Now()}
+	case result == nil || after == (Cursor{}):
+		result = &survey{}
 		taking.Go(func() {
 			for file := range Files(filepath.Join(dir, Sessions)) {
 				if ctx.Err() != nil {
@@ -56,6 +53,7 @@ func (s *strays) survey(ctx context.Context, dir string, after Cursor) (wait fun
 			}
 			slices.SortFunc(result.files, func(a, b datedFile) int { return cmp.Compare(b.second, a.second) })
 			s.latest.Store(result)
+			time.AfterFunc(surveyLife, func() { s.latest.CompareAndSwap(result, nil) })
 		})
 	}
 	return func() *survey {
@@ -89,9 +87,26 @@ func (s *survey) adopt(ctx context.Context, h Home, conn *appserver.Conn, listed
 		// Files that were merely touched belong on later pages, and could be all of the home.
 		more = len(ids) > 0 && !slices.ContainsFunc(threads, listable)
 		for i, thread := range threads {
-			found = found || listable(thread)
+			found = found || listable(thread) && again[i].RecencyAt >= oldest
 			more = more || listable(thread) && thread.RecencyAt > oldest || again[i].RecencyAt != thread.RecencyAt
 		}
 	}
 	return found, nil
+}
+
+// Adopt has Codex read threads that have a file and are not in its list. It
+// returns those that the list has from now on, and those that it still lacks.
+func (h Home) Adopt(ctx context.Context, conn *appserver.Conn, ids []string) (listed, left []string, err error) {
+	threads, err := h.readAll(ctx, conn, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, thread := range threads {
+		if listable(thread) {
+			listed = append(listed, ids[i])
+		} else {
+			left = append(left, ids[i])
+		}
+	}
+	return listed, left, nil
 }
