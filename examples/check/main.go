@@ -15,8 +15,8 @@ import (
 	"github.com/codexsup/go-sdk/model/check"
 )
 
-// long is the preset for a run of minutes.
-var long = []check.Bounds{{Operations: 2, Faults: 3}, {Operations: 3, Faults: 2}}
+// long is sized to end within the default limit on one core.
+var long = []check.Bounds{{Operations: 1, Faults: 4}, {Operations: 2, Faults: 2}, {Operations: 3, Faults: 1}}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
