@@ -99,7 +99,7 @@ func (o *operation) inspect(e model.Effect) model.Result {
 // poll repeats look until it fails, is settled, or has had quietWait.
 func (o *operation) poll(look func() model.Result) model.Result {
 	deadline := time.Now().Add(quietWait)
-	for pause := pollInterval; ; pause = min(2*pause, 10*pollInterval) {
+	for pause := pollInterval; ; pause = min(2*pause, quietWait/6) {
 		result := look()
 		if result.Err != nil || !result.Seen.Active && !result.Seen.Held || time.Now().After(deadline) {
 			return result

@@ -77,7 +77,9 @@ func (o *Op) connected(r Result) Effect {
 
 func (o *Op) droppedStale(r Result) Effect {
 	if r.failed() {
-		return o.fail(r)
+		// Nothing else would ever free the thread's writer lock.
+		o.blameEffect(r)
+		return o.retire((*Op).end)
 	}
 	return o.awaitQuiet((*Op).quiet)
 }

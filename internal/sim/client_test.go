@@ -121,6 +121,7 @@ func (w *world) record(key string) (chat store.Chat, found bool) {
 
 func (w *world) records() (chats []store.Chat) {
 	w.view(func(r store.Reader) { chats, _ = r.Chats() })
+	slices.SortFunc(chats, func(a, b store.Chat) int { return int(a.CreatedAt - b.CreatedAt) })
 	return chats
 }
 

@@ -65,10 +65,10 @@ func (w *world) note(format string, args ...any) {
 
 func pick[T any](w *world, list []T) T { return list[w.choose(len(list))] }
 
-// rest lets everything run until it blocks. The microsecond keeps the timers of
+// rest lets everything run until it blocks. The odd pause keeps the timers of
 // different steps from falling due together.
 func rest() {
-	time.Sleep(time.Microsecond)
+	time.Sleep(time.Millisecond + time.Microsecond)
 	synctest.Wait()
 }
 
