@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"iter"
@@ -101,29 +100,6 @@ func errUnreadable(cause error) error {
 	return codexsup.ErrUnsupportedVersion.Errorf("the Gateway's reply cannot be read (%v); use the same version on both sides", cause)
 }
 
-func (c *Client) listAtOpenClaw(ctx context.Context, q codexsup.Query) ([]codexsup.Host, error) {
-	if q.Cwd != "" || q.Openings {
-		return nil, errNeedsOurs("a list by folder or with openings")
-	}
-	result, err := catalogList.ask(ctx, c, catalogListParams{catalogID, listParams{Query: q}})
-	if err != nil {
-		return nil, err
-	}
-	for _, listed := range result.Catalogs {
-		if listed.ID == catalogID && listed.Error != nil {
-			return listed.Hosts, codexsup.ErrUnavailable.Errorf("%s", listed.Error.Message)
-		} else if listed.ID == catalogID {
-			return listed.Hosts, nil
-		}
-	}
-	return nil, codexsup.ErrCatalogDisabled.Errorf("the Gateway has no Codex catalog; enable its codex plugin and sessionCatalog")
-}
-
-func locate(ref codexsup.Ref) locator {
-	ref.HostID = cmp.Or(ref.HostID, codexsup.LocalHost)
-	return locator{CatalogID: catalogID, Ref: ref}
-}
-
 // Continue is [codexsup.Supervisor.Continue]. OpenClaw's Gateway gives only the Chat's Key.
 func (c *Client) Continue(ctx context.Context, ref codexsup.Ref) (codexsup.Chat, error) {
 	if c.ours {
@@ -136,18 +112,10 @@ func (c *Client) Continue(ctx context.Context, ref codexsup.Ref) (codexsup.Chat,
 // Archive is [codexsup.Supervisor.Archive]. OpenClaw's Gateway has no dry run,
 // and names no descendants.
 func (c *Client) Archive(ctx context.Context, ref codexsup.Ref, opts codexsup.ArchiveOptions) (codexsup.Archived, error) {
-	switch {
-	case c.ours:
-		return archiveMethod.ask(ctx, c, archiveParams{ref, opts})
-	case opts.DryRun:
-		return codexsup.Archived{}, errNeedsOurs("a dry run")
-	case !opts.ConfirmNoOtherRunner:
-		return codexsup.Archived{}, codexsup.ErrConfirmationRequired
+	if !c.ours {
+		return c.archiveAtOpenClaw(ctx, ref, opts)
 	}
-	if _, err := catalogArchive.ask(ctx, c, catalogArchiveParams{locate(ref), true}); err != nil {
-		return codexsup.Archived{}, err
-	}
-	return codexsup.Archived{ThreadID: ref.ThreadID}, nil
+	return archiveMethod.ask(ctx, c, archiveParams{ref, opts})
 }
 
 // Transcript is [codexsup.Supervisor.Transcript].

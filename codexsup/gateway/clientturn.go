@@ -31,13 +31,8 @@ func startTurn[P any](ctx context.Context, c *Client, start method[P, startedTur
 	if err != nil {
 		return nil, err
 	}
-	t := &remoteTurn{c: c, ref: turnRef{chatRef{key}, started.TurnID}, at: &cursor{streamRef: started.streamRef}, polling: make(chan struct{}, 1)}
-	// A Turn has no Close, so one that is dropped unread frees its stream this way.
-	runtime.AddCleanup(t, func(at *cursor) {
-		if at.StreamID != "" {
-			go c.closeStream(at.streamRef)
-		}
-	}, t.at)
+	t := &remoteTurn{c: c, ref: turnRef{chatRef{key}, started.TurnID}, polling: make(chan struct{}, 1)}
+	t.readFrom(started.streamRef)
 	return t, nil
 }
 
@@ -46,9 +41,11 @@ func startTurn[P any](ctx context.Context, c *Client, start method[P, startedTur
 type remoteTurn struct {
 	c   *Client
 	ref turnRef
-	// polling guards at and repeats.
+	// polling guards at, dropped and repeats.
 	polling chan struct{}
-	at      *cursor
+	at      cursor
+	// dropped frees the stream of a turn that is let go unread, since a Turn has no Close.
+	dropped runtime.Cleanup
 	// repeats is how many events a stream that was opened again still has to repeat.
 	repeats int
 
@@ -56,6 +53,14 @@ type remoteTurn struct {
 	events []codexsup.Event
 	// grown is closed by the next events. It is nil while no reader waits.
 	grown chan struct{}
+}
+
+func (t *remoteTurn) readFrom(stream streamRef) {
+	c := t.c
+	all, _ := t.known(0)
+	t.dropped.Stop()
+	t.at, t.repeats = cursor{streamRef: stream}, len(all)
+	t.dropped = runtime.AddCleanup(t, func(stream streamRef) { go c.closeStream(stream) }, stream)
 }
 
 func (t *remoteTurn) ID() string { return t.ref.TurnID }
@@ -113,20 +118,19 @@ func (t *remoteTurn) known(n int) ([]codexsup.Event, <-chan struct{}) {
 
 // fetch attaches again if the stream is lost, as it is with its connection.
 func (t *remoteTurn) fetch(ctx context.Context) error {
-	events, ended, err := poll[codexsup.Event](ctx, t.c, t.at)
+	events, ended, err := poll[codexsup.Event](ctx, t.c, &t.at)
 	if !ended && errors.Is(err, codexsup.ErrUnavailable) && ctx.Err() == nil {
 		started, err := attachMethod.ask(ctx, t.c, t.ref)
 		if err == nil {
-			all, _ := t.known(0)
-			*t.at, t.repeats = cursor{streamRef: started.streamRef}, len(all)
+			t.readFrom(started.streamRef)
 		}
 		return err
 	}
 	complete := t.add(events)
 	switch {
 	case complete:
+		t.dropped.Stop()
 		t.c.closeStream(t.at.streamRef)
-		*t.at = cursor{}
 		return nil
 	case len(events) > 0:
 		return nil // the next poll repeats the error

@@ -42,19 +42,17 @@ func (l *lobby) leave(p *peer) {
 }
 
 func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) {
-	// Guard has checked the origin.
-	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
-	if err != nil {
+	p := s.accept(w, r)
+	if p == nil {
 		return
 	}
-	p := s.newPeer(socket)
 	defer p.finish()
 	s.lobby.enter(p)
 	impatience := time.AfterFunc(s.timing.handshake, p.cut)
 	serve := s.shakeHands(p, remoteIP(r))
 	s.lobby.leave(p)
 	if impatience.Stop() && serve != nil {
-		socket.SetReadLimit(wire.MaxFrame)
+		p.socket.SetReadLimit(wire.MaxFrame)
 		serve()
 	}
 }

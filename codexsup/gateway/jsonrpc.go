@@ -66,6 +66,9 @@ func (s *server) serveJSONRPC(w http.ResponseWriter, r *http.Request) {
 	session := &session{server: s, token: token, sup: s.owner.As(token.caller)}
 	opening, closing := "", ""
 	for _, request := range requests {
+		if request.Method == "" && request.Error == nil {
+			request.Error = &jrpc2.Error{Code: jrpc2.InvalidRequest, Message: "the request has no method"}
+		}
 		c := &call{session: session}
 		response := c.answer(ctx, request)
 		if request.ID != "" || request.Error != nil {

@@ -1,8 +1,11 @@
 package gateway
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -36,12 +39,32 @@ type peer struct {
 	writing bool
 }
 
-func (g *Gateway) newPeer(socket *websocket.Conn) *peer {
+// hijacker keeps the connection under a WebSocket, because the WebSocket
+// cannot be cut while it waits for a peer to acknowledge a close.
+type hijacker struct {
+	http.ResponseWriter
+	conn net.Conn
+}
+
+func (h *hijacker) Hijack() (conn net.Conn, buffers *bufio.ReadWriter, err error) {
+	h.conn, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
+	return h.conn, buffers, err
+}
+
+// accept returns nil if it has refused the request.
+func (g *Gateway) accept(w http.ResponseWriter, r *http.Request) *peer {
+	h := &hijacker{ResponseWriter: w}
+	// Guard has checked the origin.
+	socket, err := websocket.Accept(h, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return nil
+	}
 	p := &peer{socket: socket, timing: &g.timing}
 	p.life, p.cut = context.WithCancel(g.life)
 	p.tasks.Add(1)
 	context.AfterFunc(p.life, func() {
 		defer p.tasks.Done()
+		h.conn.Close()
 		socket.CloseNow()
 	})
 	return p

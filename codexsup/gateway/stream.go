@@ -111,7 +111,12 @@ func openStream[T any](c *call, items func(context.Context) iter.Seq2[T, error])
 		s.idle = time.AfterFunc(g.timing.stream, s.close)
 	}
 	g.streams.add(s)
-	context.AfterFunc(s.life, func() { g.streams.remove(s) })
+	context.AfterFunc(s.life, func() {
+		g.streams.remove(s)
+		if s.idle != nil {
+			s.idle.Stop()
+		}
+	})
 	g.spawn(func() {
 		for item, err := range items(s.life) {
 			var data jsonx.Raw

@@ -75,7 +75,8 @@ func Parse(data []byte) (Frame, error) {
 	}
 	if !ok {
 		f.Error = new(Error)
-		if err := jsonx.Unmarshal(failure, f.Error); err != nil {
+		// Details can be anything at OpenClaw's Gateway, and come last.
+		if err := jsonx.Unmarshal(failure, f.Error); err != nil && f.Error.Code == "" {
 			return Frame{}, fmt.Errorf("the reply's error cannot be read: %w", err)
 		}
 	}

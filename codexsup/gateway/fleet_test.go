@@ -1,0 +1,181 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/wire"
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+type invoked struct {
+	reply jsonx.Raw
+	err   error
+}
+
+// invoke starts a command, and returns once the node has it.
+func (r *rawConn) invoke(ctx context.Context, call codexsup.Invocation) (wire.InvokeRequest, <-chan invoked) {
+	call.NodeID, call.Command = r.id, nodecmd.ThreadsList
+	if call.Timeout == 0 {
+		call.Timeout = time.Hour
+	}
+	ended := make(chan invoked, 1)
+	go func() {
+		reply, err := r.f.g.Invoke(ctx, call)
+		ended <- invoked{reply, err}
+	}()
+	return next[wire.InvokeRequest](r, wire.EventInvokeRequest), ended
+}
+
+func (r *rawConn) answer(request wire.InvokeRequest, members string) receipt {
+	return decode[receipt](r.f.t, r.do(wire.MethodInvokeResult, `{"id":"`+request.ID+`","nodeId":"`+request.NodeID+`",`+members+`}`))
+}
+
+func (f *fixture) uncertain(err error) {
+	f.t.Helper()
+	if _, answered := errors.AsType[*codexsup.NodeError](err); err == nil || answered || errors.Is(err, codexsup.ErrNotInvoked) {
+		f.t.Fatalf("got %v, want an uncertain outcome", err)
+	}
+}
+
+func TestInvokeCarriesProgressInputAndResult(t *testing.T) {
+	f := newFixture(t)
+	node, input := f.node("box"), make(chan jsonx.Raw, 2)
+	input <- jsonx.Raw(`"x"`)
+	input <- jsonx.Raw(`"y"`)
+	close(input)
+	var chunks []string
+	request, ended := node.invoke(f.ctx, codexsup.Invocation{Params: jsonx.Raw(`{"limit":1}`), Input: input, Progress: func(chunk string) { chunks = append(chunks, chunk) }})
+	same(t, "the params", request.ParamsJSON, `{"limit":1}`)
+	for seq, want := range []string{`"x"`, `"y"`} {
+		same(t, "the input", next[wire.InvokeInput](node, wire.EventInvokeInput), wire.InvokeInput{ID: request.ID, NodeID: node.id, Seq: seq, PayloadJSON: want})
+	}
+	for i, seq := range []int{0, 1, 1, 2} {
+		f.ok(node.Notify(f.ctx, wire.MethodInvokeProgress, wire.InvokeProgress{InvokeID: request.ID, NodeID: node.id, Seq: seq, Chunk: "abcd"[i : i+1]}))
+	}
+	node.answer(request, `"ok":true,"payloadJSON":"[1]","payload":[2]`)
+	same(t, "the outcome", receive(f, ended), invoked{reply: jsonx.Raw("[1]")})
+	same(t, "the chunks", chunks, []string{"a", "b", "d"})
+
+	request, ended = node.invoke(f.ctx, codexsup.Invocation{})
+	node.answer(request, `"ok":false,"payloadJSON":null,"error":{"code":"NO","message":"because"}`)
+	same[error](t, "the failure", receive(f, ended).err, &codexsup.NodeError{Code: "NO", Message: "because"})
+}
+
+func TestInvokeTellsNotInvokedFromUncertain(t *testing.T) {
+	f := newFixture(t)
+	node := f.pair(f.nodeOptions("box", nodecmd.ThreadsList, nodecmd.Resume))
+	ended, cancel := context.WithCancel(f.ctx)
+	cancel()
+	for what, err := range map[string]error{
+		"an unknown node":       errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: "far", Command: nodecmd.ThreadsList})),
+		"an undeclared command": errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.TurnsList})),
+		"a dangerous command":   errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.Resume})),
+		"an ended context":      errOf(f.g.Invoke(ended, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList})),
+		"oversized params":      errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList, Params: jsonx.Raw(strings.Repeat("1", wire.MaxFrame))})),
+	} {
+		if !errors.Is(err, codexsup.ErrNotInvoked) {
+			t.Errorf("%s gave %v", what, err)
+		}
+	}
+	node.do(wire.MethodNodeEvent, `{"event":"e"}`)
+	same(t, "the frames that reached the node", len(node.events), 0)
+
+	ctx, cancel := context.WithCancel(f.ctx)
+	request, outcome := node.invoke(ctx, codexsup.Invocation{})
+	cancel()
+	f.uncertain(receive(f, outcome).err)
+	same(t, "the cancelled command", next[wire.InvokeCancel](node, wire.EventInvokeCancel).InvokeID, request.ID)
+	same(t, "a late answer", node.answer(request, `"ok":true`), receipt{OK: true, Ignored: true})
+
+	if _, err := f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList, Timeout: 20 * time.Millisecond}); !errors.Is(err, context.DeadlineExceeded) {
+		t.Fatalf("a silent node gave %v", err)
+	}
+
+	other := f.node("other")
+	_, outcome = other.invoke(f.ctx, codexsup.Invocation{})
+	other.Close()
+	f.uncertain(receive(f, outcome).err)
+}
+
+func TestNodeCannotAnswerForAnother(t *testing.T) {
+	f := newFixture(t)
+	honest, liar := f.node("honest"), f.node("liar")
+	request, ended := honest.invoke(f.ctx, codexsup.Invocation{})
+	same(t, "a lie under the other's id", liar.answer(request, `"ok":true,"payload":"lie"`).Ignored, true)
+	same(t, "a lie under its own", liar.answer(wire.InvokeRequest{ID: request.ID, NodeID: liar.id}, `"ok":true,"payload":"lie"`).Ignored, true)
+	honest.answer(request, `"ok":true,"payload":"truth"`)
+	same(t, "the reply", string(receive(f, ended).reply), `"truth"`)
+	same(t, "OpenClaw's other news", f.refusal(errOf(liar.try("node.skills.update", "{}"))).Message, "unknown method: node.skills.update")
+}
+
+func TestHungNodeHoldsUpOnlyItself(t *testing.T) {
+	f := newFixture(t)
+	hung, healthy := f.node("hung"), f.node("healthy")
+	for range maxInvocations {
+		hung.invoke(f.ctx, codexsup.Invocation{})
+	}
+	if _, err := f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: hung.id, Command: nodecmd.ThreadsList}); !errors.Is(err, codexsup.ErrNotInvoked) {
+		t.Fatalf("one more command gave %v", err)
+	}
+	request, ended := healthy.invoke(f.ctx, codexsup.Invocation{})
+	healthy.answer(request, `"ok":true`)
+	f.ok(receive(f, ended).err)
+}
+
+func TestNoticesOfAFloodingNodeGiveWay(t *testing.T) {
+	f := newFixture(t)
+	flooder, quiet := f.node("flooder"), f.node("quiet")
+	notices, stop := iter.Pull(f.g.Notices(f.ctx))
+	defer stop()
+	for range 20 {
+		flooder.do(wire.MethodNodeEvent, `{"event":"noise","payload":"`+strings.Repeat("x", maxBacklog/4)+`"}`)
+	}
+	quiet.do(wire.MethodNodeEvent, `{"event":"news","payloadJSON":"7"}`)
+	quiet.Close()
+	for _, want := range [][2]string{{flooder.id, "noise"}, {flooder.id, "noise"}, {flooder.id, "noise"}, {flooder.id, ""}, {quiet.id, "news"}, {quiet.id, ""}} {
+		notice, _ := notices()
+		same(t, "the notice", [2]string{notice.NodeID, notice.Event}, want)
+		if notice.Event == "news" {
+			same(t, "its payload", string(notice.Payload), "7")
+		}
+	}
+}
+
+func TestRawInvokeOnlyReads(t *testing.T) {
+	dangerous := []string{nodecmd.Resume, nodecmd.StreamTurn, nodecmd.SessionsList, "system.run"}
+	f := newFixture(t, func(s *setup) { s.NodePolicy.Allow = dangerous })
+	node, admin := f.pair(f.nodeOptions("box", append(dangerous, nodecmd.ThreadsList)...)), f.operator(codexsup.ScopeAdmin)
+	params := func(command string) string {
+		return `{"nodeId":"` + node.id + `","command":"` + command + `","idempotencyKey":"k"}`
+	}
+	for _, command := range dangerous {
+		same(t, command, f.refusal(errOf(admin.try("node.invoke", params(command)))).Code, wire.Forbidden)
+	}
+	for answer, want := range map[string]string{
+		`"ok":true,"payloadJSON":"{\"sessions\":[]}"`: `"payload":{"sessions":[]}`,
+		`"ok":true,"payloadJSON":"{\"broken"`:         "not JSON",
+		`"ok":false,"error":{"code":"NO"}`:            "failed: NO",
+	} {
+		replied := make(chan string, 1)
+		go func() {
+			result, err := admin.try("node.invoke", params(nodecmd.ThreadsList))
+			if err != nil {
+				result = err.Error()
+			}
+			replied <- result
+		}()
+		request := next[wire.InvokeRequest](node, wire.EventInvokeRequest)
+		same(t, "the command that reached the node", request.Command, nodecmd.ThreadsList)
+		node.answer(request, answer)
+		if got := receive(f, replied); !strings.Contains(got, want) {
+			t.Errorf("the reply is %s, want %s in it", got, want)
+		}
+	}
+}

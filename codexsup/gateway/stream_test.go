@@ -1,0 +1,158 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+func silence(ctx context.Context) iter.Seq2[int, error] {
+	return func(func(int, error) bool) { <-ctx.Done() }
+}
+
+// httpCall stands for a POST with the owner's token.
+func (f *fixture) httpCall() *call {
+	return &call{session: &session{server: &server{Gateway: f.g}, token: f.g.owner}}
+}
+
+func (f *fixture) streamCount() (n int) {
+	f.g.streams.mu.Lock()
+	defer f.g.streams.mu.Unlock()
+	for _, own := range f.g.streams.open {
+		n += len(own)
+	}
+	return n
+}
+
+func (f *fixture) cutOperators() {
+	f.g.mu.Lock()
+	defer f.g.mu.Unlock()
+	for o := range f.g.operators {
+		o.cut()
+	}
+}
+
+func TestTurnWithApprovalOverPlainHTTP(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.home.Configure(`approval_policy = "on-request"`)
+	f.home.Model.Enqueue(codextest.Command("true"), codextest.Say("all done"))
+	token, chat := must(f.g.IssueToken(codexsup.ScopeWrite))(t), `"sessionKey":"`+f.chat()+`"`
+	started := decode[startedTurn](t, string(f.rpc(token, "codexsup.send", `{`+chat+`,"text":"go","interactive":true}`).Result))
+	next := func(token string, position int) rpcReply {
+		return f.rpc(token, "codexsup.stream.next", fmt.Sprintf(`{"streamId":%q,"position":%d}`, started.StreamID, position))
+	}
+	same(t, "another token's poll", next(f.g.Token(), 0).Error.Data.Code, "not_found")
+
+	var events []codexsup.Event
+	for page := (streamPage{}); !page.Done; {
+		lost := decode[streamPage](t, string(next(token, page.Position).Result))
+		page = decode[streamPage](t, string(next(token, page.Position).Result))
+		same(t, "a repeated poll", page.Items[:len(lost.Items)], lost.Items)
+		for _, item := range page.Items {
+			event := decode[codexsup.Event](t, string(item))
+			if events = append(events, event); event.Request != nil {
+				same(t, "the answer's error", f.rpc(token, "codexsup.turn.answer", `{`+chat+`,"requestId":"`+event.Request.ID+`","decision":"decline"}`).Error, nil)
+			}
+		}
+	}
+	same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "request", "resolved", "delta", "delta", "done"})
+	same(t, "the result", string(f.rpc(token, "codexsup.turn.wait", `{`+chat+`,"turnId":"`+started.TurnID+`"}`).Result), `{"status":"completed","text":"all done"}`)
+	for _, position := range []int{-1, 0, 1000} {
+		same(t, "a poll out of range", next(token, position).Error.Data.Code, "invalid_argument")
+	}
+	f.ok(f.g.RevokeToken(token))
+	f.eventually("the stream has gone with its token", func() bool { return f.streamCount() == 0 })
+}
+
+func TestStreamReadsOnlyALittleAhead(t *testing.T) {
+	f := newFixture(t)
+	const size = 1 << 10
+	var made atomic.Int64
+	at := &cursor{streamRef: openStream(f.httpCall(), func(context.Context) iter.Seq2[string, error] {
+		return func(yield func(string, error) bool) {
+			for yield(fmt.Sprint(made.Add(1), strings.Repeat(" ", size)), nil) {
+			}
+		}
+	})}
+	c := f.client(f.g.Token())
+	for read := 0; read < 2000; {
+		items, _, err := poll[string](f.ctx, c, at)
+		f.ok(err)
+		if ahead := int(made.Load()) - read; ahead > maxUnread/size+2 {
+			t.Fatalf("the stream is %d items ahead", ahead)
+		}
+		for _, item := range items {
+			read++
+			same(t, "the item", strings.TrimSpace(item), fmt.Sprint(read))
+		}
+	}
+}
+
+func TestStreamsAreBounded(t *testing.T) {
+	f := newFixture(t, func(s *setup) { s.timing.stream = time.Hour })
+	for range maxStreams + 5 {
+		openStream(f.httpCall(), silence)
+	}
+	same(t, "the open streams", f.streamCount(), maxStreams)
+
+	brief := newFixture(t, func(s *setup) { s.timing.stream = time.Millisecond })
+	openStream(brief.httpCall(), silence)
+	brief.eventually("the unpolled stream is closed", func() bool { return brief.streamCount() == 0 })
+}
+
+func TestClientCarriesATurnAcrossALostConnection(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	c, held := f.client(f.g.Token()), codextest.HoldBetween("first ", "second")
+	f.home.Model.Enqueue(held.Reply)
+	turn := must(c.Send(f.ctx, f.chat(), codexsup.Input{Text: "go"}))(t)
+	var events []codexsup.Event
+	for event, err := range turn.Events(f.ctx) {
+		f.ok(err)
+		if events = append(events, event); event.Text != "first " {
+			continue
+		}
+		f.cutOperators()
+		f.eventually("the stream has gone with its connection", func() bool { return f.streamCount() == 0 })
+		go func() {
+			for f.streamCount() == 0 && f.ctx.Err() == nil {
+				time.Sleep(time.Millisecond)
+			}
+			held.Release()
+		}()
+	}
+	same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "delta", "delta", "done"})
+	same(t, "the model's requests", f.home.Model.Count(), 1)
+	f.eventually("the stream is closed", func() bool { return f.streamCount() == 0 })
+	f.ok(c.Close())
+	f.refused(errOf(c.Chats(f.ctx)), codexsup.ErrUnavailable)
+}
+
+func TestWriteWhoseReplyIsLostIsUncertain(t *testing.T) {
+	t.Parallel()
+	var proxy *codextest.Proxy
+	f := newFixture(t, func(s *setup) { s.proxied = func(p *codextest.Proxy) { proxy = p } })
+	ref := codexsup.Ref{ThreadID: f.home.Add(codextest.Thread{}).ID}
+	proxy.Add(codextest.Rule{Method: "thread/archive", Before: func(codextest.Call) { f.cutOperators() }})
+	f.refused(errOf(f.client(f.g.Token()).Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrUncertain)
+	same(t, "the archives", len(proxy.Calls("thread/archive")), 1)
+}
+
+func TestTurnThatIsDroppedUnreadFreesItsStream(t *testing.T) {
+	f := newFixture(t)
+	key := must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{}))(t).Key
+	must(f.client(f.g.Token()).Send(f.ctx, key, codexsup.Input{Text: "/codex help"}))(t)
+	f.eventually("the stream is closed", func() bool {
+		runtime.GC()
+		return f.streamCount() == 0
+	})
+}
