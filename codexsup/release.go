@@ -2,7 +2,6 @@ package codexsup
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/codexsup/go-sdk/model"
@@ -32,9 +31,8 @@ func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
 // that the last sender has by then.
 func (c *core) releaseWhenIdle(key string, thread model.Place) {
 	c.loaded.whenIdle(thread, max(c.opts.IdleRelease, pollInterval), func() {
-		_, err := c.owner().Release(c.open, key)
-		if errors.Is(err, ErrChatBusy) {
-			// It may be another process that has the claim, and waits for the thread.
+		if _, err := c.owner().Release(c.open, key); err != nil {
+			// Another process may have the claim, and be waiting for the thread.
 			c.releaseWhenIdle(key, thread)
 		}
 	})

@@ -1,13 +1,13 @@
 package holder
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -22,18 +22,41 @@ type lock struct {
 	device, inode uint64
 }
 
-// newTable reads /proc/locks once, and only if a lock file turns up.
+// readings is how often the list is read before a lock counts as absent. The
+// kernel gives it a page at a time, so one that moves up between two pages,
+// as any other lock is dropped, is passed over.
+const readings = 3
+
+// newTable reads /proc/locks only if a lock file turns up, and again only if
+// that file's lock does not.
 func newTable() table {
-	read := sync.OnceValues(func() (locks []lock, whole bool) {
-		text, err := os.ReadFile("/proc/locks")
-		namespace, _ := os.Readlink("/proc/self/ns/pid")
-		// Inside a container the list leaves out the locks of processes outside it.
-		return parseLocks(string(text)), err == nil && namespace == firstNamespace
-	})
+	var locks []lock
+	whole, taken := true, 0
 	return func(file fs.FileInfo) State {
-		locks, whole := read()
-		return find(locks, whole, file)
+		for {
+			state := find(locks, whole, file)
+			if state.Held || taken == readings {
+				return state
+			}
+			text, err := readLocks()
+			namespace, _ := os.Readlink("/proc/self/ns/pid")
+			// Inside a container the list leaves out the locks of processes outside it.
+			whole = whole && err == nil && namespace == firstNamespace
+			locks, taken = append(locks, parseLocks(text)...), taken+1
+		}
 	}
+}
+
+// readLocks asks for whole pages, which os.ReadFile would not.
+func readLocks() (string, error) {
+	file, err := os.Open("/proc/locks")
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text := bytes.NewBuffer(make([]byte, 0, 2*os.Getpagesize()))
+	_, err = text.ReadFrom(file)
+	return text.String(), err
 }
 
 func parseLocks(text string) (locks []lock) {
