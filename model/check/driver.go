@@ -221,14 +221,17 @@ func (w *world) leaves(op *operation, e *stop) bool {
 func (w *world) write(slot uint8, f fault) reply {
 	op, e := &w.ops[slot], w.pending(slot)
 	c := w.channel(op, e)
-	if e.Kind == model.Unsubscribe && op.probe == e.thread && f == noFault {
-		op.probe = 0
-	}
-	switch {
-	case e.Kind == model.Unsubscribe && c == 0:
-		return reply{}
-	case e.Kind == model.Unsubscribe && f != noFault:
-		op.lease = c // so that Retire reaches it
+	if e.Kind == model.Unsubscribe {
+		// The process forgets the thread whatever Codex answers.
+		defer clear(w.threads[e.thread].table[op.process : op.process+1])
+		if f != noFault {
+			op.lease = c // so that Retire reaches it
+		} else if op.probe == e.thread {
+			op.probe = 0
+		}
+		if c == 0 {
+			return reply{}
+		}
 	}
 	if !w.leaves(op, e) || f == notSent {
 		return reply{outcome: model.NotSent}
@@ -269,8 +272,6 @@ func (w *world) acknowledge(op *operation, e *stop, r reply) {
 		op.sawQuiet = r.thread
 	case model.Resume:
 		t.table[op.process].conn = op.lease
-	case model.Unsubscribe:
-		clear(t.table[op.process : op.process+1])
 	case model.Refresh:
 		t.load.unacknowledged = false
 	case model.StartTurn, model.Compact:

@@ -33,9 +33,13 @@ func (w *world) calm() {
 	}
 	for id := range w.threads {
 		t := &w.threads[id]
+		var warm uint8
 		for _, entry := range t.table {
-			w.require(entry.conn == 0 || entry.warm != 0, NothingLeftLoaded, "a thread stays loaded that is no Chat's warm thread")
+			if entry.warm != 0 {
+				warm |= entry.conn.bit()
+			}
 		}
+		w.require(t.subscribers&^warm == 0, NothingLeftLoaded, "a thread stays subscribed that is no Chat's warm thread")
 	}
 	w.faults, w.waiting = 0, 0
 }
