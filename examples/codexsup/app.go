@@ -28,7 +28,9 @@ type app struct {
 	deadline *deadline
 	// onInterrupt, if set, takes the next Ctrl-C in place of ending the command.
 	onInterrupt atomic.Pointer[func()]
-	closers     []func() error
+	// warned has the warnings that were given already.
+	warned  []string
+	closers []func() error
 }
 
 var errStopped = codexsup.ErrUnavailable.Errorf("stopped before the end")

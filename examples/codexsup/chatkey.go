@@ -55,13 +55,13 @@ func (c oneChat) connect(ctx context.Context, a *app, scope codexsup.Scope) (cod
 func expandKey(given string, chats []codexsup.Chat) (string, error) {
 	var named, begun []string
 	for _, chat := range chats {
-		switch name := chatName(chat.Key); {
+		name := chatName(chat.Key)
+		switch start := strings.TrimPrefix(given, strings.TrimSuffix(chat.Key, name)); {
 		case chat.Key == given:
 			return given, nil
 		case name == given:
 			named = append(named, chat.Key)
-		case generatedName.MatchString(name) && len(chatName(given)) >= leastPrefix &&
-			(strings.HasPrefix(name, given) || strings.HasPrefix(chat.Key, given)):
+		case generatedName.MatchString(name) && len(start) >= leastPrefix && strings.HasPrefix(name, start):
 			begun = append(begun, chat.Key)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
+	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
@@ -41,8 +42,11 @@ func (a *app) loadConfig() (config.Config, error) {
 
 func (a *app) warnOf(warnings []string) {
 	for _, warning := range warnings {
-		a.warn("warning: %s", warning)
+		if !slices.Contains(a.warned, warning) {
+			a.warn("warning: %s", warning)
+		}
 	}
+	a.warned = warnings
 }
 
 // followConfig applies each edit of the file at path until the command ends.

@@ -12,7 +12,9 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
-type demoCommand struct{}
+type demoCommand struct {
+	Serve bool `help:"Show the web UI, with a paired node, until Ctrl-C."`
+}
 
 // demoWidth lays the tour out for reading when it goes to a file or a pipe.
 const demoWidth = 110
@@ -27,7 +29,10 @@ func (c *demoCommand) Run(ctx context.Context, a *app) error {
 	}
 	a.Out.Printf("This runs the real Codex in a throwaway home, with sample threads and a scripted model.\n")
 	a.Out.Printf("It needs no account, and leaves your own threads and settings alone.\n")
-	home.Model.Script(demoReply)
+	if c.Serve {
+		a.Token = "" // the user's own has no place here
+		return a.serveDemo(ctx, home)
+	}
 	return a.tour(ctx, threads)
 }
 
@@ -38,11 +43,10 @@ func (a *app) enterDemoHome(ctx context.Context) (*codextest.Home, []codextest.T
 		return nil, nil, err
 	}
 	a.atExit(func() error { return os.RemoveAll(dir) })
-	home, err := codextest.CreateHome(ctx, dir, func(notice string) { a.warn("%s", notice) })
+	home, err := a.demoHome(ctx, dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	a.atExit(func() error { home.Close(); return nil })
 	home.Work = filepath.Join(home.User, "src")
 	threads, err := home.Samples(time.Now())
 	if err != nil {
@@ -51,13 +55,31 @@ func (a *app) enterDemoHome(ctx context.Context) (*codextest.Home, []codextest.T
 	if err := home.Store(threads); err != nil {
 		return nil, nil, err
 	}
-	for _, variable := range append(home.Env(), "USERPROFILE="+home.User, "CODEXSUP_HOME="+filepath.Join(dir, "state"), "CODEXSUP_TOKEN=") {
+	// These could point the demo at the user's own App Server or Gateway.
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "OPENCLAW_") || name == "CODEXSUP_TOKEN" {
+			if err := os.Unsetenv(name); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	for _, variable := range append(home.Env(), "USERPROFILE="+home.User, "CODEXSUP_HOME="+filepath.Join(dir, "state")) {
 		name, value, _ := strings.Cut(variable, "=")
 		if err := os.Setenv(name, value); err != nil {
 			return nil, nil, err
 		}
 	}
 	return home, threads, nil
+}
+
+func (a *app) demoHome(ctx context.Context, dir string) (*codextest.Home, error) {
+	home, err := codextest.CreateHome(ctx, dir, func(notice string) { a.warn("%s", notice) })
+	if err != nil {
+		return nil, err
+	}
+	a.atExit(func() error { home.Close(); return nil })
+	home.Model.Script(demoReply)
+	return home, nil
 }
 
 func demoReply(request codextest.Request) codextest.Reply {

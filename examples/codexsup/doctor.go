@@ -82,13 +82,13 @@ func (c *doctorCommand) checkConfig(a *app, result *doctorResult) error {
 		}
 		result.add("config", codexsup.SeverityOK, "migrated "+edit.Path()+"; the old file is "+backup, "")
 	} else if !edit.Empty() {
-		result.add("config", codexsup.SeverityWarning, edit.Path()+" still names the retired codex-supervisor plugin",
-			"`"+a.next("doctor", "--fix")+"` makes the change above")
+		result.add("config", codexsup.SeverityWarning, edit.Path()+" is due a migration", "`"+a.next("doctor", "--fix")+"` makes it, as the diff shows")
 	}
 	cfg, err := config.Load(path)
 	if err != nil {
 		return err
 	}
+	a.warned = cfg.Warnings
 	for _, warning := range cfg.Warnings {
 		result.add("config", codexsup.SeverityWarning, warning, "")
 	}

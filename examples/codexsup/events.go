@@ -84,7 +84,7 @@ func (v *eventView) end(done codexsup.Event) {
 		v.aside.out.Paint(console.Yellow, "(interrupted)\n")
 	case codexsup.Failed:
 		v.aside.out.Paint(console.Red, "error: ")
-		v.aside.out.Printf("%s\n", cmp.Or(done.Error, codexsup.ErrTurnFailed).Error())
+		v.aside.out.Printf("%s\n", console.Line(cmp.Or(done.Error, codexsup.ErrTurnFailed).Error()))
 	}
 	clear(v.begun)
 }

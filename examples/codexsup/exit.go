@@ -36,7 +36,8 @@ func report(screen *console.Console, asJSON bool, err error) int {
 		return statusDone
 	}
 	failure := asError(err)
-	if asJSON && screen.Out.JSON(errorResult{failure}) == nil && failure.Unwrap() == nil {
+	// One line suits a reader of documents and a reader of events alike.
+	if asJSON && screen.Out.JSONLine(errorResult{failure}) == nil && failure.Unwrap() == nil {
 		return statusOf(failure)
 	}
 	screen.Out.EndLine()

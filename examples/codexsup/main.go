@@ -46,6 +46,7 @@ type commandLine struct {
 
 	Serve serveCommand `cmd:"" group:"Serving" help:"Run the Gateway and the web UI."`
 	Nodes nodesCommand `cmd:"" group:"Serving" help:"Manage the machines that are paired with this Gateway."`
+	Node  nodeCommand  `cmd:"" group:"Serving" help:"Be a node of another machine's Gateway."`
 
 	Doctor     doctorCommand     `cmd:"" group:"Set-up" help:"Check the installation, or say why a thread is missing."`
 	Onboard    onboardCommand    `cmd:"" group:"Set-up" help:"Find Codex, check it, and switch supervision on."`

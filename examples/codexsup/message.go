@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -45,7 +46,7 @@ func readMessage(r io.Reader) (string, error) {
 		return "", fmt.Errorf("cannot read the message from standard input: %w", err)
 	case len(data) > maxMessageBytes:
 		return "", codexsup.ErrTooLarge.Errorf("standard input has over %d characters, which is Codex's limit; put the text in a file and name that", codexsup.MaxInput)
-	case !utf8.Valid(data):
+	case !utf8.Valid(data) || slices.Contains(data, 0):
 		return "", usage("standard input is not UTF-8 text, so nothing was sent; save it as UTF-8")
 	}
 	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")

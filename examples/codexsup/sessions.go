@@ -94,7 +94,7 @@ func (a *app) list(ctx context.Context, service codexsup.Service, q codexsup.Que
 	case err != nil:
 		return nil, err
 	case len(hosts) == 0:
-		return nil, codexsup.ErrNotFound.Errorf("no host matches %q; `%s` shows the hosts", strings.Join(q.HostIDs, ", "), a.next("sessions"))
+		return nil, codexsup.ErrNotFound.Errorf("no host matches %q; `codexsup sessions` shows the hosts", strings.Join(q.HostIDs, ", "))
 	case !slices.ContainsFunc(hosts, func(h codexsup.Host) bool { return h.Error == nil }):
 		failure := hosts[0].Error
 		return nil, &codexsup.Error{Code: cmp.Or(failure.Reason, codexsup.ErrUnavailable.Code), Message: failure.Message}
