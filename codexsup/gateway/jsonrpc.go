@@ -27,7 +27,7 @@ const (
 type rpcResponse struct {
 	Version string    `json:"jsonrpc"`
 	ID      jsonx.Raw `json:"id"`
-	Result  any       `json:"result,omitzero"`
+	Result  any       `json:"-"`
 	Error   *rpcError `json:"error,omitzero"`
 }
 
@@ -139,9 +139,9 @@ func (r rpcResponse) encode() []byte {
 	if len(r.ID) == 0 {
 		r.ID = jsonx.Raw("null")
 	}
-	data, err := jsonx.Marshal(&r)
+	data, err := jsonx.MarshalWith(&r, "result", r.Result)
 	if err != nil {
-		r.Result, r.Error = nil, errorOf(failure(errReply(err)))
+		r.Error = errorOf(failure(errReply(err)))
 		data, _ = jsonx.Marshal(&r) // what is left is an id that was parsed, and strings
 	}
 	return data

@@ -19,6 +19,8 @@ const (
 	maxUnsent = 50 << 20
 	// frameCost is charged on top of a frame's bytes, so small ones count too.
 	frameCost = 256
+	// writeBuffer lets a usual page leave in one write.
+	writeBuffer = 32 << 10
 )
 
 var errPeerGone = errors.New("the connection has ended")
@@ -48,6 +50,9 @@ type hijacker struct {
 
 func (h *hijacker) Hijack() (conn net.Conn, buffers *bufio.ReadWriter, err error) {
 	h.conn, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
+	if err == nil {
+		buffers.Writer = bufio.NewWriterSize(h.conn, writeBuffer)
+	}
 	return h.conn, buffers, err
 }
 

@@ -84,21 +84,19 @@ func Parse(data []byte) (Frame, error) {
 }
 
 type outgoing struct {
-	Type    string `json:"type"`
-	ID      string `json:"id,omitzero"`
-	Method  string `json:"method,omitzero"`
-	Event   string `json:"event,omitzero"`
-	OK      *bool  `json:"ok,omitzero"`
-	Params  any    `json:"params,omitzero"`
-	Payload any    `json:"payload,omitzero"`
-	Error   *Error `json:"error,omitzero"`
+	Type   string `json:"type"`
+	ID     string `json:"id,omitzero"`
+	Method string `json:"method,omitzero"`
+	Event  string `json:"event,omitzero"`
+	OK     *bool  `json:"ok,omitzero"`
+	Error  *Error `json:"error,omitzero"`
 }
 
 // ErrTooLarge means that a frame would be over [MaxFrame]. Nothing was sent.
 var ErrTooLarge = fmt.Errorf("the frame is over %d MiB", MaxFrame>>20)
 
-func (o outgoing) encode() ([]byte, error) {
-	data, err := jsonx.Marshal(&o)
+func (o outgoing) encode(member string, body any) ([]byte, error) {
+	data, err := jsonx.MarshalWith(&o, member, body)
 	if len(data) > MaxFrame {
 		return nil, ErrTooLarge
 	}
@@ -107,20 +105,20 @@ func (o outgoing) encode() ([]byte, error) {
 
 // Request encodes a request.
 func Request(id, method string, params any) ([]byte, error) {
-	return outgoing{Type: TypeRequest, ID: id, Method: method, Params: params}.encode()
+	return outgoing{Type: TypeRequest, ID: id, Method: method}.encode("params", params)
 }
 
 // Reply encodes the answer to a request that succeeded.
 func Reply(id string, payload any) ([]byte, error) {
-	return outgoing{Type: TypeReply, ID: id, OK: new(true), Payload: payload}.encode()
+	return outgoing{Type: TypeReply, ID: id, OK: new(true)}.encode("payload", payload)
 }
 
 // Refusal encodes the answer to a request that failed.
 func Refusal(id string, failure *Error) ([]byte, error) {
-	return outgoing{Type: TypeReply, ID: id, OK: new(false), Error: failure}.encode()
+	return outgoing{Type: TypeReply, ID: id, OK: new(false), Error: failure}.encode("", nil)
 }
 
 // Event encodes an event.
 func Event(name string, payload any) ([]byte, error) {
-	return outgoing{Type: TypeEvent, Event: name, Payload: payload}.encode()
+	return outgoing{Type: TypeEvent, Event: name}.encode("payload", payload)
 }
