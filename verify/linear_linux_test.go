@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -216,6 +218,25 @@ func TestClientsAreLinearizableWhenRepliesAreLost(t *testing.T) {
 	opts.AppServer = func(o *appserver.Options) { o.Connect = proxy.Connect }
 	sup := w.open(opts)
 	w.checkLinearizable(j.play(w.ctx, func() codexsup.Service { return sup }))
+}
+
+func TestClientsOfTheGatewayAreLinearizable(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	j := w.newJob(4)
+	gate, err := gateway.Open(gateway.Options{StateDir: w.state})
+	w.ok(err)
+	opts := w.options()
+	opts.Resident = true
+	server := httptest.NewServer(gate.Handler(w.open(opts)))
+	defer server.Close()
+	defer gate.Close()
+	w.checkLinearizable(j.play(w.ctx, func() codexsup.Service {
+		client, err := gateway.Dial(w.ctx, gateway.DialOptions{URL: server.URL, Token: gate.Token()})
+		w.ok(err)
+		t.Cleanup(func() { _ = client.Close() })
+		return client
+	}))
 }
 
 func TestProcessesOnOneStoreAreLinearizable(t *testing.T) {
