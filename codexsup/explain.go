@@ -143,5 +143,5 @@ func scrub(text, home string) string {
 	if home != "" {
 		text = strings.ReplaceAll(text, home, "[Codex home]")
 	}
-	return mirror.Clip(endpoints.ReplaceAllString(text, "[endpoint]"), 2000, "…")
+	return mirror.Clip(endpoints.ReplaceAllString(strings.TrimSpace(text), "[endpoint]"), 2000, "…")
 }

@@ -29,7 +29,8 @@ type Node struct {
 	ID, Label string
 	Connected bool
 	// Commands are those that may be invoked now: declared by the node,
-	// approved by an operator and allowed by policy.
+	// approved by an operator and allowed by policy. An offline node keeps
+	// those that it had, and so its place in the catalog.
 	Commands []string
 }
 

@@ -73,7 +73,7 @@ type node struct {
 	opts   Options
 	device *device
 	status Status
-	// running has the threads on which a turn runs.
+	// running maps a thread to its runner.
 	running sync.Map
 }
 

@@ -11,20 +11,41 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
-// claim lets one turn at a time onto a thread, by either command.
-func (n *node) claim(thread string) (ref codexsup.Ref, release func(), err error) {
+// runner is the command that has a thread.
+type runner struct {
+	ctx  context.Context
+	gone chan struct{}
+}
+
+// claim lets one turn at a time onto a thread, by either command. It waits for
+// a turn that is being stopped, which its Gateway takes to be over already.
+func (n *node) claim(ctx context.Context, thread string) (ref codexsup.Ref, release func(), err error) {
 	thread = strings.ToLower(thread)
 	if ref, err = exactly(thread); err != nil {
 		return ref, nil, err
 	}
-	if _, taken := n.running.LoadOrStore(thread, true); taken {
-		return ref, nil, codexsup.ErrThreadActive.Errorf("thread %s is running a turn; wait for it to end", thread)
+	for own := (runner{ctx, make(chan struct{})}); ; {
+		value, taken := n.running.LoadOrStore(thread, own)
+		if !taken {
+			return ref, func() {
+				n.running.Delete(thread)
+				close(own.gone)
+			}, nil
+		}
+		other := value.(runner)
+		if other.ctx.Err() == nil {
+			return ref, nil, codexsup.ErrThreadActive.Errorf("thread %s is running a turn; wait for it to end", thread)
+		}
+		select {
+		case <-other.gone:
+		case <-ctx.Done():
+			return ref, nil, ctx.Err()
+		}
 	}
-	return ref, func() { n.running.Delete(thread) }, nil
 }
 
 func (n *node) resume(ctx context.Context, p nodecmd.ResumeParams) (nodecmd.Resumed, error) {
-	ref, release, err := n.claim(p.SessionID)
+	ref, release, err := n.claim(ctx, p.SessionID)
 	if err != nil {
 		return nodecmd.Resumed{}, err
 	}
@@ -38,7 +59,7 @@ func (n *node) resume(ctx context.Context, p nodecmd.ResumeParams) (nodecmd.Resu
 
 func (n *node) streamTurn(call *call, p nodecmd.TurnParams) (nodecmd.TurnEnd, error) {
 	end := nodecmd.TurnEnd{ThreadID: p.ThreadID}
-	ref, release, err := n.claim(p.ThreadID)
+	ref, release, err := n.claim(call.ctx, p.ThreadID)
 	if err != nil {
 		return end, err
 	}

@@ -1,0 +1,92 @@
+package node_test
+
+import (
+	"fmt"
+	"iter"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+func TestANodeShowsNoPreviewOrPathAndNothingOutsideItsCatalog(t *testing.T) {
+	p := newPair(t, byStream...)
+	home := p.node.Home
+	listed := p.thread("zanzibar")
+	hidden := []codextest.Thread{home.Add(codextest.Thread{Source: "exec"}), home.Add(codextest.Thread{Archived: true}), home.Add(codextest.Thread{Parent: listed.ID})}
+	private := func(text string) {
+		t.Helper()
+		if strings.Contains(text, "zanzibar") || strings.Contains(text, filepath.Base(home.Dir)) || strings.Contains(text, "rollout-") {
+			t.Fatalf("the node said %s", text)
+		}
+	}
+
+	for command, search := range map[string]string{nodecmd.ThreadsList: "searchTerm", nodecmd.SessionsList: "filter"} {
+		reply := fleettest.Must(p.invoke(command, `{"agentId":"unknown here"}`))(t)
+		private(reply)
+		same(t, "whether "+command+" has the listed thread alone", strings.Contains(reply, listed.ID) && strings.Count(reply, "cwd") == 1, true)
+		same(t, "a search for the preview", fleettest.Must(p.invoke(command, fmt.Sprintf(`{%q:"zanzibar"}`, search)))(t), `{"sessions":[]}`)
+	}
+	for command, params := range map[string]string{
+		nodecmd.TurnsList: `{"threadId":%q}`, nodecmd.TranscriptRead: `{"threadId":%q}`,
+		nodecmd.Resume: `{"sessionId":%q,"prompt":"go"}`, nodecmd.StreamTurn: `{"threadId":%q,"prompt":"go"}`,
+	} {
+		for thread, reason := range map[string]string{
+			hidden[0].ID: "ineligible", hidden[1].ID: "ineligible", hidden[2].ID: "ineligible",
+			"019cadc6-0000-7000-8000-000000000000": "not_found", codexsup.ShortID(listed.ID): "invalid_argument", "my-thread-name": "invalid_argument",
+		} {
+			_, err := p.invoke(command, fmt.Sprintf(params, thread))
+			nodeCode(t, err, nodecmd.Refusal(reason))
+			private(err.Error())
+		}
+	}
+	same(t, "the number of the model's requests", home.Model.Count(), 0)
+}
+
+func TestANodeShortensAPageThatWouldNotCrossTheWire(t *testing.T) {
+	p := newPair(t)
+	// Quotes double on the way, so that two of these fit the Supervisor's bound and not the wire's.
+	big := codextest.Turn{User: "go", Assistant: strings.Repeat("x", 9<<20) + strings.Repeat(`"`, 400<<10)}
+	source := p.node.Home.Add(codextest.Thread{Turns: []codextest.Turn{big, big}})
+	for cursor, pages := "", 1; ; pages++ {
+		reply := fleettest.Must(p.invoke(nodecmd.TurnsList, fmt.Sprintf(`{"threadId":%q,"cursor":%q}`, source.ID, cursor)))(t)
+		page := fleettest.Must(nodecmd.Decode[nodecmd.TurnPage]([]byte(reply)))(t)
+		same(t, "the number of turns on a page", len(page.Turns), 1)
+		if cursor = page.NextCursor; cursor == "" {
+			same(t, "the number of pages", pages, 2)
+			return
+		}
+	}
+}
+
+func TestANodePushesItsChangesAndWhoHoldsAThread(t *testing.T) {
+	p, ctx := newPair(t), t.Context()
+	source := p.thread("hello")
+	next, stop := iter.Pull2(p.gateway.Sup.Watch(ctx, p.query()))
+	defer stop()
+	await := func(wanted func(codexsup.Change) bool) codexsup.Change {
+		for {
+			change, err, _ := next()
+			fleettest.Check(t, err)
+			if wanted(change) {
+				return change
+			}
+		}
+	}
+	await(func(c codexsup.Change) bool { return c.Type == codexsup.ChangeResync })
+	p.host()
+
+	desktop := p.node.Home.Dial(t)
+	fleettest.Must(codextest.RunTurn(ctx, desktop, source.ID, "from the desktop"))(t)
+	held := await(func(c codexsup.Change) bool { return c.Session != nil && c.Session.Activity == codexsup.ActivityHeld })
+	if held.HostID != "node:"+p.nodeID || held.ThreadID != source.ID || held.Session.CanArchive || runtime.GOOS == "linux" && held.Session.HeldBy == nil {
+		t.Fatalf("got %+v, %+v", held, held.Session)
+	}
+	fleettest.Check(t, desktop.ArchiveThread(ctx, nil, source.ID))
+	same(t, "the removed thread", await(func(c codexsup.Change) bool { return c.Type == codexsup.ChangeRemoved }).ThreadID, source.ID)
+}

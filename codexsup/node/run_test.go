@@ -1,0 +1,141 @@
+package node_test
+
+import (
+	"context"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/coder/websocket"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/node"
+	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/wire"
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+func TestANodePairsOnceAndThenNeedsNoToken(t *testing.T) {
+	g, m := fleettest.NewGateway(t), fleettest.NewMachine(t, nil)
+	statuses := make(chan node.Status, 100)
+	opts := node.Options{URL: g.URL, Name: "box", OnStatus: func(s node.Status) { statuses <- s }}
+	await := func(state node.State) (s node.Status) {
+		for s.State != state {
+			s = <-statuses
+		}
+		return s
+	}
+	wait, _ := m.RunNode(t, opts)
+	refused(t, wait(), codexsup.ErrForbidden)
+
+	opts.Token = fleettest.Must(g.NodeToken(t.Context()))(t)
+	_, stop := m.RunNode(t, opts)
+	id := await(node.Pairing).NodeID
+	same(t, "the number of paired nodes", len(g.Nodes()), 0)
+	same(t, "the approved id", g.Approve(t, "box").NodeID, id)
+	await(node.Connected)
+	second, _ := m.RunNode(t, opts)
+	refused(t, second(), codexsup.ErrUnavailable)
+	fleettest.Check(t, stop())
+
+	opts.Token = ""
+	wait, _ = m.RunNode(t, opts)
+	same(t, "the id after a restart", await(node.Connected).NodeID, id)
+	fleettest.Check(t, g.RevokeNode(t.Context(), id))
+	refused(t, wait(), codexsup.ErrForbidden)
+
+	fleettest.Check(t, filepath.Walk(filepath.Join(m.StateDir, "node"), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has the mode %v", path, info.Mode())
+		}
+		return err
+	}))
+}
+
+// visit is a node's connection to a Gateway that checks nothing.
+type visit struct {
+	t       *testing.T
+	socket  *websocket.Conn
+	connect wire.Connect
+}
+
+func (v visit) write(frame []byte, err error) error {
+	if err != nil {
+		return err
+	}
+	return v.socket.Write(context.Background(), websocket.MessageText, frame)
+}
+
+func (v visit) invoke(command string) (result wire.InvokeResult) {
+	fleettest.Check(v.t, v.write(wire.Event(wire.EventInvokeRequest, wire.InvokeRequest{ID: command, NodeID: v.connect.Device.ID, Command: command})))
+	fleettest.Check(v.t, jsonx.Unmarshal(fleettest.Must(wire.Read(v.t.Context(), v.socket))(v.t).Body, &result))
+	return result
+}
+
+// carelessGateway lets every node in.
+func carelessGateway(t *testing.T) (url string, visits <-chan visit) {
+	arrivals := make(chan visit, 100)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		socket, err := websocket.Accept(w, r, nil)
+		if err != nil {
+			return
+		}
+		context.AfterFunc(t.Context(), func() { socket.CloseNow() })
+		v := visit{t: t, socket: socket}
+		_ = v.write(wire.Event(wire.EventChallenge, wire.Challenge{Nonce: "n", Time: 1})) // the read fails too
+		if f, err := wire.Read(context.Background(), socket); err == nil && jsonx.Unmarshal(f.Body, &v.connect) == nil && v.write(wire.Reply(f.ID, wire.Hello{})) == nil {
+			arrivals <- v
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL, arrivals
+}
+
+func TestANodeFailsClosedOnAnyOtherTransportScopeOrSwitch(t *testing.T) {
+	url, visits := carelessGateway(t)
+	m := fleettest.NewMachine(t, nil)
+	usual := m.Sup.Settings()
+	m.RunNode(t, node.Options{URL: url, AllowResume: true})
+	everything := (<-visits).connect.Commands
+	same(t, "the number of commands", len(everything), 7)
+
+	for name, settings := range map[string]codexsup.Settings{
+		"unix":       {AppServer: codexsup.AppServer{Transport: appserver.Unix, URL: "unix://" + filepath.Join(t.TempDir(), "none")}},
+		"websocket":  {AppServer: codexsup.AppServer{Transport: appserver.WebSocket, URL: "ws" + url[len("http"):]}},
+		"agent home": {AppServer: codexsup.AppServer{Command: m.Home.Codex, HomeScope: codexsup.AgentHome}},
+		"no catalog": {AppServer: usual.AppServer, CatalogDisabled: true},
+	} {
+		fleettest.Check(t, m.Sup.Configure(settings))
+		v := <-visits
+		same(t, name+": the number of commands and capabilities", len(v.connect.Commands)+len(v.connect.Caps), 0)
+		for _, command := range everything {
+			if result := v.invoke(command); result.OK || result.Error.Code != nodecmd.Refusal("forbidden") {
+				t.Fatalf("%s: %s gave %+v", name, command, result)
+			}
+		}
+		fleettest.Check(t, m.Sup.Configure(usual))
+		same(t, "the number of commands afterwards", len((<-visits).connect.Commands), 7)
+	}
+}
+
+func TestANodeRunsNoTurnUnlessItsOperatorAllowsAndComesBackWhenCut(t *testing.T) {
+	url, visits := carelessGateway(t)
+	fleettest.NewMachine(t, nil).RunNode(t, node.Options{URL: url})
+	for _, command := range []string{nodecmd.Resume, nodecmd.StreamTurn, "system.run"} {
+		v := <-visits
+		same(t, "whether it declares "+command, slices.Contains(v.connect.Commands, command), false)
+		same(t, "the error", v.invoke(command).Error.Code, nodecmd.Refusal("forbidden"))
+		v.socket.CloseNow()
+	}
+}
+
+func TestANodeGivesUpOnAURLThatCannotWork(t *testing.T) {
+	wait, _ := fleettest.NewMachine(t, nil).RunNode(t, node.Options{URL: "no scheme"})
+	refused(t, wait(), codexsup.ErrInvalidArgument)
+}
