@@ -26,6 +26,7 @@ var catalogSizes = flag.String("catalog.threads", "5000", "sizes of the homes fo
 // stays in the user's cache folder, since a large one takes minutes to index.
 func cachedHome(b *testing.B, name string, threads func() []codextest.Thread) *fixture {
 	f := newFixture(b)
+	f.ctx = b.Context()
 	cache, err := os.UserCacheDir()
 	f.ok(err)
 	probe := f.dial(f.home.Options())

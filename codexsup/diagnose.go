@@ -1,10 +1,12 @@
 package codexsup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -87,7 +89,7 @@ func (d *Diagnosis) unreachable(host localHost, err error) {
 	_, _, missing := host.options.Executable()
 	switch {
 	case !host.shared() && missing != nil:
-		d.fail("codex", install, "Codex was not found: %v", missing)
+		d.fail("codex", install, "Codex was not found as %q", cmp.Or(host.options.Command, os.Getenv("CODEX_BIN"), "codex"))
 	case errors.Is(err, appserver.ErrUnsupportedVersion):
 		d.fail("codex", install, "Codex is too old: %v", cause)
 	case host.shared():

@@ -22,9 +22,10 @@ func (f *fixture) diagnoses(thread string, texts ...string) string {
 		same(f.t, "whether there is advice with: "+finding.Message, finding.Advice != "", finding.Severity != codexsup.SeverityOK)
 		report += fmt.Sprintln(finding.Severity, finding.Check, finding.Message, finding.Advice)
 	}
-	f.t.Log(report)
 	for _, text := range texts {
-		same(f.t, "whether the diagnosis has "+text, strings.Contains(report, text), true)
+		if !strings.Contains(report, text) {
+			f.t.Fatalf("the diagnosis lacks %q:\n%s", text, report)
+		}
 	}
 	return report
 }

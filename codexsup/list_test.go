@@ -316,6 +316,20 @@ func TestRestoredRolloutsAppear(t *testing.T) {
 	})
 }
 
+func TestTheFirstPageHasWhatWasRestoredWhileNothingRan(t *testing.T) {
+	bothWays(t, func(t *testing.T, f *fixture) {
+		f.addTied(70, 1)
+		f.everyRow(codexsup.Query{})
+		f.restart()
+		// The index gives its look at the files only as long as Codex takes to start.
+		f.eventually("a restored thread leads the first page", func() bool {
+			defer f.restart()
+			restored := f.source("a")
+			return f.localPage(f.sup(), codexsup.Query{}, "").Sessions[0].ThreadID == restored.ID
+		})
+	})
+}
+
 func TestARowWhoseRolloutIsGoneDoesNotLinger(t *testing.T) {
 	bothWays(t, func(t *testing.T, f *fixture) {
 		kept, gone := f.source("a"), f.source("b")

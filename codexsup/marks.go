@@ -83,24 +83,17 @@ func readMarks(r store.Reader, revision int64) (*marks, error) {
 	return m, nil
 }
 
-// changedSince gives, by host, the threads whose marks differ from earlier ones.
+// changedSince gives, by host, the threads whose Chats differ from earlier marks.
 func (m *marks) changedSince(earlier *marks) map[string][]string {
 	if m.revision == earlier.revision {
 		return nil
 	}
 	changed := map[string][]string{}
-	for host, made := range m.made {
-		for thread := range made {
-			if !earlier.made[host][thread] {
-				changed[host] = append(changed[host], thread)
-			}
-		}
-	}
-	for _, either := range []*marks{m, earlier} {
-		for place := range either.chats {
-			if a, b := m.chats[place], earlier.chats[place]; a.kept != b.kept || !maps.Equal(a.keys, b.keys) {
-				changed[place.Host] = append(changed[place.Host], place.Thread)
-			}
+	either := maps.Clone(m.chats)
+	maps.Copy(either, earlier.chats)
+	for place := range either {
+		if a, b := m.chats[place], earlier.chats[place]; a.kept != b.kept || !maps.Equal(a.keys, b.keys) {
+			changed[place.Host] = append(changed[place.Host], place.Thread)
 		}
 	}
 	return changed

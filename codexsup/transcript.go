@@ -115,7 +115,7 @@ func stepOver(ctx context.Context, conn *appserver.Conn, params appserver.TurnsP
 		next = "the older turns follow with --cursor '" + bare.NextCursor + "'"
 	}
 	return Transcript{ThreadID: params.ThreadID, NextCursor: bare.NextCursor},
-		ErrTooLarge.Errorf("a turn of thread %s is over 20 MiB and can only be read in Codex; %s", params.ThreadID, next)
+		ErrTooLarge.Errorf("a turn of thread %s is too large for a page and can only be read in Codex; %s", params.ThreadID, next)
 }
 
 // lacksHistory reports whether a thread that shows no turns does have some.

@@ -11,7 +11,6 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 func (f *fixture) transcriptOf(id string, page codexsup.Page) codexsup.Transcript {
@@ -69,34 +68,38 @@ func TestTranscriptPagesFromTheNewestTurn(t *testing.T) {
 	f.refused(f.transcriptError("01900000-0000-7000-8000-000000000001", codexsup.Page{}), codexsup.ErrNotFound)
 }
 
-func TestTranscriptPagesAreBoundedInBytesAndSkipNothing(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	// The first reply passes the frame bound, and later ones only the page's.
-	base := f.opts.AppServer
-	f.opts.AppServer = func(o *appserver.Options) { base(o); o.MaxFrame = 30 << 20 }
+// readAround pages through a thread whose turns have these sizes.
+func (f *fixture) readAround(sizes ...int) (read []string) {
 	var turns []codextest.Turn
-	for i, mebibytes := range []int{0, 21, 11, 11, 0} {
-		turns = append(turns, codextest.Turn{User: fmt.Sprint(i), Reasoning: "." + strings.Repeat("x", mebibytes<<20)})
+	for i, size := range sizes {
+		turns = append(turns, codextest.Turn{User: fmt.Sprint(i), Reasoning: strings.Repeat("x", size)})
 	}
 	thread := f.home.Add(codextest.Thread{Turns: turns})
-
-	var read []string
-	for page := (codexsup.Page{Limit: 4}); ; {
+	for page := (codexsup.Page{}); ; {
 		transcript, err := f.sup().Transcript(f.ctx, codexsup.Ref{ThreadID: thread.ID}, page)
 		if err != nil {
-			same(t, "whether the error shows the way on", strings.Contains(f.refused(err, codexsup.ErrTooLarge).Message, transcript.NextCursor), true)
+			same(f.t, "whether the error shows the way on", strings.Contains(f.refused(err, codexsup.ErrTooLarge).Message, transcript.NextCursor), true)
 			read = append(read, "too large")
+		} else {
+			read = append(read, strings.Join(promptsIn(transcript), " "))
 		}
-		encoded, err := jsonx.Marshal(transcript)
-		f.ok(err)
-		same(t, "whether the page is within 20 MiB", len(encoded) <= 20<<20, true)
-		read = append(read, promptsIn(transcript)...)
 		if page.Cursor = transcript.NextCursor; page.Cursor == "" {
-			break
+			return read
 		}
 	}
-	sameList(t, "the turns", read, "4", "3", "2", "too large", "0")
+}
+
+func TestTranscriptPagesAreBoundedInBytesAndSkipNothing(t *testing.T) {
+	t.Parallel()
+	sameList(t, "the pages", newFixture(t).readAround(1, 20<<20, 1, 1), "3 2", "too large", "0")
+}
+
+func TestTranscriptGetsPastRepliesOverTheFrameBound(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	base := f.opts.AppServer
+	f.opts.AppServer = func(o *appserver.Options) { base(o); o.MaxFrame = 1 << 20 }
+	sameList(t, "the pages", f.readAround(1, 2<<20, 600<<10, 600<<10, 1), "4 3", "2", "too large", "0")
 }
 
 func TestAThreadThatCodexDoesNotListReadsByID(t *testing.T) {

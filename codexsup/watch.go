@@ -198,22 +198,19 @@ func (w *watch) catchUp(ctx context.Context) (err error) {
 	marked := w.marks.changedSince(before)
 	var stale []string
 	for _, host := range w.hosts {
-		changes, lost := host.Take(marked[host.homeID])
+		changes, lost := host.Take()
 		if lost {
 			stale = append(stale, host.id)
+			continue
 		}
 		for _, c := range changes {
-			was, now := w.session(host.home, before, c.Before), w.session(host.home, w.marks, c.After)
-			change := Change{Type: ChangeChanged, HostID: host.id, ThreadID: c.ID, Session: now}
-			switch {
-			case reflect.DeepEqual(was, now):
-				continue
-			case was == nil:
-				change.Type = ChangeAdded
-			case now == nil:
-				change.Type = ChangeRemoved
+			if err := w.compare(host, c.ID, w.session(host, before, c.Before), w.session(host, before, c.After)); err != nil {
+				return err
 			}
-			if err := w.send(change); err != nil {
+		}
+		for _, id := range marked[host.homeID] {
+			row := host.Row(id)
+			if err := w.compare(host, id, w.session(host, before, row), w.session(host, w.marks, row)); err != nil {
 				return err
 			}
 		}
@@ -228,12 +225,27 @@ func (w *watch) catchUp(ctx context.Context) (err error) {
 	return w.resync(stale)
 }
 
-// session is a row as this watch shows it, or nil.
-func (w *watch) session(h *home, m *marks, row *catalog.Row) *Session {
-	if !w.filter.Picks(row) || m.made[h.homeID][row.ID] {
+// compare sends the change from one form of a row to the next, if there is one.
+func (w *watch) compare(host watchedHost, id string, was, now *Session) error {
+	change := Change{Type: ChangeChanged, HostID: host.id, ThreadID: id, Session: now}
+	switch {
+	case reflect.DeepEqual(was, now):
+		return nil
+	case was == nil:
+		change.Type = ChangeAdded
+	case now == nil:
+		change.Type = ChangeRemoved
+	}
+	return w.send(change)
+}
+
+// session is a row as this watch shows it, or nil. A thread is marked as made
+// before Codex lists it, so the latest marks hide no row that was shown.
+func (w *watch) session(host watchedHost, m *marks, row *catalog.Row) *Session {
+	if !w.filter.Picks(row) || w.marks.made[host.homeID][row.ID] {
 		return nil
 	}
 	session := new(Session)
-	w.s.rowView(w.agent, h, m).project(row, session)
+	w.s.rowView(w.agent, host.home, m).project(row, session)
 	return session
 }

@@ -44,11 +44,11 @@ func (c changeFeed) take() codexsup.Change {
 }
 
 // await passes over changes until one of that type and thread has a row that fits.
-func (c changeFeed) await(kind codexsup.ChangeType, id string, fits func(*codexsup.Session) bool) {
+func (c changeFeed) await(kind codexsup.ChangeType, id string, fits func(*codexsup.Session) bool) *codexsup.Session {
 	c.f.t.Helper()
 	for {
 		if change := c.take(); change.Type == kind && change.ThreadID == id && (fits == nil || fits(change.Session)) {
-			return
+			return change.Session
 		}
 	}
 }
@@ -82,7 +82,10 @@ func TestWatchShowsWhatAnotherProcessDoes(t *testing.T) {
 
 	id, err := codextest.NewThread(f.ctx, other, "hello")
 	f.ok(err)
-	feed.await(codexsup.ChangeAdded, id, func(s *codexsup.Session) bool { return s.Activity == codexsup.ActivityHeld })
+	held := func(s *codexsup.Session) bool { return s.Activity == codexsup.ActivityHeld }
+	if !held(feed.await(codexsup.ChangeAdded, id, nil)) {
+		feed.await(codexsup.ChangeChanged, id, held)
+	}
 	f.ok(other.Close())
 	feed.await(codexsup.ChangeChanged, id, func(s *codexsup.Session) bool { return s.Activity == codexsup.ActivityFree })
 }

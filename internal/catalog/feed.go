@@ -35,6 +35,8 @@ type feed struct {
 	dir   string
 	hints *hints
 	locks holder.Snapshot
+	// survey lets the very first page have the rollouts that were copied in.
+	survey *survey
 
 	// since is when the latest look at the most recently updated rows began.
 	since time.Time
@@ -67,12 +69,17 @@ func (ix *Index) keepFed(ctx context.Context, home Home, log *slog.Logger) {
 
 // serve returns only with the error that ended it.
 func (f *feed) serve(ctx context.Context, log *slog.Logger) error {
+	// The survey has only the time that Codex takes to start.
+	starting, started := context.WithCancel(ctx)
+	survey := beginSurvey(starting, f.home.Dir)
 	lease, dir, err := f.home.Connect(ctx)
+	started()
+	f.survey = survey()
 	if err != nil {
 		return err
 	}
 	defer lease.Release()
-	f.conn, f.dir, f.hints = lease.Conn, dir, listen(lease.Conn, dir, func(id string) bool { return f.row(id) != nil }, log)
+	f.conn, f.dir, f.hints = lease.Conn, dir, listen(lease.Conn, dir, func(id string) bool { return f.ix.row(id) != nil }, log)
 	defer f.hints.close()
 	f.since, f.nextWalk = time.Now(), time.Now()
 	f.relock()
@@ -170,12 +177,6 @@ func (f *feed) asking() {
 	f.ix.mu.Lock()
 	defer f.ix.mu.Unlock()
 	clear(f.ix.forgotten)
-}
-
-func (f *feed) row(id string) *Row {
-	f.ix.mu.RLock()
-	defer f.ix.mu.RUnlock()
-	return f.ix.byID[id]
 }
 
 func (f *feed) set(id string, row *Row) (changed bool) {

@@ -99,6 +99,12 @@ func (ix *Index) Forget(id string) {
 	ix.set(id, nil)
 }
 
+func (ix *Index) row(id string) *Row {
+	ix.mu.RLock()
+	defer ix.mu.RUnlock()
+	return ix.byID[id]
+}
+
 // set changes or, with nil, removes a row. It needs the lock.
 func (ix *Index) set(id string, row *Row) (changed bool) {
 	old := ix.byID[id]
@@ -113,7 +119,7 @@ func (ix *Index) set(id string, row *Row) (changed bool) {
 	// The rows that the first walk finds are no news.
 	if old != nil || ix.complete || row.RecencyAt > ix.floor {
 		for w := range ix.watchers {
-			w.note(id, old)
+			w.note(Change{id, old, row})
 		}
 	}
 	return true

@@ -4,25 +4,32 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/holder"
 )
 
-// scanBudget is the most native pages that one page of ours looks through.
-const scanBudget = 100
+const (
+	// scanBudget is the most native pages that one page of ours looks through.
+	scanBudget = 100
+	// surveyLife is how long the later pages of a listing use an earlier page's survey.
+	surveyLife = time.Minute
+)
 
 // Pager lists a home straight from Codex, which suits a process that will
 // not live long enough to gain from an index.
 type Pager struct {
 	Home
-	strays strays
+	latest atomic.Pointer[survey]
 }
 
 // Page returns one page. A narrow filter may give a short one with a cursor.
 func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 	// The files are looked at while Codex starts.
-	survey := p.strays.survey(ctx, p.Dir, q.After)
+	survey := p.survey(ctx, p.Dir, q.After)
 	defer func() { survey() }()
 	lease, dir, err := p.Connect(ctx)
 	if err != nil {
@@ -30,7 +37,7 @@ func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 	}
 	defer lease.Release()
 	if dir != p.Dir {
-		survey = p.strays.survey(ctx, dir, q.After)
+		survey = p.survey(ctx, dir, q.After)
 	}
 
 	first := reading{conn: lease.Conn, Query: q, locks: holder.All(dir), scan: dir == ""}
@@ -51,6 +58,21 @@ func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 		err = r.fill(ctx)
 	}
 	return r.page, err
+}
+
+func (p *Pager) survey(ctx context.Context, dir string, after Cursor) (wait func() *survey) {
+	if kept := p.latest.Load(); kept != nil && after != (Cursor{}) {
+		return func() *survey { return kept }
+	}
+	taking := beginSurvey(ctx, dir)
+	return sync.OnceValue(func() *survey {
+		taken := taking()
+		if len(taken.files) > 0 {
+			p.latest.Store(taken)
+			time.AfterFunc(surveyLife, func() { p.latest.CompareAndSwap(taken, nil) })
+		}
+		return taken
+	})
 }
 
 // reading is the making of one page from Codex's lists.

@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	// firstPage is just enough for a caller's usual page, which is waiting for it.
+	firstPage = 60
 	// glance is the size of the list that is enough while a few threads run.
 	glance = 4
 	// slack covers the time between Codex stamping a row and committing it.
@@ -44,12 +46,22 @@ func (f *feed) step(ctx context.Context) error {
 	}
 	w := f.walk
 	f.asking()
-	page, err := w.cursors.list(ctx, f.conn, appserver.ListParams{Cursor: w.cursor, Limit: nativePage, StateDBOnly: len(w.cursors) != w.scanAt})
+	params := appserver.ListParams{Cursor: w.cursor, Limit: nativePage, StateDBOnly: len(w.cursors) != w.scanAt}
+	if f.walks == 0 && w.cursor == "" {
+		params.Limit = firstPage
+	}
+	page, err := w.cursors.list(ctx, f.conn, params)
 	if err != nil {
 		return err
 	}
 	for _, thread := range page.Threads {
 		f.listed(thread)
+	}
+	if survey := f.survey; survey != nil && len(page.Threads) > 0 {
+		f.survey = nil
+		if found, err := survey.adopt(ctx, f.home, f.conn, w.seen, page.Threads[len(page.Threads)-1].RecencyAt, math.MaxInt64); found || err != nil {
+			return err // the next step asks for this page again
+		}
 	}
 	if w.cursor = page.NextCursor; w.cursor == "" {
 		return f.finish(ctx)
@@ -78,7 +90,7 @@ func (f *feed) finish(ctx context.Context) error {
 			f.set(id, nil)
 		}
 	}
-	f.walk = nil
+	f.walk, f.survey = nil, nil
 	if f.walks++; f.dir == "" {
 		f.nextWalk = time.Now().Add(max(shortestPoll, pollShare*time.Since(w.began)))
 	} else if f.walks == 1 {
@@ -129,7 +141,7 @@ func (f *feed) confirm(ctx context.Context, n news) error {
 	var ids []string
 	for id, file := range n.threads {
 		// The first walk will bring what it lacks, and then the files are checked.
-		if f.row(id) != nil || f.walks > 0 && (file == File{} || !file.Programmatic()) {
+		if f.ix.row(id) != nil || f.walks > 0 && (file == File{} || !file.Programmatic()) {
 			ids = append(ids, id)
 		}
 	}
@@ -143,7 +155,7 @@ func (f *feed) confirm(ctx context.Context, n news) error {
 	}
 	var missing []string
 	for i, thread := range threads {
-		switch row := f.row(ids[i]); {
+		switch row := f.ix.row(ids[i]); {
 		case thread.ID == "" || thread.Archived():
 			f.set(ids[i], nil)
 		case row == nil && listable(thread):
@@ -172,7 +184,7 @@ func (f *feed) lookUp(ctx context.Context, ids []string) error {
 		return err
 	}
 	for _, wanted := range threads {
-		if wanted.ID == "" || f.row(wanted.ID) != nil {
+		if wanted.ID == "" || f.ix.row(wanted.ID) != nil {
 			continue
 		}
 		for thread, err := range Threads(ctx, f.conn, appserver.ListParams{Cursor: nativeBelow(wanted.RecencyAt + 1)}) {

@@ -1,33 +1,29 @@
 package catalog
 
-import (
-	"context"
-	"slices"
-)
+import "context"
 
 const (
-	// maxBacklog is how many changed rows a watcher may leave unread.
+	// maxBacklog is how many changes a watcher may leave unread.
 	maxBacklog = 1024
 	// watchPages is how many native pages a new watcher waits for. With a
 	// larger home it starts early, and lists again once the index is complete.
 	watchPages = 10
 )
 
-// Change is a row as a watcher last knew it and as it is now. Nil is no row.
+// Change is a row before and after one change. Nil is no row.
 type Change struct {
 	ID            string
 	Before, After *Row
 }
 
-// Watcher gathers an index's changes. It never holds the index up: several
-// changes of one row become one, and too many rows become a loss.
+// Watcher gathers an index's changes. It never holds the index up: too many
+// unread changes become a loss.
 type Watcher struct {
 	ix   *Index
 	wake chan<- struct{}
 
 	// The index's lock guards these.
 	changes []Change
-	noted   map[string]bool
 	lost    bool
 }
 
@@ -45,28 +41,23 @@ func (ix *Index) Watch(ctx context.Context, wake chan<- struct{}) *Watcher {
 		}
 		ix.mu.Lock()
 	}
-	w := &Watcher{ix: ix, wake: wake, noted: map[string]bool{}}
+	w := &Watcher{ix: ix, wake: wake}
 	ix.watchers[w] = true
 	return w
 }
 
-// Take returns the changes since the last Take, oldest first, and then the
-// rows named in also even if they have not changed. If lost is true there are
-// none, and the home must be listed again.
-func (w *Watcher) Take(also []string) (changes []Change, lost bool) {
+// Take returns the changes since the last Take, oldest first. If lost is true
+// there are none, and the home must be listed again.
+func (w *Watcher) Take() (changes []Change, lost bool) {
 	w.ix.mu.Lock()
 	defer w.ix.mu.Unlock()
-	for _, id := range also {
-		w.note(id, w.ix.byID[id])
-	}
 	changes, lost = w.changes, w.lost
 	w.changes, w.lost = nil, false
-	clear(w.noted)
-	for i := range changes {
-		changes[i].After = w.ix.byID[changes[i].ID]
-	}
-	return slices.DeleteFunc(changes, func(c Change) bool { return c.Before == nil && c.After == nil }), lost
+	return changes, lost
 }
+
+// Row returns a thread's row as it is now, or nil.
+func (w *Watcher) Row(id string) *Row { return w.ix.row(id) }
 
 // Close ends the watch.
 func (w *Watcher) Close() {
@@ -75,13 +66,13 @@ func (w *Watcher) Close() {
 	delete(w.ix.watchers, w)
 }
 
-func (w *Watcher) note(id string, before *Row) {
+func (w *Watcher) note(change Change) {
 	switch {
-	case w.lost || w.noted[id]:
+	case w.lost:
 	case len(w.changes) == maxBacklog:
 		w.lose()
 	default:
-		w.changes, w.noted[id] = append(w.changes, Change{ID: id, Before: before}), true
+		w.changes = append(w.changes, change)
 		signal(w.wake)
 	}
 }

@@ -15,16 +15,15 @@ func TestASlowWatcherLosesItsChangesAndNobodyElses(t *testing.T) {
 	for i := range 2 * maxBacklog {
 		id := fmt.Sprint(i)
 		ix.set(id, rowAt(id, 1, "first"))
-		ix.set(id, rowAt(id, 2, "second"))
-		if changes, lost := quick.Take(nil); lost || len(changes) != 1 || changes[0].Before != nil || changes[0].After.Name != "second" {
+		if changes, lost := quick.Take(); lost || len(changes) != 1 || changes[0].Before != nil || changes[0].After.Name != "first" {
 			t.Fatalf("the quick watcher got %+v, lost: %v", changes, lost)
 		}
 	}
-	if changes, lost := slow.Take(nil); !lost || len(changes) > 0 {
+	if changes, lost := slow.Take(); !lost || len(changes) > 0 {
 		t.Fatalf("the slow watcher got %d changes, lost: %v", len(changes), lost)
 	}
 	ix.Forget("7")
-	if changes, lost := slow.Take(nil); lost || len(changes) != 1 || changes[0].After != nil {
+	if changes, lost := slow.Take(); lost || len(changes) != 1 || changes[0].After != nil {
 		t.Fatalf("after the loss it got %+v, lost: %v", changes, lost)
 	}
 }
@@ -33,11 +32,11 @@ func TestAReplyFromBeforeAForgetDoesNotBringTheRowBack(t *testing.T) {
 	f := feed{ix: completeIndex()}
 	f.set("a", rowAt("a", 1, ""))
 	f.ix.Forget("a")
-	if f.set("a", rowAt("a", 1, "")); f.row("a") != nil {
+	if f.set("a", rowAt("a", 1, "")); f.ix.row("a") != nil {
 		t.Fatal("the stale reply brought the row back")
 	}
 	f.asking()
-	if f.set("a", rowAt("a", 2, "")); f.row("a") == nil {
+	if f.set("a", rowAt("a", 2, "")); f.ix.row("a") == nil {
 		t.Fatal("a later unarchive did not bring it back")
 	}
 }

@@ -7,25 +7,16 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
 )
 
-const (
-	// surveyLife is how long the later pages of a listing use its first page's survey.
-	surveyLife = time.Minute
-	// strayBatch is how many files Codex is asked about before we ask whether that helps.
-	strayBatch = 32
-)
+// strayBatch is how many files Codex is asked about before we ask whether that helps.
+const strayBatch = 32
 
-// strays finds the rollouts that were copied into a home, which Codex's
-// database lacks until Codex reads them. Codex's own scan finds them too, but
-// opens the rollouts anew for each page and skips some that share a second.
-type strays struct{ latest atomic.Pointer[survey] }
-
-// survey is a home's rollouts, last written first.
+// survey is a home's rollouts, last written first. It serves to find those
+// that were copied in, which Codex's database lacks until Codex reads them.
+// Codex's own scan finds them too, but goes over the rollouts anew for each page.
 type survey struct{ files []datedFile }
 
 type datedFile struct {
@@ -33,27 +24,24 @@ type datedFile struct {
 	second int64
 }
 
-// survey begins to look at the files, and returns the wait for the result.
-func (s *strays) survey(ctx context.Context, dir string, after Cursor) (wait func() *survey) {
-	result := s.latest.Load()
+// beginSurvey looks at the files of the home in dir, and returns the wait for
+// the result. That is empty if ctx ends first.
+func beginSurvey(ctx context.Context, dir string) (wait func() *survey) {
+	result := &survey{}
 	var taking sync.WaitGroup
-	switch {
-	case dir == "":
-		result = &survey{}
-	case result == nil || after == (Cursor{}):
-		result = &survey{}
+	if dir != "" {
 		taking.Go(func() {
+			var files []datedFile
 			for file := range Files(filepath.Join(dir, Sessions)) {
 				if ctx.Err() != nil {
 					return
 				}
 				if info, err := os.Lstat(file.Path()); err == nil {
-					result.files = append(result.files, datedFile{file, info.ModTime().Unix()})
+					files = append(files, datedFile{file, info.ModTime().Unix()})
 				}
 			}
-			slices.SortFunc(result.files, func(a, b datedFile) int { return cmp.Compare(b.second, a.second) })
-			s.latest.Store(result)
-			time.AfterFunc(surveyLife, func() { s.latest.CompareAndSwap(result, nil) })
+			slices.SortFunc(files, func(a, b datedFile) int { return cmp.Compare(b.second, a.second) })
+			result.files = files
 		})
 	}
 	return func() *survey {
