@@ -23,7 +23,8 @@ const (
 	followPoll = 500 * time.Millisecond
 	// followSettle is how long after a write Codex's reads may still lag it.
 	followSettle = 2 * time.Second
-	// followRetries is how many reads in a row may fail, as while Codex restarts.
+	// followRetries is how many reads in a row may fail, as while Codex
+	// restarts or an archive is half done.
 	followRetries = 3
 )
 
@@ -77,15 +78,11 @@ func (f *follower) run(ctx context.Context) error {
 	}
 	f.ref.ThreadID = t.thread
 
-	// Without a watcher the polls alone go on, and the events come later.
-	var written <-chan fsnotify.Event
-	var missed <-chan error
-	watcher, err := fsnotify.NewWatcher()
-	if err == nil {
-		defer watcher.Close()
-		written, missed = watcher.Events, watcher.Errors
-	}
-	var seen trace
+	var (
+		writes fileWatch
+		seen   trace
+	)
+	defer writes.close()
 	for changed, failures := time.Now(), 0; ; {
 		if t, err = f.s.locate(f.ref); err != nil {
 			return err
@@ -93,29 +90,55 @@ func (f *follower) run(ctx context.Context) error {
 		if now := f.trace(); now != seen {
 			seen, changed = now, time.Now()
 		}
-		if quiet := time.Since(changed); quiet < followSettle || f.path == "" || failures > 0 {
+		if time.Since(changed) < followSettle || f.path == "" || failures > 0 {
 			archived, err := f.read(ctx, t.home)
-			if failures++; err == nil {
+			switch {
+			case err == nil && !archived:
 				failures = 0
-			}
-			if archived || err != nil && (!f.begun || failures > followRetries || errors.Is(err, errReaderLeft) || !errors.Is(nativeError(err, ""), ErrUnavailable)) {
+			case err == nil, !f.begun, failures == followRetries, errors.Is(err, errReaderLeft):
 				return err
-			}
-			if watcher != nil && f.path != "" {
-				_ = watcher.Add(f.path)
+			default:
+				failures++
 			}
 		}
-		if err := sleep(ctx, followRest); err != nil {
+		if err := sleep(ctx, followRest<<(2*failures)); err != nil {
 			return err
 		}
-		select {
-		case <-written:
-		case <-missed:
-		case <-time.After(min(time.Since(changed), followPoll)):
-		case <-ctx.Done():
-			return ctx.Err()
+		writes.wait(ctx, f.path, min(time.Since(changed), followPoll))
+	}
+}
+
+// fileWatch cuts a wait short when a file is written.
+type fileWatch struct {
+	path    string
+	watcher *fsnotify.Watcher
+}
+
+// wait takes its full time where the file cannot be watched.
+func (w *fileWatch) wait(ctx context.Context, path string, longest time.Duration) {
+	if path != w.path {
+		w.close()
+		if w.watcher, _ = fsnotify.NewWatcher(); w.watcher != nil && w.watcher.Add(path) == nil {
+			w.path = path
 		}
 	}
+	if w.watcher == nil {
+		_ = sleep(ctx, longest)
+		return
+	}
+	select {
+	case <-w.watcher.Events:
+	case <-w.watcher.Errors:
+	case <-time.After(longest):
+	case <-ctx.Done():
+	}
+}
+
+func (w *fileWatch) close() {
+	if w.watcher != nil {
+		_ = w.watcher.Close()
+	}
+	*w = fileWatch{}
 }
 
 // trace is what the files show of a thread. While it stays the same, Codex has
@@ -164,7 +187,7 @@ func (f *follower) read(ctx context.Context, h *home) (archived bool, err error)
 			return false, err
 		}
 		// After a revert the last turn that was shown is gone.
-		if turn.StartedAt < f.turn.StartedAt || len(turns) == nativePage {
+		if turn.StartedAt != 0 && turn.StartedAt < f.turn.StartedAt || len(turns) == nativePage {
 			break
 		}
 		if turns = append(turns, turn); !f.begun || turn.ID == f.turn.ID {
@@ -219,7 +242,7 @@ func (f *follower) news(turn appserver.Turn, over bool) (events []Event) {
 	case turn.Unfinished():
 		end.Status = Interrupted
 	case end.Status == Failed && turn.Error != nil:
-		end.Error = ErrTurnFailed.Errorf("the turn failed: %s", scrub(turn.Error.Message, f.dir))
+		end.Error = ErrTurnFailed.Errorf("%s%s", turnFailed, scrub(turn.Error.Message, f.dir))
 	}
 	return append(events, end)
 }

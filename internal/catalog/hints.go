@@ -133,10 +133,7 @@ func (h *hints) hearFiles() {
 			switch written, _ := filepath.Match(database, name); {
 			case written && !strings.HasSuffix(name, "-shm") && event.Has(fsnotify.Write):
 				h.hear(func(n *news) { n.database = true })
-			case name == holder.Folder:
-				h.watchLocks()
-				fallthrough
-			case name == nameFile, filepath.Base(filepath.Dir(event.Name)) == holder.Folder:
+			case name == nameFile, name == holder.Folder, filepath.Base(filepath.Dir(event.Name)) == holder.Folder:
 				signal(h.wake)
 			}
 		case _, open := <-h.watcher.Errors:
@@ -156,6 +153,7 @@ func (h *hints) take() news {
 	h.heard = news{}
 	h.mu.Unlock()
 	if h.dir != "" {
+		h.watchLocks()
 		h.names.read(&n)
 		if h.archive.moved(filepath.Join(h.dir, Archive)) {
 			h.rollouts.rescan(filepath.Join(h.dir, Sessions), &n)
