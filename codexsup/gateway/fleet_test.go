@@ -160,8 +160,9 @@ func TestRawInvokeOnlyReads(t *testing.T) {
 	}
 	for answer, want := range map[string]string{
 		`"ok":true,"payloadJSON":"{\"sessions\":[]}"`: `"payload":{"sessions":[]}`,
-		`"ok":true,"payloadJSON":"{\"broken"`:         "not JSON",
-		`"ok":false,"error":{"code":"NO"}`:            "failed: NO",
+		`"ok":true,"payload":{"sessions":[{"threadId":"t","status":"idle","archived":false,"fallbackName":"a preview"}]}`: `"archived":false}]`,
+		`"ok":true,"payloadJSON":"{\"broken"`: "not JSON",
+		`"ok":false,"error":{"code":"NO"}`:    "failed: NO",
 	} {
 		replied := make(chan string, 1)
 		go func() {

@@ -66,13 +66,18 @@ var nodeInvoke = reading("node.invoke", func(ctx context.Context, c *call, p nod
 		return nodeInvokeResult{}, codexsup.ErrForbidden.Errorf("node.invoke only reads a node's catalog; to run a turn there, continue the thread and send to its Chat")
 	}
 	reply, err := c.server.Invoke(ctx, codexsup.Invocation{NodeID: p.NodeID, Command: p.Command, Params: p.Params, Timeout: milliseconds(p.TimeoutMs, maxRawTimeout)})
+	if err == nil && p.Command == nodecmd.ThreadsList {
+		if reply, err = withoutPreviews(reply); err != nil {
+			return nodeInvokeResult{}, codexsup.ErrUnavailable.Errorf("the node's reply is not JSON of the command's shape; update the node")
+		}
+	}
 	if err == nil {
 		return nodeInvokeResult{done: done{true}, nodeRef: p.nodeRef, Command: p.Command, Payload: reply}, nil
 	}
 	cause := wire.InvokeError{Code: "DISCONNECTED", Message: err.Error()}
 	switch said, answered := errors.AsType[*codexsup.NodeError](err); {
 	case answered:
-		cause = wire.InvokeError(*said)
+		cause = wire.InvokeError{Code: said.Code} // its message may name a path on the node
 	case errors.Is(err, codexsup.ErrNotInvoked):
 		cause.Code = "NOT_CONNECTED"
 	case errors.Is(err, context.DeadlineExceeded):
@@ -82,6 +87,15 @@ var nodeInvoke = reading("node.invoke", func(ctx context.Context, c *call, p nod
 	refusal.Details.NodeError = &cause
 	return nodeInvokeResult{}, refusal
 }, codexsup.ScopeWrite).leniently()
+
+// withoutPreviews keeps only the members that a catalog row may have.
+func withoutPreviews(reply jsonx.Raw) (jsonx.Raw, error) {
+	page, err := nodecmd.Decode[nodecmd.ThreadPage](reply)
+	if err != nil {
+		return nil, err
+	}
+	return nodecmd.Encode(page)
+}
 
 type pairListResult struct {
 	Pending []pairRequest `json:"pending"`
