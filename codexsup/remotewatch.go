@@ -6,6 +6,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,10 +41,12 @@ type nodeWatcher struct {
 	wake    chan struct{}
 }
 
-// watchNodes gives the changes on nodes from the moment of the call, until ctx ends.
-func (s *Supervisor) watchNodes(ctx context.Context, a *agent) iter.Seq[Change] {
+// watchNodes gives the changes on nodes from the moment of the call, until ctx
+// ends. A query of local hosts alone leaves the nodes in peace.
+func (s *Supervisor) watchNodes(ctx context.Context, a *agent, q Query) iter.Seq[Change] {
 	w := &nodeWatcher{wake: make(chan struct{}, 1)}
-	if s.opts.Fleet != nil {
+	namesNode := slices.ContainsFunc(q.HostIDs, func(id string) bool { return strings.HasPrefix(id, nodeHostPrefix) })
+	if s.opts.Fleet != nil && (namesNode || len(q.HostIDs) == 0) {
 		context.AfterFunc(ctx, s.joinNodeFeed(a.name, w))
 	}
 	return func(yield func(Change) bool) {

@@ -76,7 +76,7 @@ func (w *watch) run(ctx context.Context) (err error) {
 	defer relaying.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	remote, changes := make(chan Change), w.s.watchNodes(ctx, w.agent)
+	remote, changes := make(chan Change), w.s.watchNodes(ctx, w.agent, w.q)
 	relaying.Go(func() {
 		for change := range changes {
 			select {
