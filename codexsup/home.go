@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,18 +71,11 @@ func realPath(path string) string {
 }
 
 func (c *core) newHome(spec homeSpec) *home {
-	server := spec.server
 	h := &home{homeSpec: spec, private: strings.HasPrefix(spec.dir, realPath(c.opts.StateDir)+string(filepath.Separator))}
-	h.options = appserver.Options{
-		Transport: server.Transport, Command: server.Command, Args: server.Args, ClearEnv: server.ClearEnv,
-		Home: spec.dir, URL: server.URL, AuthToken: server.AuthToken, Header: http.Header{},
-		RequestTimeout: server.RequestTimeout, Logger: c.opts.Logger, OnStarting: c.opts.OnStarting,
-		// Codex would keep a thread's writer lock for a minute after we let go.
-		Config: []string{"thread_unload_delay_secs=0"},
-	}
-	for name, value := range server.Headers {
-		h.options.Header.Set(name, value)
-	}
+	h.options = spec.server.Options()
+	h.options.Home, h.options.Logger, h.options.OnStarting = spec.dir, c.opts.Logger, c.opts.OnStarting
+	// Codex would keep a thread's writer lock for a minute after we let go.
+	h.options.Config = []string{"thread_unload_delay_secs=0"}
 	if c.opts.AppServer != nil {
 		c.opts.AppServer(&h.options)
 	}

@@ -1,6 +1,7 @@
 package codexsup
 
 import (
+	"net/http"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -65,6 +66,18 @@ type AppServer struct {
 	// ApprovalPolicy and Sandbox take Codex's own values, and replace what the
 	// user's Codex configuration gives. A [Harness] that sets them wins.
 	ApprovalPolicy, Sandbox string
+}
+
+// Options are those with which package appserver makes this connection.
+func (a AppServer) Options() appserver.Options {
+	header := http.Header{}
+	for name, value := range a.Headers {
+		header.Set(name, value)
+	}
+	return appserver.Options{
+		Transport: a.Transport, Command: a.Command, Args: a.Args, ClearEnv: a.ClearEnv,
+		URL: a.URL, AuthToken: a.AuthToken, Header: header, RequestTimeout: a.RequestTimeout,
+	}
 }
 
 // HomeScope says whose Codex home a connection uses.

@@ -75,7 +75,7 @@ func (f *files) load() (Config, error) {
 		NodeCommands: r.nodeCommands(),
 	}
 	if blocker := r.blocker(plugin); blocker.present() {
-		c.Settings.Supervision, c.Settings.CatalogDisabled, c.OffBy = codexsup.Off, true, blocker.key
+		c.Settings.Supervision, c.OffBy = codexsup.Off, blocker.key
 	} else if c.Settings.Supervision == codexsup.Off {
 		c.OffBy = plugin.at("config", "supervision", "enabled").key
 	}

@@ -128,7 +128,7 @@ func TestADisabledPluginTurnsEverythingOff(t *testing.T) {
 		"plugins.allow":                 `{plugins: {allow: ["openai"], entries: {codex: {` + entry + `}}`,
 	} {
 		c := load(t, file(t, text))
-		same(t, c.Settings, codexsup.Settings{Supervision: codexsup.Off, CatalogDisabled: true})
+		same(t, c.Settings, codexsup.Settings{Supervision: codexsup.Off})
 		same(t, c.OffBy, key)
 	}
 	same(t, load(t, file(t, `{plugins: {allow: []}}`)), config.Config{})

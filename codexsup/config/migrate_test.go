@@ -26,7 +26,7 @@ var migrated = map[string]codexsup.Settings{
 	"denied":         {Supervision: codexsup.Off, AllowWriteControls: true},
 	"disabled":       {Supervision: codexsup.Off, AllowRawTranscripts: true},
 	"never-enabled":  {Supervision: codexsup.Off},
-	"codex-disabled": {Supervision: codexsup.Off, CatalogDisabled: true},
+	"codex-disabled": {Supervision: codexsup.Off},
 	"explicit-off":   {Supervision: codexsup.Off, Endpoints: []codexsup.Endpoint{{ID: "new"}}},
 	"not-an-object":  {},
 	"odd-spelling":   {Supervision: codexsup.On},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"time"
 
@@ -76,7 +75,7 @@ func run(ctx context.Context, o Options, apps []string) (Report, error) {
 	}
 	r.Warnings = c.Warnings
 
-	server := dialOptions(c.Settings.AppServer)
+	server := c.Settings.AppServer.Options()
 	server.OnStarting = o.OnStarting
 	var pinned string
 	if cmp.Or(server.Transport, appserver.Stdio) == appserver.Stdio {
@@ -116,17 +115,6 @@ func run(ctx context.Context, o Options, apps []string) (Report, error) {
 	}
 	r.Outcome, r.ConfigPath, r.Diff = Enabled, edit.Path(), edit.Diff()
 	return r, nil
-}
-
-func dialOptions(s codexsup.AppServer) appserver.Options {
-	header := http.Header{}
-	for name, value := range s.Headers {
-		header.Set(name, value)
-	}
-	return appserver.Options{
-		Transport: s.Transport, Command: s.Command, Args: s.Args, ClearEnv: s.ClearEnv,
-		URL: s.URL, AuthToken: s.AuthToken, Header: header, RequestTimeout: s.RequestTimeout,
-	}
 }
 
 func (r *Report) check(ctx context.Context, server appserver.Options) error {
