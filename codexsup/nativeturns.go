@@ -118,8 +118,8 @@ func (o *operation) readMirror(e model.Effect) model.Result {
 	switch {
 	case cutting:
 		return failure(errNoCut(o.anchor))
-	case read == 0 && o.seen.HasPreview && o.req.Verb == model.Continue:
-		return failure(ErrIneligible.Errorf("Codex shows no turns for thread %[1]s, as after its rollout was copied from another home; open it once with `codex resume %[1]s`", e.Thread))
+	case read == 0 && lacksHistory(o.seen) && o.req.Verb == model.Continue:
+		return failure(errNoHistory(e.Thread))
 	}
 	o.mirror = o.scrubbed(builder.Messages())
 	if o.req.Verb == model.Continue {
