@@ -61,6 +61,9 @@ func (a *app) obey(signals chan os.Signal) {
 	for {
 		select {
 		case s := <-signals:
+			if s == os.Interrupt {
+				a.Break()
+			}
 			if handle := a.onInterrupt.Swap(nil); handle != nil && s == os.Interrupt {
 				go (*handle)()
 			} else {

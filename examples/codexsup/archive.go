@@ -72,7 +72,7 @@ func (c *archiveCommand) Run(ctx context.Context, a *app) error {
 		return codexsup.ErrConfirmationRequired.Errorf("Codex cannot rule out another client starting work on a thread as it is archived; " +
 			"close other Codex clients and add --confirm-no-other-runner, or preview with --dry-run")
 	}
-	service, err := a.connect(ctx, codexsup.ScopeWrite)
+	service, err := c.Place.connect(ctx, a, codexsup.ScopeWrite)
 	if err != nil {
 		return err
 	}

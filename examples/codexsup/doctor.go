@@ -57,7 +57,7 @@ func (c *doctorCommand) Run(ctx context.Context, a *app) error {
 
 func (c *doctorCommand) diagnose(ctx context.Context, a *app) ([]codexsup.Finding, error) {
 	a.deadline.allow(listTimeout)
-	service, err := a.connect(ctx, codexsup.ScopeAdmin)
+	service, err := c.Place.connect(ctx, a, codexsup.ScopeAdmin)
 	if err != nil {
 		return nil, err
 	}
@@ -117,9 +117,10 @@ func (r *doctorResult) show(a *app) {
 	for _, f := range r.Findings {
 		a.Out.Paint(severityStyles[f.Severity], "%-7s  ", f.Severity)
 		a.Out.Paint(console.Bold, "%-8s ", console.Line(f.Check))
-		a.Out.Printf("%s\n", console.Line(f.Message))
+		const indent = len("warning  config   ")
+		a.Out.Printf("%s\n", a.Out.Wrap(f.Message, indent))
 		if f.Advice != "" {
-			a.Out.Printf("%18s%s\n", "", console.Line(f.Advice))
+			a.Out.Printf("%*s%s\n", indent, "", a.Out.Wrap(f.Advice, indent))
 		}
 	}
 }

@@ -28,11 +28,11 @@ func (c *sessionsCommand) show(a *app, hosts []codexsup.Host) {
 		}
 		a.Out.Paint(console.Bold, "%s", console.Line(host.Label))
 		if host.Error != nil {
-			a.Out.Paint(console.Dim, " · %s\n", console.Line(host.HostID))
+			a.Out.Paint(console.Dim, " · %s\n", console.Line(a.hostID(host.HostID)))
 			a.Out.Paint(console.Red, "%s\n", console.Line(host.Error.Code+": "+host.Error.Message))
 			continue
 		}
-		a.Out.Paint(console.Dim, " · %s · %s\n", console.Line(host.HostID), count(len(host.Sessions), "thread"))
+		a.Out.Paint(console.Dim, " · %s · %s\n", console.Line(a.hostID(host.HostID)), count(len(host.Sessions), "thread"))
 		if len(host.Sessions) > 0 {
 			rows := make([][]console.Cell, len(host.Sessions))
 			for i, s := range host.Sessions {
@@ -50,7 +50,7 @@ func (c *sessionsCommand) show(a *app, hosts []codexsup.Host) {
 }
 
 func (c *sessionsCommand) nextPage(a *app, host codexsup.Host) string {
-	args := withFlags([]string{"sessions"}, "--search", c.Search, "--cwd", c.Cwd, "--agent", c.Agent)
+	args := withFlags([]string{"sessions"}, "--search", c.Search, "--cwd", c.Cwd, "--agent", c.Place.Agent)
 	if c.Limit != nil {
 		args = append(args, "--limit", strconv.Itoa(*c.Limit))
 	}

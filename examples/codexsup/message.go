@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +15,8 @@ import (
 
 // maxMessageBytes holds the longest message that Codex takes, with a BOM and a final CRLF.
 const maxMessageBytes = utf8.UTFMax*codexsup.MaxInput + len("\uFEFF\r\n")
+
+var blankEnds = regexp.MustCompile(`\A([ \t]*\n)+|(\n[ \t]*)+\z`)
 
 // messageText returns the argument, or standard input for "-".
 func messageText(ctx context.Context, arg string) (string, error) {
@@ -50,5 +53,5 @@ func readMessage(r io.Reader) (string, error) {
 		return "", usage("standard input is not UTF-8 text, so nothing was sent; save it as UTF-8")
 	}
 	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
-	return strings.Trim(text, "\n"), nil
+	return blankEnds.ReplaceAllString(text, ""), nil
 }

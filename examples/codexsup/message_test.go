@@ -11,7 +11,7 @@ import (
 func TestMessageIsTheSameHoweverItWasSaved(t *testing.T) {
 	const want = "  indented\n\nsecond é"
 	crlf := strings.ReplaceAll(want, "\n", "\r\n")
-	for _, saved := range []string{want, want + "\n", "\uFEFF" + want, crlf + "\r\n", "\uFEFF\r\n" + crlf + "\r\n\r\n"} {
+	for _, saved := range []string{want, want + "\n", " \n" + want + "\n  \n", "\uFEFF" + want, crlf + "\r\n", "\uFEFF\r\n" + crlf + "\r\n\r\n"} {
 		if got, err := readMessage(strings.NewReader(saved)); got != want || err != nil {
 			t.Errorf("%q was read as %q, %v", saved, got, err)
 		}

@@ -53,7 +53,7 @@ func (a *app) showNodeStatus(status node.Status) {
 	style, text := console.Yellow, status.Message
 	if status.State == node.Connected {
 		style = console.Green
-		text = strings.TrimSuffix("as "+a.nodeID(status.NodeID)+", offering "+count(len(status.Commands), "command")+"; "+text, "; ")
+		text = strings.TrimSuffix("as "+a.hostID(status.NodeID)+", offering "+count(len(status.Commands), "command")+"; "+text, "; ")
 	}
 	a.Out.Paint(style, "%-12s  ", status.State)
 	a.Out.Printf("%s\n", console.Line(text))

@@ -69,15 +69,6 @@ func (nodesListCommand) Run(ctx context.Context, a *app) error {
 	return a.print(nodesResult{nodes}, func() { a.showNodes(nodes) })
 }
 
-func (a *app) nodeID(id string) string {
-	// The start of an id is all that a person compares, so it must be too long to forge.
-	const shown = 16
-	if a.brief() {
-		return id[:min(len(id), shown)]
-	}
-	return id
-}
-
 func (a *app) showNodes(nodes []gateway.NodeStatus) {
 	if len(nodes) == 0 {
 		a.hint("There are no nodes yet. `%s` starts a pairing.", a.next("nodes", "token"))
@@ -93,14 +84,14 @@ func (a *app) showNodes(nodes []gateway.NodeStatus) {
 			approval.Style = console.Yellow
 		}
 		rows[i] = []console.Cell{
-			{Text: a.nodeID(node.NodeID), Style: console.Cyan}, {Text: node.DisplayName}, link, approval,
+			{Text: a.hostID(node.NodeID), Style: console.Cyan}, {Text: node.DisplayName}, link, approval,
 			{Text: strconv.Itoa(len(node.Commands))}, {Text: node.RemoteIP, Style: console.Dim}, {Text: node.Platform, Style: console.Dim},
 		}
 	}
 	a.Out.Table(nodeColumns, rows)
 	for _, node := range nodes {
 		if node.PendingRequestID != "" {
-			a.hint("Approve it: %s", a.next("nodes", "approve", a.nodeID(node.NodeID)))
+			a.hint("Approve it: %s", a.next("nodes", "approve", a.hostID(node.NodeID)))
 		}
 	}
 }
@@ -141,7 +132,7 @@ func (c *nodesApproveCommand) Run(ctx context.Context, a *app) error {
 	}
 	return a.print(approval, func() {
 		node := approval.Node
-		name := console.Line(node.DisplayName + " (" + a.nodeID(node.NodeID) + ")")
+		name := console.Line(node.DisplayName + " (" + a.hostID(node.NodeID) + ")")
 		if approval.Device {
 			a.Out.Printf("Paired %s.\n", name)
 		} else if len(approval.Commands) == 0 {

@@ -17,8 +17,7 @@ const maxPage = 100
 type sessionsCommand struct {
 	Search   string `placeholder:"TEXT" help:"Keep the threads whose title has this text, in any letter case."`
 	Cwd      string `placeholder:"DIR" help:"Keep the threads in this folder or below it."`
-	Host     string `placeholder:"HOST" help:"List one host alone."`
-	Agent    string `placeholder:"AGENT" help:"Act for this agent (default: main)."`
+	Place    place  `embed:""`
 	Limit    *int   `placeholder:"N" help:"Threads from each host, 1 to 100 (default: 50)."`
 	Cursor   string `placeholder:"CURSOR" help:"Go on from an earlier page. Needs --host."`
 	All      bool   `help:"Page to the end."`
@@ -31,12 +30,18 @@ type sessionsResult struct {
 }
 
 func (c *sessionsCommand) Run(ctx context.Context, a *app) error {
-	q, err := c.query(a)
+	switch {
+	case c.Limit != nil && (*c.Limit < 1 || *c.Limit > maxPage):
+		return usage("--limit is 1 to %d; --all pages to the end", maxPage)
+	case c.Cursor != "" && c.Place.Host == "":
+		return usage("--cursor needs the --host that gave it")
+	}
+	a.deadline.allow(listTimeout)
+	service, err := c.Place.connect(ctx, a, codexsup.ScopeWrite)
 	if err != nil {
 		return err
 	}
-	a.deadline.allow(listTimeout)
-	service, err := a.connect(ctx, codexsup.ScopeWrite)
+	q, err := c.query(a)
 	if err != nil {
 		return err
 	}
@@ -51,21 +56,15 @@ func (c *sessionsCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (c *sessionsCommand) query(a *app) (q codexsup.Query, err error) {
-	q = codexsup.Query{Agent: c.Agent, Search: c.Search, Openings: c.Openings}
-	switch {
-	case c.Limit != nil && (*c.Limit < 1 || *c.Limit > maxPage):
-		return q, usage("--limit is 1 to %d; --all pages to the end", maxPage)
-	case c.Limit != nil:
+	q = codexsup.Query{Agent: c.Place.Agent, Search: c.Search, Openings: c.Openings}
+	if c.Limit != nil {
 		q.Limit = *c.Limit
 	}
-	if c.Host != "" {
-		q.HostIDs = []string{c.Host}
+	if c.Place.Host != "" {
+		q.HostIDs = []string{c.Place.Host}
 	}
 	if c.Cursor != "" {
-		if c.Host == "" {
-			return q, usage("--cursor needs the --host that gave it")
-		}
-		q.Cursors = map[string]string{c.Host: c.Cursor}
+		q.Cursors = map[string]string{c.Place.Host: c.Cursor}
 	}
 	q.Cwd, err = a.absolute(c.Cwd)
 	return q, err

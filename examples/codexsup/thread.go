@@ -12,16 +12,6 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
-// place says where a command's threads are.
-type place struct {
-	Host  string `placeholder:"HOST" help:"The thread's host (default: gateway:local)."`
-	Agent string `placeholder:"AGENT" help:"Act for this agent (default: main)."`
-}
-
-func (p place) ref(thread string) codexsup.Ref {
-	return codexsup.Ref{HostID: p.Host, Agent: p.Agent, ThreadID: strings.TrimSpace(thread)}
-}
-
 // oneThread is the arguments of a command on one thread.
 type oneThread struct {
 	Thread string `arg:"" help:"A thread's id, or the short form that the table shows."`
@@ -29,12 +19,11 @@ type oneThread struct {
 }
 
 func (t oneThread) connect(ctx context.Context, a *app) (codexsup.Service, codexsup.Ref, error) {
-	ref := t.Place.ref(t.Thread)
-	if ref.ThreadID == "" {
-		return nil, ref, errBlankThread
+	if strings.TrimSpace(t.Thread) == "" {
+		return nil, codexsup.Ref{}, errBlankThread
 	}
-	service, err := a.connect(ctx, codexsup.ScopeWrite)
-	return service, ref, err
+	service, err := t.Place.connect(ctx, a, codexsup.ScopeWrite)
+	return service, t.Place.ref(t.Thread), err
 }
 
 var errBlankThread = usage("the thread id is blank; `codexsup sessions` shows the ids")

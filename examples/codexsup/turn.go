@@ -44,7 +44,6 @@ func (a *app) attend(ctx context.Context, turn codexsup.Turn, view *eventView) (
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	interrupt := func() {
-		a.Err.Printf("\n")
 		a.hint("Interrupting the turn. Ctrl-C again leaves.")
 		if err := turn.Interrupt(ctx); err != nil && ctx.Err() == nil {
 			a.warn("The turn could not be interrupted: %v", err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -15,6 +16,8 @@ type watchLine struct {
 }
 
 func (c *sessionsCommand) watch(ctx context.Context, a *app, service codexsup.Service, q codexsup.Query) error {
+	// listed has the hosts whose last table still holds.
+	listed := map[string]codexsup.Host{}
 	for change, err := range service.Watch(ctx, q) {
 		if err != nil {
 			return err
@@ -31,11 +34,23 @@ func (c *sessionsCommand) watch(ctx context.Context, a *app, service codexsup.Se
 		if err != nil {
 			return err
 		}
+		if len(line.Hosts) == 1 && sameRows(line.Hosts[0], listed[change.HostID]) {
+			continue
+		}
+		delete(listed, change.HostID)
+		for _, host := range line.Hosts {
+			listed[host.HostID] = host
+		}
 		if err := a.printLine(line, func() { c.showChange(a, line) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func sameRows(x, y codexsup.Host) bool {
+	x.NextCursor, y.NextCursor = "", ""
+	return reflect.DeepEqual(x, y)
 }
 
 var changeStyles = map[codexsup.ChangeType]console.Style{
@@ -53,7 +68,7 @@ func (c *sessionsCommand) showChange(a *app, line watchLine) {
 	}
 	text := a.threadID(line.ThreadID)
 	if line.HostID != codexsup.LocalHost {
-		text += " on " + line.HostID
+		text += " on " + a.hostID(line.HostID)
 	}
 	if line.Session != nil {
 		text += " · " + standing(*line.Session).Text + " · " + title(*line.Session).Text

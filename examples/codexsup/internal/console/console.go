@@ -114,6 +114,16 @@ func (s *Stream) EndLine() {
 	}
 }
 
+// Break moves past the "^C" that a terminal has echoed.
+func (c *Console) Break() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.Err.Width > 0 {
+		c.Err.writeLocked("\n")
+		c.Out.midLine = c.Out.midLine && c.Out.Width == 0
+	}
+}
+
 // ErrClosed means that the reader has left, as `head` does.
 var ErrClosed = errors.New("the output was closed")
 

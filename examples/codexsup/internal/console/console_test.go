@@ -95,3 +95,10 @@ func TestQuoteCannotWrapOntoABareRow(t *testing.T) {
 		t.Errorf("got %d rows:\n%s", rows, out)
 	}
 }
+
+func TestWrapHangsAndKeepsWordsWhole(t *testing.T) {
+	s, _ := capture(12)
+	if got, want := s.Wrap("one two three /a/very/long/path x", 2), "one two\n  three\n  /a/very/long/path\n  x"; got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -126,3 +126,23 @@ func (s *Stream) Fit(text string, indent int) string {
 	}
 	return cut(Line(text), max(s.Width-indent, 1), false)
 }
+
+// Wrap breaks text between words, to stand indent columns in. It never breaks
+// a word, so that a path can still be copied.
+func (s *Stream) Wrap(text string, indent int) string {
+	var out strings.Builder
+	used := indent
+	for i, word := range strings.Fields(Line(text)) {
+		width := displaywidth.String(word)
+		if i > 0 && s.Width > 0 && used+1+width > s.Width {
+			out.WriteString("\n" + strings.Repeat(" ", indent))
+			used = indent
+		} else if i > 0 {
+			out.WriteByte(' ')
+			used++
+		}
+		out.WriteString(word)
+		used += width
+	}
+	return out.String()
+}

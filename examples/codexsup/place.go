@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+// place says where a command's threads are.
+type place struct {
+	Host  string `placeholder:"HOST" help:"The host, as sessions shows it (default: gateway:local, or all of them to list)."`
+	Agent string `placeholder:"AGENT" help:"Act for this agent (default: main)."`
+}
+
+func (p *place) ref(thread string) codexsup.Ref {
+	return codexsup.Ref{HostID: p.Host, Agent: p.Agent, ThreadID: strings.TrimSpace(thread)}
+}
+
+// The id of a node or of another home ends in a hash. Its short form is all
+// that a person compares, so it keeps too many digits to forge.
+var (
+	longHash  = regexp.MustCompile(`(^|:)([0-9a-f]{16})[0-9a-f]{48}$`)
+	shortHash = regexp.MustCompile(`:[0-9a-f]{16}$`)
+)
+
+func (a *app) hostID(id string) string {
+	if a.brief() {
+		return longHash.ReplaceAllString(id, "$1$2")
+	}
+	return id
+}
+
+// connect returns the service, and makes the short form of a host's id whole.
+func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (codexsup.Service, error) {
+	service, err := a.connect(ctx, scope)
+	if err != nil || !shortHash.MatchString(p.Host) {
+		return service, err
+	}
+	for host, err := range service.List(ctx, codexsup.Query{Agent: p.Agent, Limit: 1}) {
+		if err != nil {
+			return nil, err
+		}
+		if strings.HasPrefix(host.HostID, p.Host) {
+			p.Host = host.HostID
+			break
+		}
+	}
+	return service, nil
+}
