@@ -34,6 +34,11 @@ func (o *operation) revoked() error {
 	if err := o.s.caller.Require(ScopeWrite); err != nil {
 		return err
 	}
+	if o.s.gate != nil {
+		if err := o.s.gate(); err != nil {
+			return err
+		}
+	}
 	setup := o.s.setup.Load()
 	now, was := setup.agents[o.agent.name], o.agent.harness
 	switch {

@@ -36,8 +36,9 @@ type operation struct {
 	// acceptedItem is the native item that text became.
 	acceptedItem string
 	// ended is how the turn ended, if this operation saw it end.
-	ended    *ending
-	progress progress
+	ended     *ending
+	progress  progress
+	rebinding rebinding
 
 	// anchor is the message that a fork cuts before.
 	anchor store.Message

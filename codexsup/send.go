@@ -120,6 +120,7 @@ func (o *operation) launch(in Input) (Turn, error) {
 			return
 		}
 		o.begin()
+		o.rebinding.settle(turn)
 		// The claim is gone by now, so whoever hears of the end can send again.
 		turn.finish(o.lastEvent(err))
 		s.turns.retire(turn)

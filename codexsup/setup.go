@@ -17,7 +17,8 @@ type setup struct {
 	Settings
 	agents map[string]*agent
 	// homes is keyed by connection.
-	homes map[string]*home
+	homes     map[string]*home
+	endpoints []*endpoint
 	// replaced is closed once another setup is in force.
 	replaced chan struct{}
 }
@@ -74,8 +75,10 @@ func (c *core) reconfigure(change func(Settings) Settings) error {
 	for _, name := range names {
 		next.agents[name] = c.newAgent(name, names, old, next)
 	}
+	next.endpoints = c.newEndpoints(old, next)
 	c.setup.Store(next)
 	close(old.replaced)
+	old.retireEndpoints(next)
 	for connection, h := range old.homes {
 		if next.homes[connection] != h {
 			h.retire()
@@ -86,6 +89,7 @@ func (c *core) reconfigure(change func(Settings) Settings) error {
 
 func (c *core) newAgent(name string, everyone []string, old, next *setup) *agent {
 	server := next.AppServer
+	server.ClearEnv = slices.Concat(server.ClearEnv, next.tokenVariables())
 	homeAt := func(server AppServer, dir string) *home {
 		spec := newHomeSpec(server, dir)
 		h := cmp.Or(next.homes[spec.connection], old.homes[spec.connection])

@@ -16,6 +16,10 @@ import (
 type Supervisor struct {
 	*core
 	caller Caller
+	// gate, if set, is one more check before each native write.
+	gate func() error
+	// rebinding is set in the view that a turn gives its tools.
+	rebinding *rebinding
 }
 
 var _ Service = (*Supervisor)(nil)
@@ -25,10 +29,11 @@ type core struct {
 	opts  Options
 	store store.Store
 	setup atomic.Pointer[setup]
-	// configuring serializes the making of setups, and guards homes.
+	// configuring serializes the making of setups, and guards homes and endpoints.
 	configuring sync.Mutex
 	// homes is every home ever set up, since a replaced one may still run a turn.
-	homes []*home
+	homes     []*home
+	endpoints []*endpoint
 
 	loaded    loadedThreads
 	turns     turnTable
@@ -107,6 +112,9 @@ func (c *core) shutDown() error {
 	var closing sync.WaitGroup
 	for _, h := range c.homes {
 		closing.Go(h.close)
+	}
+	for _, e := range c.endpoints {
+		closing.Go(func() { _ = e.client.Close() })
 	}
 	closing.Wait()
 	if c.opts.Store != nil {

@@ -48,7 +48,8 @@ const toolNotOffered = `{"executionStarted":false,"error":"This tool is not offe
 // callTool runs a dynamic tool beside the turn, with the sender's rights.
 func (o *operation) callTool(request *appserver.Request) {
 	tools, turn := o.offered(), o.turn
-	call := ToolCall{Sender: o.s, ChatKey: o.req.Key, Arguments: request.Arguments}
+	sender := &Supervisor{core: o.s.core, caller: o.s.caller, rebinding: &o.rebinding}
+	call := ToolCall{Sender: sender, ChatKey: o.req.Key, Arguments: request.Arguments}
 	turn.helpers.Go(func() {
 		text, success := toolNotOffered, false
 		if i := slices.IndexFunc(tools, func(tool Tool) bool { return tool.Name == request.Tool }); i >= 0 {

@@ -53,6 +53,11 @@ func (s Settings) Validate() error {
 	case transport != appserver.Stdio && len(s.Homes) > 0:
 		return mistake("sessionCatalog.homes", "more homes need the stdio transport")
 	}
+	for i, e := range s.Endpoints {
+		if e.ID == "" || slices.ContainsFunc(s.Endpoints[:i], func(other Endpoint) bool { return other.ID == e.ID }) {
+			return mistake("supervision.endpoints", "endpoint %d needs an id of its own", i+1)
+		}
+	}
 	for _, agent := range s.Agents {
 		if !plainName.MatchString(agent) {
 			return mistake("agents", "the name %q is not letters, digits, '.', '_' and '-'", agent)

@@ -28,7 +28,7 @@ var methods = table(
 	listMethod, watchMethod, transcriptMethod, followMethod, continueMethod, archiveMethod, diagnoseMethod,
 	chatsMethod, historyMethod, forkMethod, releaseMethod, abandonMethod, newChatMethod, patchMethod, resetMethod, deleteMethod,
 	sendMethod, askMethod, attachMethod, waitMethod, requestsMethod, answerMethod, interruptMethod,
-	nextMethod, closeMethod,
+	nextMethod, closeMethod, toolMethod,
 	listNodesMethod, approveNodeMethod, revokeNodeMethod, nodeTokenMethod,
 )
 

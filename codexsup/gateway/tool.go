@@ -1,0 +1,17 @@
+package gateway
+
+import (
+	"context"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+var toolMethod = writing("codexsup.tool", func(ctx context.Context, c *call, req codexsup.ToolRequest) (jsonx.Raw, error) {
+	return c.sup.RunTool(ctx, req)
+})
+
+// RunTool is [codexsup.Supervisor.RunTool], for a call that comes from no Chat.
+func (c *Client) RunTool(ctx context.Context, req codexsup.ToolRequest) (jsonx.Raw, error) {
+	return toolMethod.ask(ctx, c, req)
+}

@@ -1,0 +1,160 @@
+package codexsup
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/store"
+)
+
+const defaultThreadsPage = 20
+
+// threadsCall is a call of [ToolThreads], on the calling Chat's Codex home if
+// the Chat is locked, and otherwise on the supervision home.
+type threadsCall struct {
+	*visit
+	in    ThreadsInput
+	chat  store.Chat
+	agent *agent
+	host  localHost
+}
+
+var threadActions = map[string]struct {
+	takes  []string
+	writes bool
+	run    func(threadsCall) (any, error)
+}{
+	"list":      {[]string{"archived", "cursor", "limit", "search"}, false, threadsCall.list},
+	"read":      {[]string{"thread_id", "include_turns"}, false, threadsCall.readOne},
+	"fork":      {[]string{"thread_id", "attach"}, true, threadsCall.fork},
+	"rename":    {[]string{"thread_id", "name"}, true, threadsCall.rename},
+	"archive":   {[]string{"thread_id", "confirm"}, true, threadsCall.archive},
+	"unarchive": {[]string{"thread_id"}, true, threadsCall.unarchive},
+}
+
+// ThreadActions returns the values of [ThreadsInput.Action].
+func ThreadActions() []string { return slices.Sorted(maps.Keys(threadActions)) }
+
+func (r *toolRun) threads(in ThreadsInput) (any, error) {
+	action, known := threadActions[in.Action]
+	if !known {
+		return nil, ErrInvalidArgument.Errorf("action %.80q is none of %s", in.Action, strings.Join(ThreadActions(), ", "))
+	}
+	// Codex's search matches transcript text, which it would give away guess by guess.
+	r.write, r.raw = action.writes, in.IncludeTurns || in.Search != "" || r.settings().AllowRawTranscripts
+	err := cmp.Or(in.checkMembers(action.takes), r.allowed())
+	if err == nil && in.Action != "list" {
+		in.ThreadID, err = threadInput(in.ThreadID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := threadsCall{in: in}
+	if c.chat, c.agent, err = r.calling(); err != nil {
+		return nil, err
+	}
+	own := slices.IndexFunc(c.agent.hosts, func(h localHost) bool { return c.chat.Locked && h.route() == c.chat.Route })
+	c.host = c.agent.hosts[max(own, 0)]
+	if c.visit, err = r.visit(r.ctx, homeEndpoint(c.host.home)); err != nil {
+		return nil, err
+	}
+	defer c.leave()
+	return action.run(c)
+}
+
+func (c threadsCall) list() (any, error) {
+	limit, err := countInput("limit", c.in.Limit, defaultThreadsPage, MaxThreadsPage)
+	if err != nil {
+		return nil, err
+	}
+	if max(len(c.in.Search), len(c.in.Cursor)) > maxQueryText {
+		return nil, ErrInvalidArgument.Errorf("a search or cursor is at most %d bytes", maxQueryText)
+	}
+	page, err := gatedRead(c.ctx, c.visit, c.reader.ListThreads, appserver.ListParams{
+		Archived: c.in.Archived, Cursor: c.in.Cursor, Limit: limit, SearchTerm: c.in.Search, KeepPreview: c.raw,
+	})
+	// A private Codex's reader has nothing loaded, and so knows no status.
+	var loaded []appserver.Thread
+	if err == nil && !c.host.shared() {
+		loaded, err = c.loaded(c.ctx)
+	}
+	if err != nil {
+		return nil, nativeError(err, "")
+	}
+	result := struct {
+		Data       []toolThread `json:"data"`
+		NextCursor *string      `json:"nextCursor"`
+	}{}
+	if page.NextCursor != "" {
+		result.NextCursor = &page.NextCursor
+	}
+	for _, thread := range page.Threads {
+		if i := slices.IndexFunc(loaded, func(t appserver.Thread) bool { return t.ID == thread.ID }); i >= 0 {
+			thread.Status = loaded[i].Status
+		}
+		result.Data = append(result.Data, c.show(thread))
+	}
+	return result, nil
+}
+
+func (c threadsCall) readOne() (any, error) {
+	thread, err := c.find(c.ctx, c.in.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	return c.read(thread, c.in.IncludeTurns)
+}
+
+type actionReport struct {
+	Action      string   `json:"action"`
+	ThreadID    string   `json:"threadId"`
+	Name        string   `json:"name,omitzero"`
+	Descendants []string `json:"descendants,omitempty"`
+}
+
+func (c threadsCall) rename() (any, error) {
+	id, name := c.in.ThreadID, strings.TrimSpace(c.in.Name)
+	if name == "" {
+		return nil, ErrInvalidArgument.Errorf("rename needs a name")
+	}
+	if err := checkLabels(&name); err != nil {
+		return nil, err
+	}
+	if _, err := c.find(c.ctx, id); err != nil {
+		return nil, err
+	}
+	if err := c.reader.RenameThread(c.s.life, c.fence(c.reader), id, name); err != nil {
+		return nil, writeError(err, id)
+	}
+	return actionReport{Action: "rename", ThreadID: id, Name: name}, nil
+}
+
+func (c threadsCall) archive() (any, error) {
+	switch {
+	case c.chat.Locked && c.chat.Thread == c.in.ThreadID:
+		return nil, ErrChatLocked.Errorf("this Chat is locked to thread %s, and cannot archive it", c.in.ThreadID)
+	case !c.in.Confirm:
+		return nil, ErrConfirmationRequired.Errorf("make sure that no other Codex client is using the thread, and then pass confirm: true")
+	}
+	ref := Ref{Agent: c.agent.name, HostID: c.host.id, ThreadID: c.in.ThreadID}
+	archived, err := c.gated().Archive(c.ctx, ref, ArchiveOptions{ConfirmNoOtherRunner: true})
+	return actionReport{Action: "archive", ThreadID: archived.ThreadID, Descendants: archived.Descendants}, err
+}
+
+func (c threadsCall) unarchive() (any, error) {
+	id := c.in.ThreadID
+	switch thread, err := c.find(c.ctx, id); {
+	case err != nil:
+		return nil, err
+	case !thread.Archived():
+		return nil, ErrIneligible.Errorf("thread %s is not archived", id)
+	}
+	thread, err := c.reader.UnarchiveThread(c.s.life, c.fence(c.reader), id)
+	if err != nil {
+		return nil, writeError(err, id)
+	}
+	return threadReply{c.show(thread)}, nil
+}

@@ -1,0 +1,40 @@
+package tools
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+// ServerOptions configure [NewServer].
+type ServerOptions struct {
+	// Version is what the server tells its clients.
+	Version string
+	// OptIn goes with each of this server's calls, and with nobody else's.
+	OptIn codexsup.ToolOptIn
+}
+
+// NewServer returns an MCP server of the tools. Serving it is the owner's
+// opt-in: the tools work unless supervision is switched off, and every client
+// of the server has the runner's rights.
+//
+//	err := tools.NewServer(sup, tools.ServerOptions{}).Run(ctx, &mcp.StdioTransport{})
+func NewServer(runner Runner, opts ServerOptions) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "codexsup", Version: opts.Version}, nil)
+	for _, d := range definitions() {
+		tool := &mcp.Tool{Name: d.name, Description: d.description, InputSchema: d.schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: d.readOnly}}
+		server.AddTool(tool, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			text, err := run(ctx, runner, codexsup.ToolRequest{Name: d.name, Arguments: jsonx.Raw(call.Params.Arguments), OptIn: &opts.OptIn})
+			if err != nil {
+				return &mcp.CallToolResult{IsError: true, Content: textContent("Tool error: " + codexsup.AsError(err).Message)}, nil
+			}
+			return &mcp.CallToolResult{Content: textContent(text), StructuredContent: jsonx.Raw(text)}, nil
+		})
+	}
+	return server
+}
+
+func textContent(text string) []mcp.Content { return []mcp.Content{&mcp.TextContent{Text: text}} }

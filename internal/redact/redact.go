@@ -1,0 +1,82 @@
+package redact
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+const (
+	mark       = "[redacted]"
+	secretWord = `(?:authorization|password|secret|token|api[-_]?key)`
+)
+
+var secretName = regexp.MustCompile(`(?i)` + secretWord)
+
+// rules have cues, in lower case, of which a match holds at least one. Looking
+// for those first spares most text the far slower pattern.
+var rules = []struct {
+	cues        []string
+	pattern     *regexp.Regexp
+	replacement string
+}{
+	{[]string{"private key"}, regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)`), mark},
+	{
+		[]string{"sk-", "glpat-", "xox", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
+		regexp.MustCompile(`(\b|\\[nrt])(?:sk-|glpat-|xox[baprs]-|gh[pousr]_|github_pat_)[-\w]{12,}`), "${1}" + mark,
+	},
+	{[]string{"akia", "asia"}, regexp.MustCompile(`\bA[KS]IA[A-Z0-9]{16}\b`), mark},
+	{[]string{"eyj"}, regexp.MustCompile(`\beyJ[-\w]{8,}\.[-\w]{8,}\.[-\w]*`), mark},
+	{[]string{"bearer", "basic"}, regexp.MustCompile(`(\bBearer +|(?i:authorization["']?[:=] *["']?(?:basic|bearer)) +)[-\w.~+/]+=*`), "${1}" + mark},
+	{[]string{"://"}, regexp.MustCompile(`(://[^\s/:@"']*:)[^\s/@"']+@`), "${1}" + mark + "@"},
+	{
+		// NAME=value as in a shell or a URL, and a quoted value after any such name.
+		[]string{"authorization", "password", "secret", "token", "apikey", "api_key", "api-key"},
+		regexp.MustCompile(`(?i)(` + secretWord + `(?:_access)?(?:_key)?)(?:(=)[^\s"'&=]+|(["']? *[:=] *")[^"\n]+|(["']? *[:=] *')[^'\n]+)`), "$1$2$3${4}" + mark,
+	},
+	{[]string{"rollout-"}, regexp.MustCompile(`[^\s"'=]*rollout-\d{4}-\d\d-\d\dT[-\w]+\.jsonl(?:\.zst)?`), "[rollout]"},
+}
+
+// Text returns text without its secrets and rollout paths, and without the
+// given Codex homes. A second pass changes nothing.
+func Text(text string, homes ...string) string {
+	lower := strings.ToLower(text)
+	for _, rule := range rules {
+		for _, cue := range rule.cues {
+			if strings.Contains(lower, cue) {
+				text = rule.pattern.ReplaceAllString(text, rule.replacement)
+				break
+			}
+		}
+	}
+	for _, home := range homes {
+		if home != "" {
+			text = strings.ReplaceAll(text, home, "[Codex home]")
+		}
+	}
+	return text
+}
+
+// Member is [Text] for the value of a JSON member, whose name may mark all of it as secret.
+func Member(name, text string, homes ...string) string {
+	if text != "" && secretName.MatchString(name) {
+		return mark
+	}
+	return Text(text, homes...)
+}
+
+// URL returns an endpoint's address without its credentials, query or socket path.
+func URL(address string) string {
+	if strings.HasPrefix(address, "unix://") {
+		return "unix://"
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return mark
+	}
+	bare := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}
+	if u.RawQuery != "" {
+		bare.RawQuery = mark
+	}
+	return bare.String()
+}
