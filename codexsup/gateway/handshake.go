@@ -12,6 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/webguard"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -49,7 +50,7 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	defer p.finish()
 	s.lobby.enter(p)
 	impatience := time.AfterFunc(s.timing.handshake, p.cut)
-	serve := s.shakeHands(p, remoteIP(r))
+	serve := s.shakeHands(p, webguard.RemoteIP(r))
 	s.lobby.leave(p)
 	if impatience.Stop() && serve != nil {
 		p.socket.SetReadLimit(wire.MaxFrame)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/visible"
 )
 
 // Console is safe for concurrent use.
@@ -101,7 +102,7 @@ func (s *Stream) encoded(data []byte, err error) error {
 	if err != nil {
 		return err
 	}
-	s.write(replace(string(data), acts, jsonEscape) + "\n")
+	s.write(visible.InertJSON(string(data)) + "\n")
 	return s.Failure()
 }
 

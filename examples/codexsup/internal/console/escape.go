@@ -1,60 +1,15 @@
 package console
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
+
+	"github.com/codexsup/go-sdk/internal/visible"
 )
 
-// acts reports whether a terminal would act on r instead of drawing it. The
-// test is of one character, so a sequence that comes in pieces is caught too.
-func acts(r rune) bool {
-	if r < unicode.MaxASCII {
-		return r < ' ' && r != '\n' && r != '\t'
-	}
-	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-// hides reports whether a reader could miss r, or take it for a plain space.
-func hides(r rune) bool {
-	return acts(r) || r > unicode.MaxASCII && (!unicode.IsPrint(r) || r == brailleBlank ||
-		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
-}
-
-const brailleBlank = '\u2800'
-
-func picture(r rune) string {
-	if r < ' ' {
-		return string('␀' + r)
-	}
-	return fmt.Sprintf("<U+%04X>", r)
-}
-
-func jsonEscape(r rune) string { return fmt.Sprintf(`\u%04x`, r) }
-
-func replace(text string, match func(rune) bool, with func(rune) string) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	if !strings.ContainsFunc(text, match) {
-		return text
-	}
-	var out strings.Builder
-	for _, r := range text {
-		if match(r) {
-			out.WriteString(with(r))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-func inert(text string) string {
-	return replace(strings.ReplaceAll(text, "\r\n", "\n"), acts, picture)
-}
+func inert(text string) string { return visible.Inert(strings.ReplaceAll(text, "\r\n", "\n")) }
 
 // Line puts text on one line, so that it cannot pose as another row.
 func Line(text string) string { return inert(strings.Join(strings.Fields(text), " ")) }
 
-// Exact shows every character of text, the invisible ones by name. It is for
-// what a person is asked to approve.
-func Exact(text string) string { return replace(text, hides, picture) }
+// Exact is [visible.Exact].
+func Exact(text string) string { return visible.Exact(text) }
