@@ -1,0 +1,155 @@
+package controlui
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"html/template"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/internal/webguard"
+)
+
+// Options configure [New].
+type Options struct {
+	// Service does all the work, with the rights that a signed-in browser is to
+	// have: pass a view from [codexsup.Supervisor.As].
+	Service codexsup.Service
+	// Pairing serves the nodes page, which is left out when it is nil.
+	Pairing gateway.Pairing
+	// StateDir keeps the codes and the browsers' sessions, so that they outlive
+	// a restart. See [codexsup.DefaultStateDir].
+	StateDir string
+	// LinkCommand is the command that prints a new link. A browser that is not
+	// signed in is told to run it.
+	LinkCommand string
+
+	// AllowedHosts and BehindTLSProxy are as in [gateway.Options].
+	AllowedHosts   []string
+	BehindTLSProxy bool
+
+	// Logger is silent when nil. It never gets a code or a cookie.
+	Logger *slog.Logger
+}
+
+// Handler serves the UI. Mount it on a path that ends in a slash, with or
+// without [http.StripPrefix].
+type Handler struct {
+	opts    Options
+	passes  passes
+	guarded http.Handler
+
+	life context.Context
+	end  context.CancelFunc
+	open sync.WaitGroup
+
+	mu     sync.Mutex
+	tabs   map[*tab]struct{}
+	asides []aside
+}
+
+// New makes a Handler. [Handler.Link] gives the way in.
+func New(opts Options) (*Handler, error) {
+	if opts.Service == nil {
+		return nil, codexsup.ErrInvalidArgument.Errorf("the Control UI has no Service; pass a Supervisor")
+	}
+	kept, err := passesIn(opts.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	h := &Handler{opts: opts, passes: kept, tabs: map[*tab]struct{}{}}
+	h.life, h.end = context.WithCancel(context.Background())
+	h.guarded = webguard.Policy{Hosts: opts.AllowedHosts, BehindTLSProxy: opts.BehindTLSProxy}.Guard(http.HandlerFunc(h.route))
+	return h, nil
+}
+
+// Close cuts the tabs' WebSockets, which an [http.Server] does not, and waits
+// for their work. Turns go on.
+func (h *Handler) Close() error {
+	h.mu.Lock()
+	h.end()
+	h.mu.Unlock()
+	h.open.Wait()
+	return nil
+}
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// ServeHTTP refuses another origin and an unknown host name before all else.
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-DNS-Prefetch-Control", "off")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+	h.guarded.ServeHTTP(w, r)
+}
+
+// route reads only the path's last part. Every address is one level deep and
+// every link is relative, so the prefix never has to be known.
+func (h *Handler) route(w http.ResponseWriter, r *http.Request) {
+	name := r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]
+	_, notAsset := fs.Stat(files, "assets/"+name)
+	switch {
+	case r.Method == http.MethodPost:
+		h.serveAction(w, r, name)
+	case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		w.Header().Set("Allow", "GET, HEAD, POST")
+		http.Error(w, "the Control UI takes only GET and POST", http.StatusMethodNotAllowed)
+	case notAsset == nil:
+		w.Header().Set("Cache-Control", "max-age=31536000, immutable") // its address holds assetVersion
+		http.ServeFileFS(w, r, files, "assets/"+name)
+	case name == "signin":
+		h.signIn(w, r)
+	case !h.signedIn(r):
+		h.turnAway(w, "Sign in with a link", "This browser is not signed in.")
+	case name == "live":
+		h.serveTab(w, r)
+	case name == "text":
+		h.serveWholeText(w, r)
+	default:
+		h.servePage(w, r, name)
+	}
+}
+
+//go:embed assets templates
+var files embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
+})
+
+// render runs a template. They are all embedded, so a failure is a defect here.
+func render(name string, data any) template.HTML {
+	var out strings.Builder
+	if err := templates().ExecuteTemplate(&out, name, data); err != nil {
+		return template.HTML(template.HTMLEscapeString(err.Error()))
+	}
+	return template.HTML(out.String())
+}
+
+func writePage(w http.ResponseWriter, status int, name string, data any) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = w.Write([]byte(render(name, data))) // the browser has left
+}
+
+// explain gives the words of a failure that any caller may see.
+func (h *Handler) explain(err error) string {
+	if err == nil {
+		return ""
+	}
+	h.opts.Logger.Debug("a call of the Control UI failed", "cause", err)
+	return sentence(codexsup.AsError(err).Message)
+}

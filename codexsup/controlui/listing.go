@@ -1,0 +1,95 @@
+package controlui
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+// listing is one page of each host, kept up to date. A change lists only its
+// own host again, so a slow node never holds up the others.
+type listing struct {
+	tab   *tab
+	query codexsup.Query
+	ctx   context.Context
+	stop  context.CancelFunc
+	// wakers has a reader for each host, and under "" one for all of them.
+	wakers map[string]func()
+
+	hosts map[string]listedHost
+	// begun counts the lists, so that a late answer cannot replace a newer one.
+	begun   int
+	settled bool
+	failure string
+}
+
+type listedHost struct {
+	codexsup.Host
+	list int
+}
+
+func (t *tab) newListing(query codexsup.Query) *listing {
+	l := &listing{tab: t, query: query, wakers: map[string]func(){}, hosts: map[string]listedHost{}}
+	l.ctx, l.stop = context.WithCancel(t.ctx)
+	return l
+}
+
+// refresh lists one host again, or for "" all of them.
+func (l *listing) refresh(hostID string) {
+	if l.wakers[hostID] == nil {
+		l.wakers[hostID] = l.tab.reader(l.ctx, func() { l.read(hostID) })
+	}
+	l.wakers[hostID]()
+}
+
+func (l *listing) hear(change codexsup.Change) {
+	if change.HostID == "" || len(l.query.HostIDs) == 0 || slices.Contains(l.query.HostIDs, change.HostID) {
+		l.refresh(change.HostID)
+	}
+}
+
+func (l *listing) read(hostID string) {
+	query, failure := l.query, ""
+	if hostID != "" {
+		query.HostIDs = []string{hostID}
+	}
+	l.tab.mu.Lock()
+	l.begun++
+	list := l.begun
+	l.tab.mu.Unlock()
+	for host, err := range l.tab.opts.Service.List(l.ctx, query) {
+		if failure = l.tab.explain(err); err != nil {
+			break
+		}
+		l.tab.update(func() {
+			if l.hosts[host.HostID].list < list {
+				l.hosts[host.HostID] = listedHost{host, list}
+			}
+		})
+	}
+	l.tab.update(func() {
+		maps.DeleteFunc(l.hosts, func(id string, host listedHost) bool { return host.list < list && (hostID == "" || hostID == id) })
+		l.settled, l.failure = l.settled || hostID == "", failure
+	})
+}
+
+// hostList is a listing as it is drawn.
+type hostList struct {
+	Hosts   []codexsup.Host
+	Settled bool
+	Failure string
+}
+
+func (l *listing) snapshot() (list hostList, read bool) {
+	if l == nil {
+		return list, false
+	}
+	list = hostList{Settled: l.settled, Failure: l.failure}
+	for _, host := range l.hosts {
+		list.Hosts = append(list.Hosts, host.Host)
+	}
+	slices.SortFunc(list.Hosts, codexsup.CompareHosts)
+	return list, l.settled || len(list.Hosts) > 0
+}

@@ -1,0 +1,108 @@
+package controlui
+
+import (
+	"context"
+	"html/template"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+// view is the main part of a page. Its methods are called with the tab locked.
+type view interface {
+	// look starts reading for an address, or reads afresh for the same one.
+	look(query url.Values)
+	// hear takes a change in the catalog.
+	hear(change codexsup.Change)
+	// draw adds the view's regions and log as they are now.
+	draw(f *frame)
+}
+
+// newView is nil for a name that is no page.
+func newView(t *tab, name string, query url.Values) view {
+	switch {
+	case name == "":
+		return &sessionsView{tab: t}
+	case name == "thread":
+		return &threadView{tab: t, ref: refIn(query)}
+	case name == "chat":
+		return &chatView{tab: t, key: query.Get("key"), turns: map[string]*turnLog{}}
+	case name == "nodes" && t.opts.Pairing != nil:
+		return nodesView{t}
+	}
+	return nil
+}
+
+// firstPaint is how long a page waits for its rows. A host that takes longer
+// comes over the socket.
+const firstPaint = 80 * time.Millisecond
+
+// page is what the shell is made from.
+type page struct {
+	Name, Title string
+	Query       url.Values
+	Regions     map[string]template.HTML
+}
+
+func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, name string) {
+	t := h.newTab(r.Context(), name, r.URL.Query())
+	defer t.close()
+	if t.view == nil {
+		writePage(w, http.StatusNotFound, "notice", notice{Title: "There is no such page", Onward: true})
+		return
+	}
+	var listings []*listing
+	t.update(func() {
+		t.sidebar.look()
+		listings = append(listings, t.sidebar.hosts)
+		// The other views can be large, so they are read once, for the socket.
+		if sessions, ok := t.view.(*sessionsView); ok {
+			sessions.look(t.query)
+			listings = append(listings, sessions.hosts)
+		}
+	})
+	patience, cancel := context.WithTimeout(t.ctx, firstPaint)
+	defer cancel()
+	for waiting := true; waiting; {
+		select {
+		case <-t.dirty:
+			t.mu.Lock()
+			waiting = !t.sidebar.read || !listings[0].settled || !listings[len(listings)-1].settled
+			t.mu.Unlock()
+		case <-patience.Done():
+			waiting = false
+		}
+	}
+	f := t.frame()
+	p := page{Name: name, Title: f.title, Query: t.query, Regions: map[string]template.HTML{}}
+	for _, region := range f.regions {
+		p.Regions[region.id] = render(region.id, region.data)
+	}
+	writePage(w, http.StatusOK, "shell", p)
+}
+
+func refIn(query url.Values) codexsup.Ref {
+	return codexsup.Ref{HostID: query.Get("host"), ThreadID: query.Get("id")}
+}
+
+// address is a relative link, from pairs of name and value. An empty value is left out.
+func address(name string, pairs ...string) string {
+	query := url.Values{}
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	return (&url.URL{Path: "./" + name, RawQuery: query.Encode()}).String()
+}
+
+func chatAddress(key string) string { return address("chat", "key", key) }
+
+func threadAddress(hostID, threadID string, more ...string) string {
+	if hostID == codexsup.LocalHost {
+		hostID = ""
+	}
+	return address("thread", append(more, "host", hostID, "id", threadID)...)
+}

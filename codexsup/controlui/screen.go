@@ -1,0 +1,154 @@
+package controlui
+
+import (
+	"context"
+	"html/template"
+	"slices"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+const (
+	// batchBytes keeps each message a short task for the browser.
+	batchBytes = 48 << 10
+	// A frame is followed by a rest that grows with its size, so that a long
+	// streamed reply is redrawn less often.
+	frameRest   = 10 * time.Millisecond
+	restPerByte = 2 * time.Microsecond
+	longestRest = 500 * time.Millisecond
+	writeLimit  = time.Minute
+)
+
+// frame is a page as it should be. Nothing in it changes once it is drawn.
+type frame struct {
+	title   string
+	regions []region
+	// log is the conversation, oldest first. It counts only if hasLog is set.
+	log    []block
+	hasLog bool
+}
+
+// region is the element with this id, filled by the template of the same name.
+type region struct {
+	id   string
+	data any
+	// read is false while there is only a loading state to show. A tab that
+	// reconnects keeps what it has until then.
+	read bool
+}
+
+func (f *frame) set(id string, data any, read bool) {
+	f.regions = append(f.regions, region{id, data, read})
+}
+
+// patch is one change to a page. The script has the same type.
+type patch struct {
+	// Op is "title", "fill" for a region, "put" for a block, or "keep" for
+	// the blocks that remain.
+	Op   string        `json:"op"`
+	ID   string        `json:"id"`
+	HTML template.HTML `json:"html"`
+	// Before is the block that follows a new one, or empty at the end.
+	Before string   `json:"before"`
+	IDs    []string `json:"ids"`
+}
+
+// screen knows what a tab shows, and sends it only the difference.
+type screen struct {
+	socket  *websocket.Conn
+	title   string
+	regions map[string]template.HTML
+	// blocks is nil until a log has been sent.
+	blocks map[string]block
+
+	batch   []patch
+	batched int
+}
+
+func newScreen(socket *websocket.Conn) *screen {
+	return &screen{socket: socket, regions: map[string]template.HTML{}}
+}
+
+func (s *screen) show(ctx context.Context, f *frame) error {
+	if f.hasLog {
+		if err := s.showLog(ctx, f.log); err != nil {
+			return err
+		}
+	}
+	if f.title != s.title && f.title != "" {
+		s.title = f.title
+		s.add(patch{Op: "title", ID: f.title})
+	}
+	for _, region := range f.regions {
+		if !region.read {
+			continue
+		}
+		html := render(region.id, region.data)
+		if shown, known := s.regions[region.id]; !known || html != shown {
+			s.regions[region.id] = html
+			s.add(patch{Op: "fill", ID: region.id, HTML: html})
+		}
+	}
+	err := s.flush(ctx)
+	pause(ctx, min(frameRest+time.Duration(f.streamed())*restPerByte, longestRest))
+	return err
+}
+
+// streamed is the size of the reply that is still growing.
+func (f *frame) streamed() (size int) {
+	for _, b := range f.log {
+		if b.Streaming {
+			size += len(b.Text)
+		}
+	}
+	return size
+}
+
+// showLog goes from the newest block back, since that is where a reader starts.
+func (s *screen) showLog(ctx context.Context, log []block) error {
+	next, ids, kept := make(map[string]block, len(log)), make([]string, len(log)), 0
+	for i, b := range log {
+		next[b.ID], ids[i] = b, b.ID
+		if _, shown := s.blocks[b.ID]; shown {
+			kept++
+		}
+	}
+	if s.blocks == nil || kept < len(s.blocks) {
+		s.add(patch{Op: "keep", IDs: ids})
+	}
+	before := ""
+	for _, b := range slices.Backward(log) {
+		if s.blocks[b.ID] != b {
+			s.add(patch{Op: "put", ID: b.ID, Before: before, HTML: render("block", b)})
+		}
+		if before = b.ID; s.batched >= batchBytes {
+			if err := s.flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	s.blocks = next
+	return nil
+}
+
+func (s *screen) add(p patch) {
+	s.batch = append(s.batch, p)
+	s.batched += len(p.HTML)
+}
+
+func (s *screen) flush(ctx context.Context) error {
+	if len(s.batch) == 0 {
+		return nil
+	}
+	data, err := jsonx.Marshal(s.batch)
+	if err != nil {
+		return err
+	}
+	s.batch, s.batched = nil, 0
+	ctx, cancel := context.WithTimeout(ctx, writeLimit)
+	defer cancel()
+	return s.socket.Write(ctx, websocket.MessageText, data)
+}

@@ -1,0 +1,208 @@
+package controlui
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+const (
+	// reconcileEvery is how often a tab reads everything afresh.
+	reconcileEvery = 30 * time.Second
+	// pollEvery paces what gives no notice of a change: the Chats and the nodes.
+	pollEvery = time.Second
+	// readRest is the least time between two reads of one thing.
+	readRest = 100 * time.Millisecond
+)
+
+// tab is the state behind one open page. Its readers run side by side, and
+// change that state only through update.
+type tab struct {
+	*Handler
+	ctx     context.Context
+	cancel  context.CancelFunc
+	readers sync.WaitGroup
+	dirty   chan struct{}
+
+	mu      sync.Mutex
+	name    string
+	query   url.Values
+	sidebar sidebar
+	view    view
+}
+
+func (h *Handler) newTab(ctx context.Context, name string, query url.Values) *tab {
+	t := &tab{Handler: h, name: name, query: query, dirty: make(chan struct{}, 1)}
+	t.ctx, t.cancel = context.WithCancel(ctx)
+	t.sidebar.tab, t.view = t, newView(t, name, query)
+	return t
+}
+
+func (t *tab) close() {
+	t.mu.Lock()
+	t.cancel()
+	t.mu.Unlock()
+	t.readers.Wait()
+}
+
+// update changes the state and has it drawn. After close it does nothing.
+func (t *tab) update(change func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ctx.Err() == nil {
+		change()
+		signal(t.dirty)
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// reader returns a function that has read run soon. Calls that come while it
+// runs make it run once more.
+func (t *tab) reader(ctx context.Context, read func()) (wake func()) {
+	woken := make(chan struct{}, 1)
+	t.readers.Go(func() {
+		for {
+			select {
+			case <-woken:
+				read()
+				pause(ctx, readRest)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return func() { signal(woken) }
+}
+
+func (t *tab) reconcile() {
+	t.sidebar.look()
+	t.view.look(t.query)
+}
+
+func (t *tab) frame() *frame {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f := new(frame)
+	t.view.draw(f)
+	t.sidebar.draw(f)
+	return f
+}
+
+// serveTab holds a WebSocket, not an event stream: a browser allows a host six
+// HTTP connections, and the seventh tab would hang.
+func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	name := query.Get("page")
+	query.Del("page")
+	t := h.newTab(h.life, name, query)
+	if t.view == nil || !h.enter(t) {
+		t.close()
+		http.Error(w, "there is no such page, or the server is stopping", http.StatusNotFound)
+		return
+	}
+	defer h.leave(t)
+	// The guard has checked the origin.
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return
+	}
+	defer socket.CloseNow()
+	t.update(func() {
+		t.reconcile()
+		t.readers.Go(t.watch)
+		t.readers.Go(func() { t.listen(socket) })
+		t.readers.Go(func() { t.tick(pollEvery, t.sidebar.poll) })
+		t.readers.Go(func() { t.tick(reconcileEvery, t.reconcile) })
+	})
+	for shown := newScreen(socket); ; {
+		select {
+		case <-t.dirty:
+		case <-t.ctx.Done():
+			return
+		}
+		if !h.signedIn(r) || shown.show(t.ctx, t.frame()) != nil {
+			return
+		}
+	}
+}
+
+func (h *Handler) enter(t *tab) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.life.Err() != nil {
+		return false
+	}
+	h.tabs[t] = struct{}{}
+	h.open.Add(1)
+	return true
+}
+
+func (h *Handler) leave(t *tab) {
+	t.close()
+	h.mu.Lock()
+	delete(h.tabs, t)
+	h.mu.Unlock()
+	h.open.Done()
+}
+
+func (t *tab) tick(every time.Duration, do func()) {
+	for pause(t.ctx, every) {
+		t.update(do)
+	}
+}
+
+// listen takes the tab's only kind of message, the query of its address. The
+// same one again asks for a reconcile.
+func (t *tab) listen(socket *websocket.Conn) {
+	defer t.cancel()
+	for {
+		_, message, err := socket.Read(t.ctx)
+		if err != nil {
+			return
+		}
+		query, _ := url.ParseQuery(string(message)) // the pairs that are well formed serve
+		t.update(func() {
+			if query.Encode() == t.query.Encode() {
+				t.sidebar.look()
+			}
+			t.query = query
+			t.view.look(query)
+		})
+	}
+}
+
+// watch needs to report no failure, since the lists fail in the same way.
+func (t *tab) watch() {
+	for again := true; again; again = pause(t.ctx, 5*pollEvery) {
+		for change, err := range t.opts.Service.Watch(t.ctx, codexsup.Query{}) {
+			if err == nil {
+				t.update(func() {
+					t.sidebar.hosts.hear(change)
+					t.view.hear(change)
+				})
+			}
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package controlui
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+// turnLog is the blocks of one turn, from a transcript or from its events.
+type turnLog struct {
+	id string
+	// chat is set for a Chat's turn. Otherwise native is, and id is Codex's own.
+	chat   string
+	native bool
+	// thread and cursor say where the whole of a text that was cut can be read.
+	thread codexsup.Ref
+	cursor string
+
+	blocks        []block
+	places        map[string]int
+	streams       map[string]*strings.Builder
+	end           *block
+	running, done bool
+	// answered is true once the assistant has said something.
+	answered bool
+	waiting  int
+}
+
+func (l *turnLog) put(name string, b block) {
+	b.ID = blockID(l.id, name)
+	if place, known := l.places[name]; known {
+		l.blocks[place] = b
+		return
+	}
+	if l.places == nil {
+		l.places = map[string]int{}
+	}
+	l.places[name], l.blocks = len(l.blocks), append(l.blocks, b)
+}
+
+func (l *turnLog) whole(itemID string) string {
+	turn := ""
+	if l.native {
+		turn = l.id
+	}
+	return address("text", "host", l.thread.HostID, "id", l.thread.ThreadID, "key", l.chat, "cursor", l.cursor, "turn", turn, "item", itemID)
+}
+
+func (l *turnLog) putEntry(entry codexsup.Entry) {
+	b := entryBlock(entry, l.whole(entry.ID))
+	// A Chat shows the message that it stored, not Codex's echo of it.
+	if b.Kind == "user" && !l.native || b.Kind != "tool" && b.Text == "" {
+		return
+	}
+	l.answered = l.answered || b.Kind == "assistant"
+	delete(l.streams, entry.ID)
+	l.put(entry.ID, b)
+}
+
+var decisionNotes = map[codexsup.Decision]string{
+	codexsup.Accept: "Allowed", codexsup.AcceptForSession: "Allowed for this session", codexsup.Decline: "Declined", codexsup.Cancel: "Declined",
+}
+
+func (l *turnLog) take(event codexsup.Event) {
+	switch event.Type {
+	case codexsup.EventStarted:
+		l.running = !l.done
+	case codexsup.EventDelta:
+		l.stream(event.ItemID, event.Text)
+	case codexsup.EventItem:
+		l.putEntry(*event.Entry)
+	case codexsup.EventNotice:
+		l.put("notice "+strconv.Itoa(len(l.blocks)), block{Kind: "note", Text: event.Text})
+	case codexsup.EventRequest:
+		l.waiting++
+		l.put("request "+event.Request.ID, block{Kind: "request", Chat: l.chat, Turn: l.id, Request: newRequestForm(*event.Request)})
+	case codexsup.EventResolved:
+		if place, known := l.places["request "+event.RequestID]; known {
+			l.waiting--
+			l.blocks[place].Status = cmp.Or(decisionNotes[codexsup.Decision(event.Text)], "No longer waiting")
+		}
+	case codexsup.EventDone:
+		l.finish(event)
+	}
+}
+
+func (l *turnLog) stream(itemID, text string) {
+	if l.streams == nil {
+		l.streams = map[string]*strings.Builder{}
+	}
+	if l.streams[itemID] == nil {
+		l.streams[itemID] = new(strings.Builder)
+	}
+	// The rest comes with the whole message.
+	if so := l.streams[itemID]; so.Len() < messageShown {
+		so.WriteString(text)
+		l.answered = true
+		l.put(itemID, block{Kind: "assistant", Text: so.String(), Streaming: true})
+	}
+}
+
+func (l *turnLog) finish(event codexsup.Event) {
+	failure := ""
+	if event.Error != nil {
+		failure = event.Error.Message
+	}
+	l.running, l.done, l.end, l.streams = false, true, ending(event.Status, failure), nil
+	for i := range l.blocks {
+		if l.blocks[i].Streaming = false; l.blocks[i].Status == "inProgress" {
+			l.blocks[i].Status = "stopped"
+		}
+	}
+}
+
+// appendTo adds the turn's blocks, and then what it is doing or how it ended.
+func (l *turnLog) appendTo(log []block, working string) []block {
+	log = append(log, l.blocks...)
+	end := l.end
+	if l.running && l.waiting == 0 {
+		end = &block{Kind: "working", Text: working}
+	}
+	return appendEnd(log, l.id, end)
+}
+
+func appendEnd(log []block, turn string, end *block) []block {
+	if end == nil {
+		return log
+	}
+	last := *end
+	last.ID = blockID(turn, "\x00end")
+	return append(log, last)
+}
