@@ -18,7 +18,9 @@ import (
 type beacon struct {
 	URL string `json:"url"`
 	// Token lasts as long as that serve does.
-	Token     string `json:"token"`
+	Token string `json:"token"`
+	// UI is where the web UI is mounted.
+	UI        string `json:"ui"`
 	PID       int    `json:"pid"`
 	CodexHome string `json:"codexHome"`
 	Config    string `json:"config"`

@@ -12,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/codexsup/tools"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -21,9 +22,9 @@ import (
 func (a *app) connect(ctx context.Context, scope codexsup.Scope) (codexsup.Service, error) {
 	a.deadline.start()
 	if a.URL != "" {
-		return a.dialURL(ctx, scope)
+		return a.keep(a.dialURL(ctx, scope))
 	}
-	if client, err := a.dialServe(ctx); client != nil || err != nil {
+	if client, err := a.keep(a.dialServe(ctx)); client != nil || err != nil {
 		return client, err
 	}
 	cfg, err := a.loadConfig()
@@ -53,7 +54,7 @@ func (a *app) dialURL(ctx context.Context, scopes ...codexsup.Scope) (*gateway.C
 	if address, err := url.Parse(a.URL); err == nil && !wire.Loopback(address.Hostname()) {
 		opts.DeviceKeyFile = filepath.Join(stateDir, "operator-key")
 	}
-	return a.dial(ctx, opts)
+	return gateway.Dial(ctx, opts)
 }
 
 // roots is nil for the system's own.
@@ -82,7 +83,7 @@ func (a *app) dialServe(ctx context.Context) (*gateway.Client, error) {
 	if !running || !samePath(serve.CodexHome, here.codexHome) || a.Config != "" && !samePath(serve.Config, here.config) {
 		return nil, nil
 	}
-	client, err := a.dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token})
+	client, err := gateway.Dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token})
 	if err != nil {
 		if now, _ := findBeacon(here.stateDir); now != serve {
 			return nil, nil // it has just stopped
@@ -91,9 +92,9 @@ func (a *app) dialServe(ctx context.Context) (*gateway.Client, error) {
 	return client, err
 }
 
-func (a *app) dial(ctx context.Context, opts gateway.DialOptions) (*gateway.Client, error) {
-	client, err := gateway.Dial(ctx, opts)
-	if err != nil {
+// keep holds a connection, if one was made, until the command ends.
+func (a *app) keep(client *gateway.Client, err error) (*gateway.Client, error) {
+	if client == nil {
 		return nil, err
 	}
 	a.atExit(func() error {
@@ -106,11 +107,30 @@ func (a *app) dial(ctx context.Context, opts gateway.DialOptions) (*gateway.Clie
 // open opens a Supervisor in this process, until the command ends.
 func (a *app) open(ctx context.Context, cfg config.Config, opts codexsup.Options) (*codexsup.Supervisor, error) {
 	opts.Settings, opts.OnStarting = cfg.Settings, a.showStarting()
+	opts.Agents = map[string]codexsup.Harness{codexsup.MainAgent: {Tools: tools.All()}}
 	sup, err := codexsup.Open(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	a.atExit(sup.Close)
+	return sup, nil
+}
+
+// openFollowing is open for a command that runs long enough to see the configuration edited.
+func (a *app) openFollowing(ctx context.Context, opts codexsup.Options) (*codexsup.Supervisor, error) {
+	here, err := a.locations()
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := a.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	sup, err := a.open(ctx, cfg, opts)
+	if err != nil {
+		return nil, err
+	}
+	a.followConfig(ctx, here.config, cfg, func(next config.Config) error { return sup.Configure(next.Settings) })
 	return sup, nil
 }
 

@@ -31,7 +31,7 @@ func (a *app) serveDemo(ctx context.Context, home *codextest.Home) error {
 	if err := os.WriteFile(here.config, fmt.Appendf(nil, demoConfig, nodecmd.Resume, nodecmd.StreamTurn), 0o600); err != nil {
 		return err
 	}
-	s, err := (&serveCommand{Port: new(uint16)}).start(ctx, a)
+	s, err := (&serveCommand{Port: new(uint16), linkCommand: "codexsup demo --serve"}).start(ctx, a)
 	if err != nil {
 		return err
 	}

@@ -45,8 +45,10 @@ type commandLine struct {
 	Delete  deleteCommand  `cmd:"" group:"Chats" help:"Remove an ordinary Chat."`
 
 	Serve serveCommand `cmd:"" group:"Serving" help:"Run the Gateway and the web UI."`
+	Link  linkCommand  `cmd:"" group:"Serving" help:"Print a new sign-in link for the web UI."`
 	Nodes nodesCommand `cmd:"" group:"Serving" help:"Manage the machines that are paired with this Gateway."`
 	Node  nodeCommand  `cmd:"" group:"Serving" help:"Be a node of another machine's Gateway."`
+	MCP   mcpCommand   `cmd:"" name:"mcp" group:"Serving" help:"Serve the agent tools over MCP, on standard input and output."`
 
 	Doctor     doctorCommand     `cmd:"" group:"Set-up" help:"Check the installation, or say why a thread is missing."`
 	Onboard    onboardCommand    `cmd:"" group:"Set-up" help:"Find Codex, check it, and switch supervision on."`

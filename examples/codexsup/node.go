@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/codexsup/config"
 	"github.com/codexsup/go-sdk/codexsup/node"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
@@ -23,25 +22,16 @@ func (c *nodeRunCommand) Run(ctx context.Context, a *app) error {
 	if a.URL == "" {
 		return usage("a node needs its Gateway's address; give --url")
 	}
-	here, err := a.locations()
-	if err != nil {
-		return err
-	}
-	cfg, err := a.loadConfig()
-	if err != nil {
-		return err
-	}
 	roots, err := a.roots()
 	if err != nil {
 		return err
 	}
-	sup, err := a.open(ctx, cfg, codexsup.Options{Resident: true, Logger: a.logger()})
+	sup, err := a.openFollowing(ctx, codexsup.Options{Resident: true, Logger: a.logger()})
 	if err != nil {
 		return err
 	}
-	a.followConfig(ctx, here.config, cfg, func(next config.Config) error { return sup.Configure(next.Settings) })
 	return node.Run(ctx, sup, node.Options{
-		URL: a.URL, Token: a.Token, RootCAs: roots, StateDir: here.stateDir, Name: c.Name, AllowResume: c.AllowResume, Logger: a.logger(),
+		URL: a.URL, Token: a.Token, RootCAs: roots, Name: c.Name, AllowResume: c.AllowResume, Logger: a.logger(),
 		OnStatus: func(status node.Status) {
 			// A node serves on when nobody reads its status.
 			_ = a.printLine(status, func() { a.showNodeStatus(status) })

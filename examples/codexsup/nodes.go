@@ -24,7 +24,7 @@ type nodesCommand struct {
 func (a *app) pairing(ctx context.Context, more ...codexsup.Scope) (gateway.Pairing, error) {
 	a.deadline.start()
 	if a.URL != "" {
-		return a.dialURL(ctx, append(more, codexsup.ScopePairing)...)
+		return a.keep(a.dialURL(ctx, append(more, codexsup.ScopePairing)...))
 	}
 	here, err := a.locations()
 	if err != nil {
@@ -32,7 +32,7 @@ func (a *app) pairing(ctx context.Context, more ...codexsup.Scope) (gateway.Pair
 	}
 	// Nodes belong to the state folder, whichever Codex home it serves.
 	if serve, running := findBeacon(here.stateDir); running {
-		return a.dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token})
+		return a.keep(gateway.Dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token}))
 	}
 	cfg, err := a.loadConfig()
 	if err != nil {

@@ -47,18 +47,23 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
-// spawn starts codexsup. A first argument of <FILE is its standard input, and
-// tty=COLUMNS puts it on a terminal, whose screen is its stdout.
+// spawn starts codexsup. A first argument of <FILE is its standard input, pipe
+// lets the script type that, and tty=COLUMNS puts it on a terminal, whose
+// screen is its stdout.
 func (w *world) spawn(ts *testscript.TestScript, args []string) *process {
 	p := &process{cmd: exec.Command("codexsup"), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = ts.MkAbs("."), &p.stdout, &p.stderr
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "CODEX_HOME", "CODEX_BIN", "CODEXSUP_HOME", "CODEXSUP_TOKEN", "NO_COLOR", "GOCOVERDIR", "GORACE"} {
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "CODEX_HOME", "CODEX_BIN", "CODEXSUP_HOME", "CODEXSUP_TOKEN", "NO_COLOR", "OPENCLAW_CODEX_SUPERVISOR_ALLOW_RAW_TRANSCRIPTS", "GOCOVERDIR", "GORACE"} {
 		p.cmd.Env = append(p.cmd.Env, name+"="+ts.Getenv(name))
 	}
 	p.cmd.Env = append(p.cmd.Env, w.env...)
 	var copying sync.WaitGroup
 	if file, ok := strings.CutPrefix(args[0], "<"); ok {
 		p.cmd.Stdin, args = strings.NewReader(ts.ReadFile(file)), args[1:]
+	} else if args[0] == "pipe" {
+		keys, err := p.cmd.StdinPipe()
+		ts.Check(err)
+		p.keys, args = keys, args[1:]
 	} else if width, ok := strings.CutPrefix(args[0], "tty="); ok {
 		columns, err := strconv.Atoi(width)
 		ts.Check(err)
@@ -141,9 +146,9 @@ func (w *world) await(ts *testscript.TestScript, args []string) {
 	fmt.Fprintln(ts.Stdout(), w.processes[args[0]].await(ts, args[1])[0])
 }
 
-// type NAME TEXT types at the process's terminal. TEXT has Go's escapes.
+// type NAME TEXT types at the process's terminal. TEXT has Go's escapes, but for the double quote.
 func (w *world) typeText(ts *testscript.TestScript, args []string) {
-	text, err := strconv.Unquote(`"` + args[1] + `"`)
+	text, err := strconv.Unquote(`"` + strings.ReplaceAll(args[1], `"`, `\"`) + `"`)
 	ts.Check(err)
 	_, err = io.WriteString(w.processes[args[0]].keys, text)
 	ts.Check(err)

@@ -7,6 +7,9 @@ import (
 	"encoding/pem"
 	"flag"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -64,7 +67,7 @@ func runScripts(t *testing.T, dir, way string) {
 		"samples": (*world).samples, "thread": (*world).thread, "connect": (*world).connect, "hold": (*world).hold,
 		"run": (*world).run, "together": (*world).together, "grab": (*world).grab, "transcript": (*world).transcript,
 		"start": (*world).start, "await": (*world).await, "type": (*world).typeText, "signal": (*world).signal, "ended": (*world).ended,
-		"heard": (*world).heard, "certificate": (*world).certificate,
+		"browse": (*world).browse, "heard": (*world).heard, "certificate": (*world).certificate,
 	} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated {
@@ -103,6 +106,8 @@ func scriptedReply(request codextest.Request) codextest.Reply {
 		return codextest.Command("rm -rf x #\r\x1b[2Kls\u200b\nAllow? echo \u202efine")
 	case "patch":
 		return codextest.Patch(rest, "first\nsecond\n")
+	case "tool":
+		return codextest.CallTool(rest, "{}")
 	case "question":
 		return codextest.AskUser("colour", "Which colour?", "red", "blue")
 	case "fail":
@@ -254,6 +259,18 @@ func (w *world) transcript(ts *testscript.TestScript, _ []string) {
 		text = regexp.MustCompile(v.pattern).ReplaceAllString(text, v.shown)
 	}
 	fmt.Fprint(ts.Stdout(), text)
+}
+
+// browse URL prints the status and the page that a new browser ends on.
+func (*world) browse(ts *testscript.TestScript, args []string) {
+	jar, err := cookiejar.New(nil)
+	ts.Check(err)
+	response, err := (&http.Client{Jar: jar}).Get(args[0])
+	ts.Check(err)
+	defer response.Body.Close()
+	fmt.Fprintln(ts.Stdout(), response.StatusCode)
+	_, err = io.Copy(ts.Stdout(), response.Body)
+	ts.Check(err)
 }
 
 // certificate writes cert.pem and key.pem for 127.0.0.1.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/codexsup/controlui"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 	"github.com/codexsup/go-sdk/internal/wire"
@@ -29,6 +30,8 @@ const (
 	loopback    = "127.0.0.1"
 )
 
+var owner = codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}}
+
 type serveCommand struct {
 	Port           *uint16  `placeholder:"N" help:"Port to listen on; 0 picks a free one (default: 18789)."`
 	Bind           string   `placeholder:"ADDR" help:"Address to listen on (default: 127.0.0.1). Any but loopback needs TLS."`
@@ -36,6 +39,9 @@ type serveCommand struct {
 	TLSKey         string   `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's key."`
 	BehindTLSProxy bool     `name:"behind-tls-proxy" help:"Listen beyond loopback without TLS, because a proxy in front ends it."`
 	AllowHost      []string `placeholder:"NAME" help:"A host name that clients may use, such as that proxy's."`
+
+	// linkCommand replaces what a browser is told to run for a new link.
+	linkCommand string
 }
 
 // server is a serve that is ready. It runs until the command ends.
@@ -67,7 +73,7 @@ func (s *server) announceAndWait(ctx context.Context, a *app) error {
 		if s.tokenFile != "" {
 			a.hint("The Gateway's token is in %s.", a.folder(s.tokenFile))
 		}
-		a.hint("Ctrl-C stops it.")
+		a.hint("The link signs one browser in, once. Ctrl-C stops it all.")
 	})
 	if err != nil {
 		return err
@@ -121,10 +127,22 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 		return nil
 	})
 
-	handler, err := s.routes(a, sup)
+	ui, err := controlui.New(controlui.Options{
+		Service: sup.As(owner), Pairing: s.gateway, StateDir: here.stateDir, LinkCommand: cmp.Or(c.linkCommand, "codexsup link"),
+		AllowedHosts: c.AllowHost, BehindTLSProxy: c.BehindTLSProxy, Logger: a.logger(),
+	})
 	if err != nil {
 		return nil, err
 	}
+	a.atExit(ui.Close)
+	local.UI = "http" + strings.TrimPrefix(address, "ws") + uiPath
+	if c.BehindTLSProxy && len(c.AllowHost) > 0 {
+		local.UI = "https://" + c.AllowHost[0] + uiPath
+	}
+	if s.UIURL, err = ui.Link(local.UI); err != nil {
+		return nil, err
+	}
+	handler := routes(s.gateway.Handler(sup), ui)
 	a.serveHTTP(public, handler)
 	// Commands on this machine need neither the certificate's name nor its issuer.
 	if !strings.HasPrefix(address, "ws://"+loopback+":") {
@@ -147,7 +165,7 @@ func (b beacon) authenticate(token string) (codexsup.Caller, bool) {
 	if subtle.ConstantTimeCompare([]byte(token), []byte(b.Token)) != 1 {
 		return codexsup.Caller{}, false
 	}
-	return codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}}, true
+	return owner, true
 }
 
 // listen returns the listener and its URL. Flags win over the configuration.
@@ -181,10 +199,6 @@ func (c *serveCommand) listen(cfg config.Gateway) (net.Listener, string, error) 
 		return listener, "ws://" + address, nil
 	}
 	return tls.NewListener(listener, secure), "wss://" + address, nil
-}
-
-func (s *server) routes(a *app, sup *codexsup.Supervisor) (http.Handler, error) {
-	return s.gateway.Handler(sup), nil
 }
 
 func (a *app) serveHTTP(listener net.Listener, handler http.Handler) {

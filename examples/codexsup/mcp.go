@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/codexsup/tools"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+type mcpCommand struct{}
+
+func (mcpCommand) Run(ctx context.Context, a *app) error {
+	runner, err := a.toolRunner(ctx)
+	if err != nil {
+		return err
+	}
+	legacy := config.WithLegacyPolicy(codexsup.Settings{})
+	server := tools.NewServer(runner, tools.ServerOptions{
+		Version: version(),
+		OptIn:   codexsup.ToolOptIn{AllowRawTranscripts: legacy.AllowRawTranscripts, AllowWriteControls: legacy.AllowWriteControls},
+	})
+	if a.Keyboard != nil {
+		a.hint("This speaks MCP on standard input and output. Add it to Codex with: codex mcp add codexsup -- codexsup mcp")
+	}
+	return a.unlessStopped(server.Run(ctx, &mcp.StdioTransport{}))
+}
+
+func (a *app) toolRunner(ctx context.Context) (tools.Runner, error) {
+	a.deadline.start()
+	defer a.deadline.stop()
+	if a.URL != "" {
+		return a.keep(a.dialURL(ctx, codexsup.ScopeAdmin))
+	}
+	sup, err := a.openFollowing(ctx, codexsup.Options{Logger: a.logger()})
+	return ownerRunner{a, sup}, err
+}
+
+// ownerRunner looks for a serve at each call, because an MCP client may keep
+// this process for days, while a serve comes and goes.
+type ownerRunner struct {
+	a   *app
+	own *codexsup.Supervisor
+}
+
+func (r ownerRunner) RunTool(ctx context.Context, request codexsup.ToolRequest) (jsonx.Raw, error) {
+	client, err := r.a.dialServe(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case client == nil:
+		return r.own.RunTool(ctx, request)
+	}
+	defer client.Close()
+	return client.RunTool(ctx, request)
+}
