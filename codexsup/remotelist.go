@@ -57,6 +57,7 @@ func (s *Supervisor) listOnNode(ctx context.Context, a *agent, node Node, q Quer
 			s.opts.Logger.Warn("a node's catalog failed", "node", node.ID, "error", err)
 			return fail("NODE_INVOKE_FAILED", AsError(err))
 		}
+		host.Sessions = slices.Grow(host.Sessions, len(page.Sessions))
 		for _, row := range page.Sessions {
 			// An OpenClaw node also matches previews.
 			if (search == "" || strings.Contains(fold.Case(row.Name), search)) && inNodeFolder(row.Cwd, q.Cwd) {

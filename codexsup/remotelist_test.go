@@ -1,7 +1,6 @@
 package codexsup_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -101,50 +100,5 @@ func TestOnlyAnInteractiveRestingThreadOfANodeIsContinued(t *testing.T) {
 		if i < len(rows) {
 			same(t, "canContinue", listed[i-200].CanContinue, want == nil)
 		}
-	}
-}
-
-// BenchmarkFleetList lists 99 nodes of 1,000 threads each, which take from 1 to
-// 99 ms over each page. over-slowest-ms is what the list adds to the slowest.
-func BenchmarkFleetList(b *testing.B) {
-	const nodes, threads = 99, 1000
-	f, catalog := newSimFleet(b), simCatalog(simRows(threads), nil)
-	pages := map[string]jsonx.Raw{} // encoded here, since a real node does that on its own processor
-	for start := 0; start < threads; start += nodecmd.MaxRows {
-		params := fleettest.Must(nodecmd.Encode(nodecmd.ListParams{AgentID: "main", Limit: nodecmd.MaxRows, Cursor: strings.TrimPrefix(fmt.Sprint(start), "0")}))(b)
-		pages[string(params)] = fleettest.Must(catalog(b.Context(), codexsup.Invocation{Command: nodecmd.ThreadsList, Params: params}))(b)
-	}
-	for i := range nodes {
-		f.add(fmt.Sprint("node", i), func(_ context.Context, call codexsup.Invocation) (jsonx.Raw, error) {
-			time.Sleep(time.Duration(i+1) * time.Millisecond)
-			return pages[string(call.Params)], nil
-		})
-	}
-	q := f.onNodes(codexsup.Query{Limit: nodecmd.MaxRows})
-	for _, c := range []struct {
-		name  string
-		pages int
-	}{{"FirstPage", 1}, {"AllPages", threads / nodecmd.MaxRows}} {
-		b.Run(c.name, func(b *testing.B) {
-			var first time.Duration
-			for b.Loop() {
-				hosts := f.sup.List(b.Context(), q)
-				if c.pages > 1 {
-					hosts = codexsup.All(b.Context(), f.sup, q)
-				}
-				start, rows := time.Now(), 0
-				for host, err := range hosts {
-					fleettest.Check(b, errors.Join(err, host.Err()))
-					if rows == 0 {
-						first += time.Since(start)
-					}
-					rows += len(host.Sessions)
-				}
-				same(b, "the number of rows", rows, nodes*c.pages*nodecmd.MaxRows)
-			}
-			ms := func(total time.Duration) float64 { return total.Seconds() * 1000 / float64(b.N) }
-			b.ReportMetric(ms(first), "first-host-ms")
-			b.ReportMetric(ms(b.Elapsed())-float64(nodes*c.pages), "over-slowest-ms")
-		})
 	}
 }

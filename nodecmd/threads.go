@@ -129,8 +129,9 @@ func (p *ThreadPage) decode(data []byte) error {
 	if len(data) > maxThreadPage {
 		return invalid("it is larger than %d rows can be", MaxRows)
 	}
-	s := jsonx.Scan(data)
+	s, rows := jsonx.Scan(data), 0
 	err := checkList(s, "sessions", MaxRows, func() error {
+		rows++
 		unarchived := false
 		for name := range s.Members() {
 			if string(name) == "archived" {
@@ -145,6 +146,7 @@ func (p *ThreadPage) decode(data []byte) error {
 	if err != nil {
 		return err
 	}
+	p.Sessions = make([]Row, 0, rows)
 	return jsonx.Unmarshal(data, p)
 }
 
