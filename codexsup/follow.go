@@ -128,7 +128,7 @@ func (w *fileWatch) wait(ctx context.Context, path string, longest time.Duration
 	}
 	select {
 	case <-w.watcher.Events:
-	case <-w.watcher.Errors:
+	case <-w.watcher.Errors: //nolint:errcheck // lost notices are as good a reason to look
 	case <-time.After(longest):
 	case <-ctx.Done():
 	}
