@@ -105,7 +105,7 @@ func FuzzGatewayHandshake(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer socket.CloseNow()
+		defer func() { _ = socket.CloseNow() }()
 		for err = socket.Write(t.Context(), websocket.MessageText, first); err == nil; {
 			var frame wire.Frame
 			if frame, err = wire.Read(t.Context(), socket); frame.Type == wire.TypeReply && frame.Error == nil {

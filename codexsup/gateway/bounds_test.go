@@ -172,3 +172,12 @@ func TestCloseEndsEverything(t *testing.T) {
 	f.ok(f.ctx.Err())
 	f.refused(errOf(c.Chats(f.ctx)), codexsup.ErrUnavailable)
 }
+
+func TestOnlyAMessageMayBeLarge(t *testing.T) {
+	f := newFixture(t)
+	c, long := f.client(f.g.Token()), strings.Repeat("é", codexsup.MaxInput)
+	f.refused(errOf(collect(c.List(f.ctx, codexsup.Query{HostIDs: make([]string, maxParams)}))), codexsup.ErrTooLarge)
+	f.refused(errOf(c.Send(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
+	f.refused(errOf(c.Ask(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
+	f.refused(errOf(chatSend.ask(f.ctx, c, chatSendParams{chatRef: chatRef{"none"}, Message: long})), codexsup.ErrNotFound)
+}

@@ -30,10 +30,10 @@ type chatRun struct {
 
 type chatSendParams struct {
 	chatRef
-	Message        string      `json:"message"`
-	IdempotencyKey string      `json:"idempotencyKey"`
-	TimeoutMs      int64       `json:"timeoutMs"`
-	Attachments    []jsonx.Raw `json:"attachments"`
+	Message        string    `json:"message"`
+	IdempotencyKey string    `json:"idempotencyKey"`
+	TimeoutMs      int64     `json:"timeoutMs"`
+	Attachments    jsonx.Raw `json:"attachments"`
 }
 
 type chatSendResult struct {
@@ -42,7 +42,7 @@ type chatSendResult struct {
 }
 
 var chatSend = writing("chat.send", func(_ context.Context, c *call, p chatSendParams) (chatSendResult, error) {
-	if len(p.Attachments) > 0 {
+	for range jsonx.Scan(p.Attachments).Elements() {
 		return chatSendResult{}, codexsup.ErrInvalidArgument.Errorf("a message cannot have attachments; put the file in the Chat's folder and name it")
 	}
 	// OpenClaw's clients count on the turn even if they hang up at once.
@@ -57,7 +57,7 @@ var chatSend = writing("chat.send", func(_ context.Context, c *call, p chatSendP
 	}
 	c.after = func() { s.spawn(func() { s.relay(run, turn, milliseconds(p.TimeoutMs, maxRunTimeout)) }) }
 	return chatSendResult{run.RunID, "started"}, nil
-}).leniently()
+}).leniently().withMessage()
 
 type chatEvent struct {
 	chatRun

@@ -102,22 +102,22 @@ func (f *fixture) ok(err error) {
 	}
 }
 
-func (f *fixture) refused(err error, want *codexsup.Error) *codexsup.Error {
+func (f *fixture) refused(err error, want *codexsup.Error) codexsup.Error {
 	f.t.Helper()
 	if !errors.Is(err, want) {
 		f.t.Fatalf("got %v, want %s", err, want.Code)
 	}
-	return codexsup.AsError(err)
+	return *codexsup.AsError(err)
 }
 
 // refusal is the frame's own error.
-func (f *fixture) refusal(err error) *wire.Error {
+func (f *fixture) refusal(err error) wire.Error {
 	f.t.Helper()
 	refusal, ok := errors.AsType[*wire.Error](err)
 	if !ok {
 		f.t.Fatalf("got %v, want a refusal", err)
 	}
-	return refusal
+	return *refusal
 }
 
 func same[T any](t testing.TB, what string, got, want T) {
@@ -240,7 +240,7 @@ func (f *fixture) stranger() (*websocket.Conn, wire.Challenge) {
 	f.t.Helper()
 	socket, _, err := websocket.Dial(f.ctx, f.url, nil) //nolint:bodyclose // the library closes it
 	f.ok(err)
-	f.t.Cleanup(func() { socket.CloseNow() })
+	f.t.Cleanup(func() { _ = socket.CloseNow() })
 	return socket, decode[wire.Challenge](f.t, string(must(wire.Read(f.ctx, socket))(f.t).Body))
 }
 

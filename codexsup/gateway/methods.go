@@ -76,7 +76,13 @@ type method[P, R any] struct {
 	lenient bool
 	// writes means that a call whose reply is lost may have changed something.
 	writes bool
+	// bulky lifts maxParams, for a method that carries a message.
+	bulky bool
 }
+
+// maxParams is above the largest list query. It keeps a frame that is full of
+// tiny elements from being decoded into many times its size.
+const maxParams = 1 << 20
 
 func reading[P, R any](name string, serve func(context.Context, *call, P) (R, error), needs ...codexsup.Scope) method[P, R] {
 	return method[P, R]{name: name, serve: serve, needs: needs}
@@ -88,6 +94,11 @@ func writing[P, R any](name string, serve func(context.Context, *call, P) (R, er
 
 func (m method[P, R]) leniently() method[P, R] {
 	m.lenient = true
+	return m
+}
+
+func (m method[P, R]) withMessage() method[P, R] {
+	m.bulky = true
 	return m
 }
 
@@ -104,8 +115,10 @@ func (m method[P, R]) entry() (string, jrpc2.Handler) {
 			}
 		}
 		var params P
-		if request.HasParams() {
-			if err := decode([]byte(request.ParamString()), &params); err != nil {
+		if text := request.ParamString(); len(text) > maxParams && !m.bulky {
+			return nil, codexsup.ErrTooLarge.Errorf("the params of %s are at most %d MiB", m.name, maxParams>>20)
+		} else if text != "" {
+			if err := decode([]byte(text), &params); err != nil {
 				return nil, errParams(err)
 			}
 		}

@@ -188,7 +188,7 @@ func foreignGateway(t *testing.T, replies map[string]string) (url string, reques
 		if err != nil {
 			return
 		}
-		defer socket.CloseNow()
+		defer func() { _ = socket.CloseNow() }()
 		for out := `{"type":"event","event":"connect.challenge","payload":{"nonce":"n","ts":1}}`; socket.Write(t.Context(), websocket.MessageText, []byte(out)) == nil; {
 			f, err := wire.Read(t.Context(), socket)
 			if err != nil {

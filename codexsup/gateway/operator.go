@@ -78,7 +78,7 @@ func (o *operator) begin(id string, params jsonx.Raw) (ctx context.Context, done
 	case o.load+cost > maxPending:
 		return nil, nil, retryable("too many requests wait on this connection; try again when some are answered")
 	}
-	ctx, cancel := context.WithCancel(o.peer.life)
+	ctx, cancel := context.WithCancel(o.life)
 	o.pending[id], o.load = cancel, o.load+cost
 	return ctx, func() {
 		cancel()

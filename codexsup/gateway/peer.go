@@ -70,7 +70,7 @@ func (g *Gateway) accept(w http.ResponseWriter, r *http.Request) *peer {
 	context.AfterFunc(p.life, func() {
 		defer p.tasks.Done()
 		h.conn.Close()
-		socket.CloseNow()
+		_ = socket.CloseNow()
 	})
 	return p
 }

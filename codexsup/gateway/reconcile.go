@@ -167,7 +167,7 @@ func (g *Gateway) announceResolved(request pairRequest) {
 	}
 	g.announce(request.step()+".resolved", resolved, (*operator).pairs)
 	if link := g.links[request.NodeID]; link != nil {
-		link.postEvent(wire.EventNodePairResolved, resolved)
+		_ = link.postEvent(wire.EventNodePairResolved, resolved) // a node that has left needs no telling
 	}
 }
 

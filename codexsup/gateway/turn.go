@@ -61,11 +61,11 @@ type answerParams struct {
 var (
 	sendMethod = writing("codexsup.send", func(ctx context.Context, c *call, p sendParams) (startedTurn, error) {
 		return c.started(c.sup.Send(ctx, p.Key, p.Input))
-	})
+	}).withMessage()
 
 	askMethod = writing("codexsup.ask", func(ctx context.Context, c *call, p sendParams) (startedTurn, error) {
 		return c.started(c.sup.Ask(ctx, p.Key, p.Input))
-	})
+	}).withMessage()
 
 	attachMethod = reading("codexsup.attach", func(ctx context.Context, c *call, p turnRef) (startedTurn, error) {
 		return c.started(p.attach(ctx, c))

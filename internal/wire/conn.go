@@ -70,14 +70,14 @@ func (c *Conn) Close() error {
 
 func (c *Conn) receive(onEvent func(*Conn, string, jsonx.Raw)) {
 	defer close(c.stopped)
-	defer c.socket.CloseNow()
+	defer func() { _ = c.socket.CloseNow() }()
 	patience := 2 * TickInterval
 	if ms := c.Hello.Policy.TickIntervalMs; ms > 0 {
 		patience = 2 * time.Duration(min(ms, time.Hour.Milliseconds())) * time.Millisecond
 	}
 	watchdog := time.AfterFunc(patience, func() { c.end(fmt.Errorf("the Gateway was silent for %v", patience)) })
 	defer watchdog.Stop()
-	context.AfterFunc(c.life, func() { c.socket.CloseNow() })
+	context.AfterFunc(c.life, func() { _ = c.socket.CloseNow() })
 	for {
 		f, err := Read(context.Background(), c.socket)
 		if err != nil {

@@ -25,7 +25,7 @@ func scripted(t *testing.T, hello string, opts DialOptions, answer func(Frame) [
 		if err != nil {
 			return
 		}
-		defer socket.CloseNow()
+		defer func() { _ = socket.CloseNow() }()
 		for out := []string{`{"type":"event","event":"connect.challenge","payload":{"nonce":"n","ts":1}}`}; ; {
 			for _, frame := range out {
 				_ = socket.Write(t.Context(), websocket.MessageText, []byte(frame)) // the next read fails too

@@ -69,7 +69,7 @@ func Dial(ctx context.Context, opts DialOptions) (*Conn, error) {
 	socket.SetReadLimit(MaxFrame)
 	hello, err := shakeHands(ctx, socket, opts)
 	if err != nil {
-		socket.CloseNow()
+		_ = socket.CloseNow()
 		return nil, err
 	}
 	return newConn(socket, hello, opts.OnEvent), nil
