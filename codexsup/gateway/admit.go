@@ -144,7 +144,7 @@ func (g *Gateway) serveNode(p *peer, id string, hello []byte) {
 			g.notify(codexsup.NodeNotice{NodeID: id})
 		}
 		g.links[id] = l
-		p.post(hello)
+		_ = p.post(hello) // if the node has left, serve finds that out
 	})
 	g.opts.Logger.Info("a node connected", "node", id)
 	err := p.serve(func(f wire.Frame) {

@@ -163,8 +163,10 @@ func (c *call) hostLabel(ctx context.Context, agent, hostID string) string {
 			return node.Label
 		}
 	}
-	for host := range c.sup.List(ctx, codexsup.Query{Agent: agent, HostIDs: []string{hostID}, Limit: 1}) {
-		return cmp.Or(host.Label, hostID)
+	for host, err := range c.sup.List(ctx, codexsup.Query{Agent: agent, HostIDs: []string{hostID}, Limit: 1}) {
+		if err == nil {
+			return host.Label
+		}
 	}
 	return hostID
 }
