@@ -78,6 +78,7 @@ func TestEveryMethodAgainstEveryScope(t *testing.T) {
 		{"codexsup.patch", chat + `,"title":"t"`, writers},
 		{"codexsup.reset", chat, admins},
 		{"codexsup.delete", chat, admins},
+		{"codexsup.tool", `"name":"codex_endpoint_probe","optIn":{}`, admins},
 		{"codexsup.send", chat + `,"text":"hi","idempotencyKey":"k"`, writers},
 		{"codexsup.ask", chat + `,"text":""`, writers},
 		{"codexsup.attach", turn, readers},
