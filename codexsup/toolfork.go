@@ -72,7 +72,9 @@ func (c threadsCall) detachedFork(source appserver.Thread) (appserver.Thread, er
 	if o.unsubscribe(model.Effect{Thread: loaded.Thread.ID}).Err != nil {
 		o.retire() // closing the connection lets go too
 	}
-	loaded.Thread.Status = appserver.Status{Type: appserver.StatusNotLoaded}
+	if !c.host.shared() {
+		loaded.Thread.Status = appserver.Status{Type: appserver.StatusNotLoaded}
+	}
 	return loaded.Thread, nil
 }
 
