@@ -88,12 +88,12 @@ func (f *fixture) ok(err error) {
 	}
 }
 
-func (f *fixture) refused(err error, want *codexsup.Error) *codexsup.Error {
+func (f *fixture) refused(err error, want *codexsup.Error) codexsup.Error {
 	f.t.Helper()
 	if !errors.Is(err, want) {
 		f.t.Fatalf("got %v, want %s", err, want.Code)
 	}
-	return codexsup.AsError(err)
+	return *codexsup.AsError(err)
 }
 
 // source adds a stored thread with one turn for each prompt.
