@@ -86,7 +86,7 @@ func carelessGateway(t *testing.T) (url string, visits <-chan visit) {
 		if err != nil {
 			return
 		}
-		context.AfterFunc(t.Context(), func() { socket.CloseNow() })
+		context.AfterFunc(t.Context(), func() { _ = socket.CloseNow() })
 		v := visit{t: t, socket: socket}
 		_ = v.write(wire.Event(wire.EventChallenge, wire.Challenge{Nonce: "n", Time: 1})) // the read fails too
 		if f, err := wire.Read(context.Background(), socket); err == nil && jsonx.Unmarshal(f.Body, &v.connect) == nil && v.write(wire.Reply(f.ID, wire.Hello{})) == nil {
@@ -131,7 +131,7 @@ func TestANodeRunsNoTurnUnlessItsOperatorAllowsAndComesBackWhenCut(t *testing.T)
 		v := <-visits
 		same(t, "whether it declares "+command, slices.Contains(v.connect.Commands, command), false)
 		same(t, "the error", v.invoke(command).Error.Code, nodecmd.Refusal("forbidden"))
-		v.socket.CloseNow()
+		fleettest.Check(t, v.socket.CloseNow())
 	}
 }
 
