@@ -73,14 +73,14 @@ func TestALockedChatNeitherAttachesAForkNorArchivesItsThread(t *testing.T) {
 	f.opts.Settings.AppServer.HomeScope = codexsup.UserHome
 	unrelated := f.source("unrelated").ID
 	key := f.chat("first")
-	bound, forks := f.history(key).Chat.ThreadID, len(f.proxy.Calls("thread/fork"))
+	bound, forks := f.history(key).ThreadID, len(f.proxy.Calls("thread/fork"))
 
 	f.mentions(f.modelCalls(key, codexsup.ToolThreads, `{"action":"fork","thread_id":%q}`, unrelated), true, "locked")
 	f.mentions(f.modelCalls(key, codexsup.ToolThreads, `{"action":"archive","thread_id":%q,"confirm":true}`, bound), true, "locked")
 	same(t, "the forks and archives", len(f.proxy.Calls("thread/fork", "thread/archive")), forks)
 	f.mentions(f.modelCalls(key, codexsup.ToolThreads, `{"action":"fork","thread_id":%q,"attach":false}`, unrelated), true, `"attached": false`)
 	f.mentions(f.modelCalls(key, codexsup.ToolThreads, `{"action":"archive","thread_id":%q,"confirm":true}`, unrelated), true, `"action": "archive"`)
-	same(t, "the bound thread", f.history(key).Chat.ThreadID, bound)
+	same(t, "the bound thread", f.history(key).ThreadID, bound)
 }
 
 func TestAnOrdinaryChatMovesToItsForkWhenTheTurnEnds(t *testing.T) {
@@ -91,7 +91,7 @@ func TestAnOrdinaryChatMovesToItsForkWhenTheTurnEnds(t *testing.T) {
 	chat, err := f.sup().NewChat(f.ctx, codexsup.ChatOptions{})
 	f.ok(err)
 	f.say(chat.Key, "first")
-	own := f.history(chat.Key).Chat.ThreadID
+	own := f.history(chat.Key).ThreadID
 	fork := codextest.CallTool(codexsup.ToolThreads, `{"action":"fork","thread_id":"`+source+`"}`)
 	forked := func() (result toolResult) {
 		f.ok(jsonx.Unmarshal([]byte(f.lastToolOutput()), &result))
@@ -114,14 +114,14 @@ func TestAnOrdinaryChatMovesToItsForkWhenTheTurnEnds(t *testing.T) {
 		}
 	}
 	f.mentions(notices, true, refused, "has been archived")
-	same(t, "the Chat's thread", f.history(chat.Key).Chat.ThreadID, own)
+	same(t, "the Chat's thread", f.history(chat.Key).ThreadID, own)
 	f.toolRefused(codexsup.ErrForbidden, codexsup.ToolThreads, `{"action":"unarchive","thread_id":%q}`, refused)
 	f.mentions(f.tool(codexsup.ToolThreads, `{"action":"read","thread_id":%q}`, refused).text, true, `"archived":true`)
 
 	f.configure(func(s *codexsup.Settings) { s.AllowWriteControls = true })
 	f.home.Model.Enqueue(fork, codextest.Say("done"))
 	f.say(chat.Key, "fork it")
-	same(t, "the Chat's thread", f.history(chat.Key).Chat.ThreadID, forked().Thread.ID)
+	same(t, "the Chat's thread", f.history(chat.Key).ThreadID, forked().Thread.ID)
 	f.say(chat.Key, "carry on")
 	same(t, "the source's words in the model's input", f.home.Model.Last().Count("re words of the source"), 1)
 }

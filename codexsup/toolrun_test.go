@@ -102,7 +102,7 @@ func TestSwitchingAPermissionOffStopsTheNextNativeCall(t *testing.T) {
 	stored, archived := f.source("hello").ID, f.home.Add(codextest.Thread{Archived: true}).ID
 	key := f.chat("first")
 	f.hold(key, codexsup.Input{Text: "work"})
-	running := f.history(key).Chat.ThreadID
+	running := f.history(key).ThreadID
 	open := f.opts.Settings
 	shut := open
 	shut.AllowWriteControls, shut.AllowRawTranscripts = false, false
