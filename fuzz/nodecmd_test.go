@@ -3,6 +3,7 @@ package fuzz_test
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,22 +11,22 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
-// fuzzNodeCodec holds that a message is either refused with a typed error, or
-// can be passed on, and then reads the same at the other end.
-func fuzzNodeCodec[T any, M nodecmd.Message[T]](f *testing.F, holds func(T) bool, seeds ...string) {
-	for _, seed := range seeds {
-		if _, err := nodecmd.Decode[T, M]([]byte(seed)); err != nil {
-			f.Fatalf("the seed %s is refused: %v", seed, err)
-		}
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
+type nodeCodec struct {
+	seeds []string
+	// check reports whether the data was read.
+	check func(t *testing.T, data []byte) bool
+}
+
+// codec holds that a message is either refused with a typed error, or can be
+// passed on, and then reads the same at the other end.
+func codec[T any, M nodecmd.Message[T]](holds func(T) bool, seeds ...string) nodeCodec {
+	return nodeCodec{seeds, func(t *testing.T, data []byte) bool {
 		message, err := nodecmd.Decode[T, M](data)
 		if err != nil {
 			if !errors.Is(err, nodecmd.ErrInvalid) && !errors.Is(err, nodecmd.ErrTooLarge) {
 				t.Fatalf("the refusal has no kind: %v", err)
 			}
-			return
+			return false
 		}
 		if !holds(message) {
 			t.Fatalf("%+v was let through", message)
@@ -40,86 +41,64 @@ func fuzzNodeCodec[T any, M nodecmd.Message[T]](f *testing.F, holds func(T) bool
 		if second, err := nodecmd.Encode[T, M](message); err != nil || !bytes.Equal(first, second) {
 			t.Fatalf("%s became %s: %v", first, second, err)
 		}
-	})
+		return true
+	}}
 }
 
-const nodeRowSeed = `{"threadId":"t","status":"active","activeFlags":["waitingOnApproval"],"archived":false,"name":"Fix","fallbackName":"p",` +
-	`"cwd":"/w","source":"cli","updatedAt":1780000000,"activity":"held","heldBy":{"pid":7,"program":"codex"}}`
-
-func FuzzNodeListParams(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.ListParams) bool { return p.Limit >= 1 && p.Limit <= 100 },
-		`{"agentId":"main","limit":5,"cursor":"c","searchTerm":"fix","cwd":"/w"}`)
-}
-
-func FuzzNodeThreadPage(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.ThreadPage) bool {
+var nodeCodecs = []nodeCodec{
+	codec(func(p nodecmd.ListParams) bool { return p.Limit >= 1 && p.Limit <= 100 },
+		`{"agentId":"main","limit":5,"cursor":"c","searchTerm":"fix","cwd":"/w"}`),
+	codec(func(p nodecmd.ThreadPage) bool {
 		for _, row := range p.Sessions {
 			if row.Archived || row.ThreadID == "" || row.Status == "" {
 				return false
 			}
 		}
 		return len(p.Sessions) <= 100
-	}, `{"sessions":[`+nodeRowSeed+`],"nextCursor":"c"}`)
+	}, `{"sessions":[`+nodeRowSeed+`],"nextCursor":"c"}`),
+	codec(func(p nodecmd.PageParams) bool { return p.ThreadID != "" && p.Limit >= 1 && p.Limit <= 50 },
+		`{"agentId":"main","threadId":"t","cursor":"c","limit":50}`),
+	codec(func(p nodecmd.TurnPage) bool { return len(p.Turns) <= 50 }, nodeTurnsSeed),
+	codec(func(p nodecmd.ItemPage) bool { return len(p.Items) <= 50 },
+		`{"items":[{"id":"i","type":"toolResult","text":"t","raw":{"a":1},"truncated":true}],"nextCursor":"c"}`),
+	codec(func(p nodecmd.SessionsParams) bool { return p.Limit >= 1 && p.Limit <= 50 }, `{"limit":500,"filter":"f"}`),
+	codec(func(p nodecmd.Sessions) bool { return len(p.Sessions) <= 50 },
+		`{"codexHome":"/h","sessions":[{"sessionId":"t","updatedAt":"2026-01-01T00:00:00Z","cwd":"/w","lastMessage":"m"}]}`),
+	codec(func(p nodecmd.ResumeParams) bool {
+		return p.SessionID != "" && p.SessionID[0] != '-' && !strings.ContainsAny(p.SessionID, " /\x00") && p.Timeout() > 0 && p.Timeout() <= nodecmd.MaxResumeTimeout
+	}, `{"sessionId":"019c-a","prompt":"go","cwd":"/w","timeoutMs":1000}`),
+	codec(func(r nodecmd.Resumed) bool { return r.OK }, `{"ok":true,"sessionId":"t","text":"done"}`),
+	codec(func(p nodecmd.WatchParams) bool { return p.AgentID == strings.TrimSpace(p.AgentID) }, `{"agentId":" main"}`),
+	codec(func(c nodecmd.Change) bool { return c.Row == nil || !c.Row.Archived && c.Row.ThreadID == c.ThreadID },
+		`{"type":"resync"}`, `{"type":"removed","threadId":"t"}`, `{"type":"added","row":`+nodeRowSeed+`}`),
+	codec(func(p nodecmd.TurnParams) bool { return p.ThreadID != "" && p.Prompt != "" }, `{"threadId":"t","prompt":"go"}`),
+	codec(func(in nodecmd.TurnInput) bool { return in.Interrupt != (in.RequestID != "") },
+		`{"interrupt":true}`, `{"requestId":"0","answer":{"decision":"accept"}}`),
+	codec(func(e nodecmd.TurnEnd) bool { return e.Status != "" }, `{"threadId":"t","status":"failed","failure":"why"}`),
 }
 
-func FuzzNodePageParams(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.PageParams) bool { return p.ThreadID != "" && p.Limit >= 1 && p.Limit <= 50 },
-		`{"agentId":"main","threadId":"t","cursor":"c","limit":50}`)
+// FuzzNodeCodecs gives each input to every codec.
+func FuzzNodeCodecs(f *testing.F) {
+	for _, c := range nodeCodecs {
+		for _, seed := range c.seeds {
+			f.Add([]byte(seed))
+		}
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, c := range nodeCodecs {
+			if !c.check(t, data) && slices.Contains(c.seeds, string(data)) {
+				t.Fatalf("the seed %s is refused", data)
+			}
+		}
+	})
 }
+
+const nodeRowSeed = `{"threadId":"t","status":"active","activeFlags":["waitingOnApproval"],"archived":false,"name":"Fix","fallbackName":"p",` +
+	`"cwd":"/w","source":"cli","updatedAt":1780000000,"activity":"held","heldBy":{"pid":7,"program":"codex"}}`
 
 const nodeTurnsSeed = `{"data":[{"id":"u2","status":"failed","error":{"message":"m","codexErrorInfo":"other"},"items":[` +
 	`{"type":"userMessage","id":"a","content":[{"type":"text","text":"hi"}]},{"type":"mcpToolCall","id":"b","result":{"n":[1]}}]},` +
 	`{"id":"u1","status":"completed","startedAt":1,"durationMs":4,"items":[{"type":"agentMessage","id":"c","text":"yes"}]}],"backwardsCursor":"b"}`
-
-func FuzzNodeTurnPage(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.TurnPage) bool { return len(p.Turns) <= 50 }, nodeTurnsSeed)
-}
-
-func FuzzNodeItemPage(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.ItemPage) bool { return len(p.Items) <= 50 },
-		`{"items":[{"id":"i","type":"toolResult","text":"t","raw":{"a":1},"truncated":true}],"nextCursor":"c"}`)
-}
-
-func FuzzNodeSessionsParams(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.SessionsParams) bool { return p.Limit >= 1 && p.Limit <= 50 }, `{"limit":500,"filter":"f"}`)
-}
-
-func FuzzNodeSessions(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.Sessions) bool { return len(p.Sessions) <= 50 },
-		`{"codexHome":"/h","sessions":[{"sessionId":"t","updatedAt":"2026-01-01T00:00:00Z","cwd":"/w","lastMessage":"m"}]}`)
-}
-
-func FuzzNodeResumeParams(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.ResumeParams) bool {
-		return p.SessionID != "" && p.SessionID[0] != '-' && !strings.ContainsAny(p.SessionID, " /\x00") && p.Timeout() > 0 && p.Timeout() <= nodecmd.MaxResumeTimeout
-	}, `{"sessionId":"019c-a","prompt":"go","cwd":"/w","timeoutMs":1000}`)
-}
-
-func FuzzNodeResumed(f *testing.F) {
-	fuzzNodeCodec(f, func(r nodecmd.Resumed) bool { return r.OK }, `{"ok":true,"sessionId":"t","text":"done"}`)
-}
-
-func FuzzNodeWatchParams(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.WatchParams) bool { return p.AgentID == strings.TrimSpace(p.AgentID) }, `{"agentId":" main"}`)
-}
-
-func FuzzNodeChange(f *testing.F) {
-	fuzzNodeCodec(f, func(c nodecmd.Change) bool { return c.Row == nil || !c.Row.Archived && c.Row.ThreadID == c.ThreadID },
-		`{"type":"resync"}`, `{"type":"removed","threadId":"t"}`, `{"type":"added","row":`+nodeRowSeed+`}`)
-}
-
-func FuzzNodeTurnParams(f *testing.F) {
-	fuzzNodeCodec(f, func(p nodecmd.TurnParams) bool { return p.ThreadID != "" && p.Prompt != "" }, `{"threadId":"t","prompt":"go"}`)
-}
-
-func FuzzNodeTurnInput(f *testing.F) {
-	fuzzNodeCodec(f, func(in nodecmd.TurnInput) bool { return in.Interrupt != (in.RequestID != "") },
-		`{"interrupt":true}`, `{"requestId":"0","answer":{"decision":"accept"}}`)
-}
-
-func FuzzNodeTurnEnd(f *testing.F) {
-	fuzzNodeCodec(f, func(e nodecmd.TurnEnd) bool { return e.Status != "" }, `{"threadId":"t","status":"failed","failure":"why"}`)
-}
 
 // FuzzNodeItemPaging holds that any turns and any cursor give a page that can be sent, or a refusal.
 func FuzzNodeItemPaging(f *testing.F) {
