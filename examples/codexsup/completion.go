@@ -108,7 +108,10 @@ func (a *app) values(ctx context.Context, arg *kong.Positional) (found []candida
 		}
 		return found
 	}
-	for host := range service.List(ctx, codexsup.Query{HostIDs: []string{codexsup.LocalHost}}) {
+	for host, err := range service.List(ctx, codexsup.Query{HostIDs: []string{codexsup.LocalHost}}) {
+		if err != nil {
+			return nil
+		}
 		for _, s := range host.Sessions {
 			found = append(found, candidate{codexsup.ShortID(s.ThreadID), s.Name})
 		}

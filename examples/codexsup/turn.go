@@ -87,8 +87,8 @@ func (a *app) settle(ctx context.Context, turn codexsup.Turn, request codexsup.R
 	// Another client may answer first, or the turn may end. A second reader sees that.
 	go func() {
 		defer settled()
-		for event := range turn.Events(open) {
-			if event.Type == codexsup.EventResolved && event.RequestID == request.ID {
+		for event, err := range turn.Events(open) {
+			if err != nil || event.Type == codexsup.EventResolved && event.RequestID == request.ID {
 				return
 			}
 		}
