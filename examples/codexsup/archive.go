@@ -158,6 +158,9 @@ func (c *archiveCommand) archiveAll(ctx context.Context, a *app, service codexsu
 		}
 	}
 	err := a.print(archiveResults{results}, func() {
+		if cause := context.Cause(ctx); cause != nil {
+			a.warn("The rest were not tried: %v.", cause)
+		}
 		if c.DryRun {
 			a.hint("%d of %s would be archived. Nothing was changed.", passed, count(len(results), "thread"))
 		} else {
