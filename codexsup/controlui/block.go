@@ -33,6 +33,8 @@ type block struct {
 	Title, Text, Diff   string
 	Status              string
 	Imported, Streaming bool
+	// Apart marks the answer to an aside.
+	Apart bool
 	// Size and Whole are the length and the address of a text that was cut, and
 	// Lines counts a tool's output.
 	Size, Lines int

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/model"
 )
@@ -104,7 +105,7 @@ func (v *chatView) follow(turn codexsup.Turn, log *turnLog, isAside bool) {
 				return
 			}
 			if event.Type == codexsup.EventDone && !log.answered && event.Text != "" && (isAside || len(log.blocks) > 0) {
-				log.put("answer", block{Kind: "assistant", Text: event.Text})
+				log.putEntry(codexsup.Entry{ID: "answer", Type: appserver.ItemAgentMessage, Text: event.Text})
 			}
 			log.take(event)
 		})
@@ -242,5 +243,9 @@ func (v *chatView) appendAside(log []block, a aside) []block {
 	if !turn.done {
 		asked.Turn = a.turn
 	}
-	return turn.appendTo(append(log, asked), "Answering")
+	answer := turn.appendTo(nil, "Answering")
+	for i := range answer {
+		answer[i].Apart = true
+	}
+	return append(append(log, asked), answer...)
 }

@@ -29,6 +29,7 @@ type site struct {
 	home     *codextest.Home
 	stateDir string
 	scope    codexsup.Scope
+	server   codexsup.AppServer
 	// wrap may stand between the browser and the UI.
 	wrap func(http.Handler) http.Handler
 
@@ -57,9 +58,11 @@ func (s *site) ok(err error) {
 }
 
 func (s *site) supervise(home *codextest.Home, stateDir string, fleet codexsup.Fleet) *codexsup.Supervisor {
+	server := s.server
+	server.Command = home.Codex
 	sup, err := codexsup.Open(context.Background(), codexsup.Options{
 		StateDir: stateDir, CodexHome: home.Dir, Resident: true, Fleet: fleet,
-		Settings:  codexsup.Settings{AppServer: codexsup.AppServer{Command: home.Codex}},
+		Settings:  codexsup.Settings{AppServer: server},
 		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, "HOME="+home.User) },
 	})
 	s.ok(err)

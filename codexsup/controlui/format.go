@@ -3,6 +3,7 @@ package controlui
 import (
 	"fmt"
 	"html/template"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -17,7 +18,7 @@ var templateFuncs = template.FuncMap{
 	"asset": assetAddress, "address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
 	"row": rowOf, "chatTitle": chatTitle, "short": codexsup.ShortID,
 	"markdown": markdown, "diff": colourDiff, "exact": visible.Exact,
-	"age": age, "count": count, "size": size, "folder": folder, "sentence": sentence,
+	"age": age, "count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted,
 }
 
 var assetVersion = sync.OnceValue(func() string {
@@ -74,4 +75,11 @@ func sentence(message string) string {
 		return ""
 	}
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[width:], ".") + "."
+}
+
+var backticked = regexp.MustCompile("`([^`]+)`")
+
+// quoted sets the commands that an error's message names as code.
+func quoted(message string) template.HTML {
+	return template.HTML(backticked.ReplaceAllString(template.HTMLEscapeString(message), "<code>$1</code>"))
 }

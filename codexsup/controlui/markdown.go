@@ -1,8 +1,11 @@
 package controlui
 
 import (
+	"bufio"
+	"bytes"
 	"html/template"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
+	gtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -41,10 +45,53 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 	)
 })
 
+// maxTangle is reached by 100 kB with 5,000 markers and no blank line.
+const maxTangle = 5e8
+
+var deeplyNested = regexp.MustCompile(`^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){40}`)
+
+// tangled reports whether the parser could take seconds. Its work grows with
+// the depth of nesting, and with a paragraph's length times its markers.
+func tangled(text string) bool {
+	var tangle, length, markers float64
+	for line := range strings.Lines(text) {
+		if strings.Trim(line, " \t\r\n") == "" {
+			tangle, length, markers = tangle+length*markers, 0, 0
+			continue
+		}
+		if deeplyNested.MatchString(line) {
+			return true
+		}
+		length += float64(len(line))
+		for _, marker := range []string{"[", "*", "_", "~"} {
+			markers += float64(strings.Count(line, marker))
+		}
+	}
+	return tangle+length*markers > maxTangle
+}
+
+// partBytes is the size of the parts of a message, which a browser lays out
+// only when they come into view.
+const partBytes = 4 << 10
+
 func markdown(text string) (template.HTML, error) {
-	var out strings.Builder
-	err := converter().Convert([]byte(text), &out)
-	return template.HTML(out.String()), err
+	if tangled(text) {
+		return template.HTML(`<p class="text">` + template.HTMLEscapeString(text) + "</p>"), nil
+	}
+	source := []byte(text)
+	var out bytes.Buffer
+	buffered, begun := bufio.NewWriter(&out), 0
+	out.WriteString(`<div class="part">`)
+	for node := converter().Parser().Parse(gtext.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+		if out.Len()-begun > partBytes {
+			begun = out.Len()
+			out.WriteString(`</div><div class="part">`)
+		}
+		if err := converter().Renderer().Render(buffered, source, node); err != nil {
+			return "", err
+		}
+	}
+	return template.HTML(out.String() + "</div>"), nil
 }
 
 // inertNodes renders what could load or run something, and code.

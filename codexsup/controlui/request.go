@@ -10,20 +10,24 @@ import (
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
-var requestHeadings = map[codexsup.RequestKind]string{
-	codexsup.RequestCommand:     "Run this command?",
-	codexsup.RequestFileChange:  "Make these changes?",
-	codexsup.RequestPermissions: "Grant these permissions?",
-	codexsup.RequestUserInput:   "Codex has a question",
-	codexsup.RequestElicitation: "A tool asks for input",
+// wording names a request while it waits, and once it is settled.
+type wording struct{ Heading, Subject string }
+
+var requestWordings = map[codexsup.RequestKind]wording{
+	codexsup.RequestCommand:     {"Run this command?", "Command"},
+	codexsup.RequestFileChange:  {"Make these changes?", "File changes"},
+	codexsup.RequestPermissions: {"Grant these permissions?", "Permissions"},
+	codexsup.RequestUserInput:   {"Codex has a question", "Question"},
+	codexsup.RequestElicitation: {"A tool asks for input", "A tool's request"},
 }
 
 // requestForm is a request with what its form needs. Nothing in it is cut,
 // since an answer allows all of it.
 type requestForm struct {
 	codexsup.Request
-	Heading, Grants string
-	Fields          []formField
+	wording
+	Grants string
+	Fields []formField
 }
 
 // formField is a member of the flat schema that MCP allows an elicitation.
@@ -56,7 +60,7 @@ func (f formField) Choices() []formConst {
 }
 
 func newRequestForm(r codexsup.Request) *requestForm {
-	form := &requestForm{Request: r, Heading: cmp.Or(requestHeadings[r.Kind], "Allow this?")}
+	form := &requestForm{Request: r, wording: cmp.Or(requestWordings[r.Kind], wording{"Allow this?", "Request"})}
 	if r.Permissions.Kind() == '{' {
 		grants, _ := jsonx.Indent(r.Permissions) // it was decoded once already
 		form.Grants = string(grants)

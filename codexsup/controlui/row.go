@@ -15,9 +15,11 @@ import (
 type row struct {
 	codexsup.Session
 	HostID string
+	// OfChat marks a Chat's own thread, which the catalog does not list.
+	OfChat bool
 }
 
-func rowOf(hostID string, session codexsup.Session) row { return row{session, hostID} }
+func rowOf(hostID string, session codexsup.Session) row { return row{Session: session, HostID: hostID} }
 
 func onNode(hostID string) bool { return strings.HasPrefix(hostID, "node:") }
 
@@ -86,6 +88,9 @@ func (r row) NoArchive() string {
 
 // Reasons are those of NoContinue and NoArchive that a person should read.
 func (r row) Reasons() []string {
+	if r.OfChat {
+		return []string{"This thread belongs to a Chat, where it is carried on and forked."}
+	}
 	reasons := []string{r.NoContinue(), r.NoArchive()}
 	if r.SessionKey != "" && !r.Active() {
 		reasons[0] = ""

@@ -3,6 +3,7 @@ package controlui
 import (
 	"context"
 	"html/template"
+	"reflect"
 	"slices"
 	"time"
 
@@ -14,11 +15,11 @@ import (
 const (
 	// batchBytes keeps each message a short task for the browser.
 	batchBytes = 48 << 10
-	// A frame is followed by a rest that grows with its size, so that a long
-	// streamed reply is redrawn less often.
-	frameRest   = 10 * time.Millisecond
+	// A frame is followed by a rest. While a reply streams that is longer, and
+	// grows with the reply, since all of it is rendered each time.
+	frameRest   = 5 * time.Millisecond
+	streamRest  = 40 * time.Millisecond
 	restPerByte = 2 * time.Microsecond
-	longestRest = 500 * time.Millisecond
 	writeLimit  = time.Minute
 )
 
@@ -60,7 +61,7 @@ type patch struct {
 type screen struct {
 	socket  *websocket.Conn
 	title   string
-	regions map[string]template.HTML
+	regions map[string]shownRegion
 	// blocks is nil until a log has been sent.
 	blocks map[string]block
 
@@ -68,8 +69,14 @@ type screen struct {
 	batched int
 }
 
+type shownRegion struct {
+	data any
+	html template.HTML
+	time time.Time
+}
+
 func newScreen(socket *websocket.Conn) *screen {
-	return &screen{socket: socket, regions: map[string]template.HTML{}}
+	return &screen{socket: socket, regions: map[string]shownRegion{}}
 }
 
 func (s *screen) show(ctx context.Context, f *frame) error {
@@ -83,28 +90,29 @@ func (s *screen) show(ctx context.Context, f *frame) error {
 		s.add(patch{Op: "title", ID: f.title})
 	}
 	for _, region := range f.regions {
-		if !region.read {
+		shown, known := s.regions[region.id]
+		// The same data is rendered again only for the ages in it.
+		if !region.read || time.Since(shown.time) < reconcileEvery && reflect.DeepEqual(shown.data, region.data) {
 			continue
 		}
 		html := render(region.id, region.data)
-		if shown, known := s.regions[region.id]; !known || html != shown {
-			s.regions[region.id] = html
+		if s.regions[region.id] = (shownRegion{region.data, html, time.Now()}); !known || html != shown.html {
 			s.add(patch{Op: "fill", ID: region.id, HTML: html})
 		}
 	}
 	err := s.flush(ctx)
-	pause(ctx, min(frameRest+time.Duration(f.streamed())*restPerByte, longestRest))
+	pause(ctx, f.rest())
 	return err
 }
 
-// streamed is the size of the reply that is still growing.
-func (f *frame) streamed() (size int) {
+func (f *frame) rest() time.Duration {
+	rest := frameRest
 	for _, b := range f.log {
 		if b.Streaming {
-			size += len(b.Text)
+			rest += streamRest + time.Duration(len(b.Text))*restPerByte
 		}
 	}
-	return size
+	return rest
 }
 
 // showLog goes from the newest block back, since that is where a reader starts.

@@ -39,7 +39,7 @@ func (v *threadView) look(query url.Values) {
 		v.wake, v.wakeRow = v.tab.reader(v.tab.ctx, v.read), v.tab.reader(v.tab.ctx, v.findRow)
 	}
 	pages, _ := strconv.Atoi(query.Get("pages"))
-	v.wanted, v.stale = max(pages, 1), !v.following
+	v.wanted, v.stale = max(pages, 1), !v.following || v.failure != ""
 	v.wake()
 }
 
@@ -48,7 +48,7 @@ func (v *threadView) hear(change codexsup.Change) {
 	case change.HostID != "" && change.HostID != v.ref.HostID, change.ThreadID != "" && change.ThreadID != v.ref.ThreadID:
 		return
 	case change.Session != nil:
-		v.row, v.name = &row{*change.Session, v.ref.HostID}, change.Session.Name
+		v.row, v.name = new(rowOf(v.ref.HostID, *change.Session)), change.Session.Name
 	}
 	v.stale = !v.following || change.Type == codexsup.ChangeRemoved
 	v.wake()
@@ -161,7 +161,7 @@ func lookUp(ctx context.Context, service codexsup.Service, ref codexsup.Ref, nam
 	for host := range codexsup.All(ctx, service, codexsup.Query{HostIDs: []string{ref.HostID}, Search: name}) {
 		for _, session := range host.Sessions {
 			if session.ThreadID == ref.ThreadID {
-				return &row{session, ref.HostID}
+				return new(rowOf(ref.HostID, session))
 			}
 		}
 		if pages++; pages == rowSearch {
@@ -171,6 +171,19 @@ func lookUp(ctx context.Context, service codexsup.Service, ref codexsup.Ref, nam
 	return nil
 }
 
+func (v *threadView) shownRow() row {
+	if v.row != nil {
+		return *v.row
+	}
+	r := rowOf(v.ref.HostID, codexsup.Session{ThreadID: v.ref.ThreadID, Name: v.name, CanContinue: true, CanArchive: true})
+	for _, chat := range v.tab.sidebar.chats {
+		if chat.ThreadID == r.ThreadID && !r.OnNode() {
+			r.OfChat, r.SessionKey, r.Name = true, chat.Key, chatTitle(chat)
+		}
+	}
+	return r
+}
+
 func (v *threadView) draw(f *frame) {
 	read := v.pages > 0 || v.failure != ""
 	head := struct {
@@ -178,9 +191,10 @@ func (v *threadView) draw(f *frame) {
 		Row                  row
 		Listed, Usable       bool
 	}{Host: v.tab.sidebar.hostLabel(v.ref.HostID), Listed: v.row != nil, Usable: v.rowRead && v.pages > 0 && v.failure == ""}
-	head.Row = *cmp.Or(v.row, &row{codexsup.Session{ThreadID: v.ref.ThreadID, CanContinue: true, CanArchive: true}, v.ref.HostID})
-	if read {
-		f.title = cmp.Or(v.name, untitled(v.ref.ThreadID))
+	if head.Row = v.shownRow(); v.pages > 0 {
+		f.title = head.Row.Title()
+	} else if read {
+		f.title = "This thread cannot be shown"
 	}
 	head.Title, head.Failure = f.title, v.failure
 	f.set("thread-head", head, read)

@@ -2,6 +2,7 @@ package controlui
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -114,9 +115,21 @@ func (l *turnLog) finish(event codexsup.Event) {
 	}
 }
 
+// awaitsApproval is true of a tool that Codex calls running while it still asks
+// whether it may. The request stands in for it.
+func (l *turnLog) awaitsApproval(tool block) bool {
+	return tool.Status == "inProgress" && slices.ContainsFunc(l.blocks, func(b block) bool {
+		return b.Request != nil && b.Status == "" && (b.Request.Command == tool.Title || tool.Diff != "" && b.Request.Diff == tool.Diff)
+	})
+}
+
 // appendTo adds the turn's blocks, and then what it is doing or how it ended.
 func (l *turnLog) appendTo(log []block, working string) []block {
-	log = append(log, l.blocks...)
+	for _, b := range l.blocks {
+		if l.waiting == 0 || !l.awaitsApproval(b) {
+			log = append(log, b)
+		}
+	}
 	end := l.end
 	if l.running && l.waiting == 0 {
 		end = &block{Kind: "working", Text: working}

@@ -13,7 +13,7 @@
  * @returns {T[]}
  */
 const all = (selector, kind, within = document) =>
-  [...(within?.querySelectorAll(selector) ?? [])].filter((element) => element instanceof kind);
+  [...(within?.querySelectorAll(selector) ?? [])].flatMap((element) => (element instanceof kind ? [element] : []));
 
 const [dialog] = all("#dialog", HTMLDialogElement);
 const [toast] = all("#toast", HTMLElement);
@@ -34,7 +34,7 @@ function parse(html) {
 }
 
 /** @param {Node} node */
-const identity = (node) => `${node.nodeName} ${node instanceof Element ? node.id : ""}`;
+const identity = (node) => `${node.nodeName} ${node instanceof Element ? node.getAttribute("id") : ""}`;
 
 /**
  * Reuses the nodes that are there, which keeps focus, selections and typed text.
@@ -43,7 +43,7 @@ const identity = (node) => `${node.nodeName} ${node instanceof Element ? node.id
  */
 function morphChildren(parent, wanted) {
   const names = new Set([...wanted.childNodes].map(identity));
-  for (const child of [...parent.children]) if (child.id && !names.has(identity(child))) child.remove();
+  for (const child of [...parent.children]) if (child.hasAttribute("id") && !names.has(identity(child))) child.remove();
   let next = parent.firstChild;
   for (const want of [...wanted.childNodes]) {
     let have = next;
@@ -255,7 +255,8 @@ document.addEventListener("click", (event) => {
   if (!(event.target instanceof Element)) return;
   const control = event.target.closest("a, button, input, summary");
   if (!(control instanceof HTMLElement)) return;
-  if (control.ariaDisabled) {
+  // A command, such as "/codex steer", can be sent in mid-turn.
+  if (control.ariaDisabled && !(control.id === "send" && draft.text.startsWith("/"))) {
     event.preventDefault();
     say(control.title);
   } else if (control.matches("summary")) {

@@ -1,0 +1,164 @@
+package controlui_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+var catalogSizes = flag.String("catalog.threads", "5000", "sizes of the homes for the sessions page's benchmark, such as 5000,50000")
+
+// generatedSite serves the home that the catalog's benchmarks keep in the
+// user's cache folder, and makes it if they have not.
+func generatedSite(b *testing.B, size string) *site {
+	s := newSite(b)
+	threads, err := strconv.Atoi(size)
+	s.ok(err)
+	cache, err := os.UserCacheDir()
+	s.ok(err)
+	probe := s.home.Dial(b)
+	dir := filepath.Join(cache, "codexsup", "bench", probe.Info().Version, size)
+	s.ok(probe.Close())
+	_, unmade := os.Stat(filepath.Join(dir, "ready"))
+	if unmade != nil {
+		s.ok(os.RemoveAll(dir))
+	}
+	s.home, err = codextest.CreateHome(b.Context(), dir, nil)
+	s.ok(err)
+	b.Cleanup(s.home.Close)
+	if unmade != nil {
+		s.ok(s.home.Store(codextest.Varied(1, threads)))
+		s.ok(s.home.Dial(b).Close())
+		s.ok(os.WriteFile(filepath.Join(dir, "ready"), nil, 0o600))
+	}
+	// A search that finds nothing returns once the index is complete.
+	for host, err := range s.start().sup.List(b.Context(), codexsup.Query{Search: "no title has this"}) {
+		s.ok(err)
+		s.ok(host.Err())
+	}
+	return s
+}
+
+// instrument gives each new page a meter. It knows when the first row was
+// painted, and the longest task; a browser reports none under 50 ms.
+func (w window) instrument() {
+	_, err := chromedp.Call(w.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `
+		window.meter = {firstRow: 0, longestTask: 0};
+		new PerformanceObserver(tasks => {
+			for (const task of tasks.getEntries()) meter.longestTask = Math.max(meter.longestTask, task.duration);
+		}).observe({type: "longtask"});
+		meter.painted = () => new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
+		meter.when = holds => new Promise(done => new MutationObserver((_, observer) => {
+			if (holds()) done(observer.disconnect());
+		}).observe(document, {childList: true, characterData: true, subtree: true}));
+		meter.when(() => document.querySelector(".row")).then(meter.painted).then(time => meter.firstRow = time);`})
+	w.ok(err)
+}
+
+func report(b *testing.B, name string, milliseconds []float64) {
+	slices.Sort(milliseconds)
+	b.ReportMetric(milliseconds[len(milliseconds)/2], name+"-median-ms")
+	b.ReportMetric(milliseconds[len(milliseconds)-1], name+"-worst-ms")
+	b.ReportMetric(0, "ns/op")
+}
+
+func BenchmarkSessionsPage(b *testing.B) {
+	for size := range strings.SplitSeq(*catalogSizes, ",") {
+		b.Run(size, func(b *testing.B) {
+			w := generatedSite(b, size).open("")
+			w.instrument()
+			// search gives the time from a keystroke until the page holds the answer.
+			const search = `(async () => {
+				const box = find("#search")[0], began = performance.now();
+				box.value = $1;
+				box.dispatchEvent(new Event("input", {bubbles: true}));
+				await meter.when(() => document.querySelector($2));
+				return performance.now() - began;
+			})()`
+			var first, hits, misses []float64
+			for b.Loop() {
+				w.visit("")
+				w.await("meter.firstRow")
+				first = append(first, read[float64](w, "meter.firstRow"))
+				read[float64](w, search, "so that the socket is open", "#rows .empty")
+				hits = append(hits, read[float64](w, search, "BILLING", ".row:nth-child(50)"))
+				misses = append(misses, read[float64](w, search, "no title has this", "#rows .empty"))
+			}
+			report(b, "first-rows", first)
+			report(b, "search-hit", hits)
+			report(b, "search-miss", misses)
+		})
+	}
+}
+
+// BenchmarkLargeTranscript opens one page of 19 MB.
+func BenchmarkLargeTranscript(b *testing.B) {
+	const paragraph = "The retry makes a **new key** each time, so `Charge` runs twice when the provider times out.\n\n"
+	s := newSite(b)
+	var thread codextest.Thread
+	for i := range 20 {
+		thread.Turns = append(thread.Turns, codextest.Turn{User: fmt.Sprint("Turn ", i), Assistant: strings.Repeat(paragraph, 19e6/20/len(paragraph))})
+	}
+	thread = s.home.Add(thread)
+	w := s.start().open("nodes")
+	w.instrument()
+	var newest, whole, longest []float64
+	for b.Loop() {
+		w.visit("thread?id=" + thread.ID)
+		const shown = `(document.querySelector($1) ? meter.painted() : meter.when(() => document.querySelector($1)).then(meter.painted))`
+		newest = append(newest, read[float64](w, shown, "#log > *"))
+		whole = append(whole, read[float64](w, shown, "#log > :nth-child(40)"))
+		longest = append(longest, read[float64](w, "meter.painted().then(() => meter.longestTask)"))
+	}
+	report(b, "newest-turn", newest)
+	report(b, "whole-page", whole)
+	report(b, "longest-task", longest)
+}
+
+// BenchmarkLongReply streams 20,000 deltas as fast as Codex takes them.
+func BenchmarkLongReply(b *testing.B) {
+	for name, wordsInParagraph := range map[string]int{"paragraphs": 40, "one-paragraph": 20_000} {
+		b.Run(name, func(b *testing.B) {
+			deltas := make([]string, 20_000)
+			for i := range deltas {
+				if deltas[i] = fmt.Sprint("w", i, " "); (i+1)%wordsInParagraph == 0 {
+					deltas[i] += "\n\n"
+				}
+			}
+			s := newSite(b)
+			thread := s.home.Add(codextest.Thread{})
+			w := s.start().open("nodes")
+			w.instrument()
+			var whole, longest []float64
+			for b.Loop() {
+				source, err := s.sup.History(b.Context(), s.branch(thread), "")
+				s.ok(err)
+				chat, err := s.sup.Fork(b.Context(), source.Key, source.Messages[0].ID)
+				s.ok(err)
+				w.visit("chat?key=" + chat.Key)
+				w.onChat()
+				s.home.Model.Enqueue(codextest.Stream(deltas...))
+				read[float64](w, "meter.painted().then(() => meter.longestTask = 0)")
+				began := time.Now()
+				w.send("write")
+				w.await(`document.querySelector(".assistant:not(.streaming):last-child")?.textContent.includes("w19999")`)
+				whole = append(whole, time.Since(began).Seconds()*1000)
+				longest = append(longest, read[float64](w, "meter.painted().then(() => meter.longestTask)"))
+			}
+			report(b, "whole-reply", whole)
+			report(b, "longest-task", longest)
+		})
+	}
+}

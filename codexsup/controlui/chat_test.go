@@ -1,0 +1,210 @@
+package controlui_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/codexsup/go-sdk/appserver/codextest"
+)
+
+// openChat opens a new branch of a one-turn thread.
+func (s *site) openChat() window {
+	s.t.Helper()
+	thread := s.home.Add(codextest.Thread{Name: "Source", Turns: []codextest.Turn{{User: "old question", Assistant: "old answer"}}})
+	w := s.start().open("chat?key=" + s.branch(thread))
+	w.onChat()
+	return w
+}
+
+func TestContinueAbandonSendForkAndRelease(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.home.Add(codextest.Thread{Name: "Source", Turns: []codextest.Turn{{User: "old question", Assistant: "old answer"}}})
+	w := s.start().open("")
+	w.click(".row button", "Continue")
+	w.onChat()
+	w.click("#ask", "")
+	w.see("#toast", "its first message")
+	w.click("#abandon", "")
+	w.click("dialog button", "Abandon")
+	w.see("#chats", "Continue a thread")
+
+	w.click(".row button", "Continue")
+	parent := w.onChat()
+	w.see(".imported", "old answer")
+	w.see(".divider", "This Chat starts here")
+	w.see(".lock", "Model locked")
+	for _, text := range []string{"one", "two"} {
+		w.send(text)
+		w.see(".assistant:not(.imported)", codextest.Echo(text))
+	}
+	w.send("/codex status")
+	w.see(".apart", "Model lock: true")
+	w.click("#release:not([aria-disabled])", "")
+	w.see("dialog", "codex resume ")
+	w.click("dialog button", "Close")
+
+	w.click(".user button", "Fork from here")
+	w.see("#chat-head", "Parent Chat")
+	if w.onChat() == parent {
+		t.Fatal("the fork is its parent")
+	}
+	w.draftIs("two")
+	w.see(".assistant", codextest.Echo("one"))
+	w.count(".user", "two", 0)
+	w.count("#chats a", "Source", 2)
+	w.click("#chat-head a", "Full transcript")
+	w.see("#thread-head a", "Open Chat")
+	w.see(".reasons", "belongs to a Chat")
+}
+
+func TestRequestsAreAnsweredInPlace(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	w := s.openChat()
+	s.home.Model.Enqueue(
+		codextest.Command("touch allowed"), codextest.Command("touch declined #\u202e"), codextest.Patch("patched", "hello"),
+		codextest.AskUser("colour", "Which colour?", "red", "blue"), codextest.AskUser("shade", "Which shade?", "dark"), codextest.Say("all done"))
+	w.send("go")
+	w.see(".request pre", "touch allowed")
+	w.reload()
+	w.see("#chat-head", "Waiting for you")
+	w.count(".tool", "Running", 0)
+	w.tabTo(".request [value=accept]", "")
+	w.press(kb.Enter)
+	w.see(".request pre", "touch declined #<U+202E>")
+	w.click(".request button", "Decline")
+	w.see(".request ins", "+hello")
+	w.click(".request [value=accept]", "")
+	w.click(".request button", "Answer")
+	w.see(".request .problem", "type an answer")
+	w.click(".choice", "blue")
+	w.click(".request button", "Answer")
+	w.see(".request legend", "Which shade?")
+	w.click(".request [type=text]", "")
+	w.press("ultramarine" + kb.Enter)
+	w.see(".assistant", "all done")
+
+	for name, want := range map[string]bool{"allowed": true, "declined": false, "patched": true} {
+		if _, err := os.Stat(filepath.Join(s.home.Work, name)); (err == nil) != want {
+			t.Errorf("the file %s: %v", name, err)
+		}
+	}
+	if heard := strings.Join(s.home.Model.Last().ToolOutputs, ""); !strings.Contains(heard, `"blue"`) || !strings.Contains(heard, "ultramarine") {
+		t.Errorf("the model heard %s", heard)
+	}
+}
+
+func TestReloadSideQuestionAndStopInMidTurn(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	w := s.openChat()
+	first, second := codextest.HoldBetween("The first half", " and the second."), codextest.Hold(codextest.Say("never"))
+	s.home.Model.Enqueue(first.Reply, codextest.Say("A side answer."), second.Reply)
+	w.send("talk")
+	w.see(".streaming", "The first half")
+	w.write("by the way?")
+	w.press(kb.Enter)
+	w.see("#toast", "A turn is running")
+	w.reload()
+	w.see(".streaming", "The first half")
+	w.draftIs("by the way?")
+
+	w.click("#ask", "")
+	w.see(".aside + .assistant", "A side answer.")
+	first.Release()
+	w.see(".assistant", "The first half and the second.")
+	w.see("#chat-head", "Ready")
+	w.count(".assistant", "The first half", 1)
+
+	w.send("more")
+	<-second.Started
+	w.click("#stop", "")
+	w.see(".note", "stopped")
+	w.reload()
+	w.see(".note", "stopped")
+	w.see(".aside + .assistant", "A side answer.")
+}
+
+func TestServerRestartInMidTurnLosesNothing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	w := s.openChat()
+	s.home.Model.Enqueue(codextest.HoldBetween("Half", " never").Reply)
+	w.send("before")
+	w.see(".streaming", "Half")
+	s.stop()
+	w.see("#offline", "")
+	w.write("after")
+	w.click("#ask", "")
+	w.see("#composer .problem", "did not answer")
+	w.draftIs("after")
+
+	s.start()
+	w.count("#offline", "", 0)
+	w.see(".note", "stopped")
+	w.count(".streaming, .working", "", 0)
+	w.click("#send:not([aria-disabled])", "")
+	w.see(".assistant", codextest.Echo("after"))
+	w.count(".user", "before", 1)
+	if s.home.Model.Count() != 2 {
+		t.Errorf("the model was asked %d times", s.home.Model.Count())
+	}
+}
+
+func TestSendWhoseAnswerWasLostRunsOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	var lost atomic.Bool
+	s.wrap = func(ui http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/send") && lost.CompareAndSwap(false, true) {
+				w.WriteHeader(http.StatusBadGateway)
+				w = httptest.NewRecorder()
+			}
+			ui.ServeHTTP(w, r)
+		})
+	}
+	w := s.openChat()
+	w.write("once")
+	w.press(kb.Enter)
+	w.see("#composer .problem", "did not answer")
+	w.see(".assistant", codextest.Echo("once"))
+	w.reload()
+	w.draftIs("once")
+	w.see("#chat-head", "Ready")
+	w.click("#send", "")
+	w.draftIs("")
+	w.send("once")
+	w.count(".assistant", codextest.Echo("once"), 2)
+	w.see("#chat-head", "Ready")
+	if s.home.Model.Count() != 2 {
+		t.Errorf("the model was asked %d times", s.home.Model.Count())
+	}
+}
+
+func TestFailuresShowInTheChat(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	w := s.openChat()
+	s.ok(os.Rename(s.home.Work, s.home.Work+"-away"))
+	w.write("keep me")
+	w.press(kb.Enter)
+	w.see("#composer .problem", "folder")
+	w.draftIs("keep me")
+	s.ok(os.Rename(s.home.Work+"-away", s.home.Work))
+
+	s.home.Model.Enqueue(codextest.Fail("the model is down"))
+	w.click("#send:not([aria-disabled])", "")
+	w.see(".failure", "The model is down.")
+	w.count(".user", "keep me", 1)
+	w.visit("chat?key=agent:main:none")
+	w.see(".problem", "There is no Chat")
+}

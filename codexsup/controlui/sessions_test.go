@@ -1,0 +1,170 @@
+package controlui_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+func rowOf(thread codextest.Thread) string { return `.row[id$="` + thread.ID + `"]` }
+
+func TestSessionsAreSearchedAndPagedByAddress(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for i := range 59 {
+		s.home.Add(codextest.Thread{Name: fmt.Sprintf("Task %02d", i)})
+	}
+	untitled := s.home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "a private opening", Assistant: "yes"}}})
+	w := s.start().open("")
+	w.count(".row", "", 50)
+	w.see(rowOf(untitled), "Untitled")
+	w.count("body", "a private opening", 0)
+	w.click(".switch", "")
+	w.see(rowOf(untitled), "a private opening")
+
+	w.click("[rel=next]", "")
+	w.count(".row", "", 10)
+	w.reload()
+	w.see(".row", "Task 00")
+	w.count("[rel=next]", "", 0)
+
+	w.press("/TASK 1")
+	w.count(".row", "Task 1", 10)
+	w.count(".row", "", 10)
+	w.reload()
+	w.count(".row", "Task 1", 10)
+	w.await(`find("#search")[0].value === "TASK 1" && find(".switch :checked").length`)
+	w.visit("?q=private")
+	w.see(".empty", "No title matches")
+	w.visit("?host=gateway:local&cursor=nonsense")
+	w.see(".empty", "cursor")
+}
+
+func TestRowsChangeLiveInMoreTabsThanABrowserHasConnections(t *testing.T) {
+	t.Parallel()
+	s := newSite(t).start()
+	tabs := []window{s.open("")}
+	tabs[0].see(".empty", "No threads yet")
+	for range 6 {
+		tab := s.newWindow(tabs[0].ctx)
+		tab.visit("")
+		tabs = append(tabs, tab)
+	}
+	other := s.home.Dial(t)
+	id, err := codextest.NewThread(t.Context(), other, "hello")
+	s.ok(err)
+	for _, tab := range tabs {
+		tab.see("#recent a", codexsup.ShortID(id))
+	}
+	w := tabs[6]
+	w.see(".row", "Held")
+	w.click(".row input", "")
+	w.see("#toast", "Another process has it open")
+	w.count("#selection", "", 0)
+	s.ok(other.Close())
+	w.see(".row", "Stored")
+}
+
+func TestBulkArchiveByKeyboardNeedsItsConfirmation(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	pending, first, late := s.home.Add(codextest.Thread{Name: "Pending"}), s.home.Add(codextest.Thread{Name: "First"}), s.home.Add(codextest.Thread{Name: "Late"})
+	s.home.Add(codextest.Thread{Parent: first.ID})
+	s.start().branch(pending)
+	w := s.open("")
+	w.count(".row", "", 3)
+	w.tabTo("[data-all]", "")
+	w.press(" ")
+	w.see("#selection", "2 selected")
+	w.tabTo("#selection button", "Archive")
+	w.press(kb.Enter)
+	w.see("dialog", "Archive 2 threads?")
+	w.see("dialog", "With 1 spawned thread")
+
+	w.await(`!find("dialog form")[0].checkValidity()`)
+	if s.archived(first) {
+		t.Fatal("the preview archived a thread")
+	}
+	// A gate that closes after the preview still holds.
+	s.branch(late)
+	w.tabTo("dialog [name=confirmed]", "")
+	w.press(" ")
+	w.tabTo("dialog button", "Archive")
+	w.press(kb.Enter)
+	w.see("dialog .refused", "has not run a first turn")
+	w.count(".row", "", 2)
+	if !s.archived(first) || s.archived(late) || s.archived(pending) {
+		t.Fatalf("archived: first %t, late %t, pending %t", s.archived(first), s.archived(late), s.archived(pending))
+	}
+}
+
+func TestActiveRowOffersNeitherBranchNorArchive(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	thread := s.home.Add(codextest.Thread{Name: "Busy"})
+	// Only a client of the same App Server shows as active.
+	shared := s.home.Listen(t, appserver.Unix)
+	s.server = codexsup.AppServer{Transport: appserver.Unix, URL: shared.URL}
+	held := codextest.Hold(codextest.Say("done"))
+	s.home.Model.Enqueue(held.Reply)
+	owner, ran := codextest.Dial(t, shared), make(chan error, 1)
+	go func() { _, err := codextest.RunTurn(t.Context(), owner, thread.ID, "work"); ran <- err }()
+	<-held.Started
+
+	w := s.start().open("")
+	w.see(".row", "Active")
+	w.count(".row :is(button, input)", "", 0)
+	w.click(".row .title", "")
+	w.see(".reasons", "It is running")
+	w.count("#thread-head button", "", 0)
+	held.Release()
+	s.ok(<-ran)
+	w.click("#thread-head button", "Archive")
+	w.click("dialog [name=confirmed]", "")
+	w.click("dialog button", "Archive")
+	w.see(".empty", "No threads yet")
+}
+
+func TestNodeIsPairedListedAndRevoked(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.home.Add(codextest.Thread{Name: "Here"})
+	nodes := s.start().open("nodes")
+	w := s.newWindow(nodes.ctx)
+	w.visit("")
+	leave := s.joinNode("laptop", codextest.Thread{Name: "There", Turns: []codextest.Turn{{User: "hi", Assistant: "from the node"}}})
+	w.see("#pages", "1 waiting")
+	nodes.click(".node button", "Approve")
+	nodes.see(".node", "Connected")
+
+	w.see("#recent", "There")
+	w.count(".row", "", 2)
+	w.count("[name=pick]", "", 1)
+	w.await(`find("#host")[0].options.length === 3`)
+	w.do(chromedp.Focus(chromedp.CSS("#host")))
+	w.press("l" + "a")
+	w.count(".row", "Here", 0)
+	w.click(".row .title", "There")
+	w.see(".assistant", "from the node")
+	w.see(".reasons", "--allow-resume")
+	w.count("#thread-head button", "Archive", 0)
+
+	w.visit("")
+	leave()
+	w.see("#recent .failed", "")
+	w.see(`.host[id^="rows:node:"] .problem`, "")
+	w.see(".row", "Here")
+
+	nodes.click(".node button", "Revoke")
+	nodes.click("dialog button", "Remove")
+	nodes.see(".empty", "No nodes yet")
+	w.count("main, #recent", "laptop", 0)
+	nodes.click("button", "Pair a node")
+	nodes.see("dialog", "codexsup node run")
+}
