@@ -76,7 +76,8 @@ func (o *operation) makePlan() (plan, error) {
 	}
 	instructions := cmp.Or(harness.Instructions, defaultInstructions)
 	if harness.Prompt != nil {
-		if instructions, err = harness.Prompt(o.ctx, o.s.describe(o.chat), instructions); err != nil {
+		ctx, chat, given := o.ctx, o.s.describe(o.chat), instructions
+		if instructions, err = callHost(ctx, o.s.core, func() (string, error) { return harness.Prompt(ctx, chat, given) }); err != nil {
 			return p, ErrUnavailable.Errorf("the host's prompt hook failed").because(err)
 		}
 	}

@@ -97,7 +97,9 @@ func (o *operation) launch(in Input) (Turn, error) {
 	turn.verb, turn.interactive = o.req.Verb, in.Interactive
 	if handler := o.agent.harness.OnRequest; handler != nil && o.req.Verb == model.Send {
 		chat := s.describe(o.chat)
-		turn.handler = func(ctx context.Context, r Request) (Answer, error) { return handler(ctx, chat, r) }
+		turn.handler = func(ctx context.Context, r Request) (Answer, error) {
+			return callHost(ctx, s.core, func() (Answer, error) { return handler(ctx, chat, r) })
+		}
 	}
 	if o.req.Verb == model.Ask {
 		turn.interactive = false

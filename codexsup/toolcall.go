@@ -2,6 +2,7 @@ package codexsup
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -16,7 +17,11 @@ func (o *operation) offered() []Tool {
 	}
 	settings := o.s.Settings()
 	return slices.DeleteFunc(slices.Clone(o.agent.harness.Tools), func(tool Tool) bool {
-		return tool.Offered != nil && !tool.Offered(settings)
+		if tool.Offered == nil {
+			return false
+		}
+		offered, err := callHost(o.s.open, o.s.core, func() (bool, error) { return tool.Offered(settings), nil })
+		return err != nil || !offered
 	})
 }
 
@@ -53,16 +58,18 @@ func (o *operation) callTool(request *appserver.Request) {
 	turn.helpers.Go(func() {
 		text, success := toolNotOffered, false
 		if i := slices.IndexFunc(tools, func(tool Tool) bool { return tool.Name == request.Tool }); i >= 0 {
-			text, success = runTool(turn.ctx, tools[i], call)
+			text, success = sender.runTool(turn.ctx, tools[i], call)
 		}
+		// Not the turn's context: a descendant still waits once that has ended.
 		// If this fails the connection has, and the turn hears of that itself.
-		_ = request.ToolResult(turn.ctx, success, text)
+		_ = request.ToolResult(sender.life, success, text)
 	})
 }
 
-func runTool(ctx context.Context, tool Tool, call ToolCall) (text string, success bool) {
-	text, err := tool.Run(ctx, call)
-	if own, ours := err.(*Error); ours {
+// runTool keeps the cause of an *Error from the model, however that is wrapped.
+func (c *core) runTool(ctx context.Context, tool Tool, call ToolCall) (text string, success bool) {
+	text, err := callHost(ctx, c, func() (string, error) { return tool.Run(ctx, call) })
+	if own, ours := errors.AsType[*Error](err); ours {
 		return own.Message, false
 	} else if err != nil {
 		return err.Error(), false
