@@ -52,10 +52,14 @@ func (o *operation) connect(e model.Effect) model.Result {
 	}
 	result := model.Result{Shared: o.home.shared()}
 	if thread := o.s.loaded.get(o.place(e.Thread)); thread != nil {
-		if thread.conn == o.lease.Conn {
-			result.Warm = thread.policy
+		// Other Chats' turns may keep a retired connection open, and with it the
+		// thread's writer lock, for a long time yet. On a shared App Server,
+		// another client's archive unloads the thread under us.
+		if thread.conn != o.lease.Conn || thread.drain(o.s.life) {
+			thread.letGo(o.s.life)
+			o.s.loaded.drop(o.place(e.Thread))
 		} else {
-			o.evict(e.Thread, thread)
+			result.Warm = thread.policy
 		}
 	}
 	if settling || o.req.Verb == model.Sync || o.req.Verb == model.Abandon {

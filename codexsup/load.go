@@ -46,24 +46,35 @@ func (o *operation) subscribed(e model.Effect, loaded appserver.Loaded, err erro
 	result.Selection = model.Selection{Model: loaded.Model, Provider: loaded.ModelProvider}
 	// A reply that names a thread we have must not take over its events.
 	if place := o.place(result.Thread); result.Thread != "" && o.s.loaded.get(place) == nil {
-		durable := e.Kind == model.Start || e.Kind == model.Fork
-		o.s.loaded.add(place, &loadedThread{conn: o.lease.Conn, events: o.lease.Subscribe(result.Thread), locks: durable && !o.home.shared()})
+		o.s.loaded.add(place, o.subscribe(result.Thread, e.Kind == model.Start || e.Kind == model.Fork))
 	}
 	return result
 }
 
 func (o *operation) resume(e model.Effect) model.Result {
-	thread := &loadedThread{conn: o.lease.Conn, events: o.lease.Subscribe(e.Thread), locks: !o.home.shared()}
-	wasUnloaded := o.seen.ID == e.Thread && o.seen.Status.Type == appserver.StatusNotLoaded
-	loaded, err := o.lease.ResumeThread(o.s.life, o.fence(e), appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.overrides(model.Selection{})})
+	status := ""
+	if o.seen.ID == e.Thread {
+		status = o.seen.Status.Type
+	}
+	if status == appserver.StatusSystemError {
+		// Codex would not reload it, and a resume would only put off its unloading.
+		return failure(ErrThreadError.Errorf("the last turn of thread %s failed, and the App Server applies no settings to it until it has unloaded it; try again a minute after its last client has left", e.Thread))
+	}
+	params := appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.overrides(model.Selection{})}
+	var err error
+	if params.Config, err = o.withServiceTier(params.Config); err != nil {
+		return failure(err)
+	}
+	thread := o.subscribe(e.Thread, true)
+	loaded, err := o.lease.ResumeThread(o.s.life, o.fence(e), params)
 	if err != nil {
 		thread.close()
 		return o.wrote(e, err)
 	}
 	o.s.loaded.add(o.place(e.Thread), thread)
 	// Codex reloads an idle thread that has no subscriber, and says so first.
-	reloaded := thread.drain(o.s.life, e.Thread)
-	return model.Result{Fresh: (wasUnloaded || reloaded) && loaded.Thread.Status.Type != appserver.StatusActive}
+	reloaded := thread.drain(o.s.life)
+	return model.Result{Fresh: (status == appserver.StatusNotLoaded || reloaded) && loaded.Thread.Status.Type != appserver.StatusActive}
 }
 
 // unsubscribe uses the connection that has the thread, whichever that is. It
@@ -81,13 +92,13 @@ func (o *operation) unsubscribe(e model.Effect) model.Result {
 	if o.lease == nil || o.lease.Conn != thread.conn {
 		lease, usable := thread.conn.Retain()
 		if !usable {
-			o.letGo(e.Thread, thread)
+			thread.letGo(o.s.life)
 			return model.Result{}
 		}
 		o.dropLease()
 		o.lease = lease
 	}
-	thread.drain(o.s.life, e.Thread)
+	thread.freeDescendants(o.s.life)
 	status, err := o.lease.Unsubscribe(o.s.life, nil, e.Thread)
 	if err != nil || !thread.locks || status == appserver.StatusNotLoaded {
 		return o.wrote(e, err)
@@ -103,23 +114,6 @@ func (o *operation) unsubscribe(e model.Effect) model.Result {
 			return model.Result{}
 		}
 	}
-}
-
-// evict takes a thread off a retired connection, which other Chats' turns may
-// keep open, and with it the thread's writer lock, for a long time yet.
-func (o *operation) evict(id string, thread *loadedThread) {
-	o.letGo(id, thread)
-	o.s.loaded.drop(o.place(id))
-}
-
-// letGo may fail: the connection is retired, and closing it does the same.
-func (o *operation) letGo(id string, thread *loadedThread) {
-	ctx, cancel := context.WithTimeout(o.s.life, quietWait)
-	defer cancel()
-	if thread.drain(ctx, id); thread.turn != "" {
-		_ = thread.conn.InterruptTurn(ctx, nil, id, thread.turn)
-	}
-	_, _ = thread.conn.Unsubscribe(ctx, nil, id)
 }
 
 func (o *operation) injectMirror(e model.Effect) model.Result {

@@ -2,6 +2,7 @@ package codexsup
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,16 +13,32 @@ import (
 // loadedThread is a subscription that this process has. Only the operation
 // that has the thread's claim uses it.
 type loadedThread struct {
+	id     string
 	conn   *appserver.Conn
 	events *appserver.Subscription
+	// shared means that other clients may run turns on it, and answer requests.
+	shared bool
+	// locks is false for a thread that has no writer lock of ours to wait for.
+	locks bool
 	// policy is the configuration under which the thread is warm. It is empty
 	// until a turn has been started.
 	policy string
-	// turn is the native turn that was last seen to be running.
+	// turn is our own native turn, while that runs.
 	turn string
-	// locks is false for a thread that has no writer lock of ours to wait for.
-	locks bool
-	idle  *time.Timer
+	// descendants are the threads that it spawned, to which Codex subscribes us
+	// unasked, each with the turn that it runs.
+	descendants map[string]string
+	// unheard are the requests that descendants made between the Chat's turns.
+	unheard []*appserver.Request
+	idle    *time.Timer
+}
+
+func (o *operation) subscribe(id string, durable bool) *loadedThread {
+	shared := o.home.shared()
+	return &loadedThread{
+		id: id, conn: o.lease.Conn, events: o.lease.Subscribe(id),
+		shared: shared, locks: durable && !shared, descendants: map[string]string{},
+	}
 }
 
 type loadedThreads struct {
@@ -45,12 +62,18 @@ func (l *loadedThreads) add(p model.Place, thread *loadedThread) {
 	l.threads[p] = thread
 }
 
-func (l *loadedThreads) drop(p model.Place) {
+// take removes a thread, if it is there, and leaves its subscription to the caller.
+func (l *loadedThreads) take(p model.Place) *loadedThread {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if thread := l.threads[p]; thread != nil {
+	thread := l.threads[p]
+	delete(l.threads, p)
+	return thread
+}
+
+func (l *loadedThreads) drop(p model.Place) {
+	if thread := l.take(p); thread != nil {
 		thread.close()
-		delete(l.threads, p)
 	}
 }
 
@@ -84,20 +107,63 @@ func (t *loadedThread) close() {
 
 // drain takes the events that have arrived, and reports whether Codex unloaded
 // the thread among them.
-func (t *loadedThread) drain(ctx context.Context, id string) (unloaded bool) {
+func (t *loadedThread) drain(ctx context.Context) (unloaded bool) {
 	for t.events.Pending() > 0 {
 		event, err := t.events.Next(ctx)
 		if err != nil {
 			break
 		}
-		if event.ThreadID != id {
-			continue
-		}
-		if event.Method == appserver.EventTurnStarted {
+		switch {
+		case event.ThreadID != t.id:
+			t.noteDescendant(event)
+			t.unheard = slices.DeleteFunc(t.unheard, func(r *appserver.Request) bool { return r.ID == event.ResolvedID })
+			if event.Request != nil {
+				t.unheard = append(t.unheard, event.Request)
+			}
+		case event.Method == appserver.EventTurnStarted && !t.shared:
 			t.turn = event.TurnID
+		case event.Method == appserver.EventThreadClosed, event.Status != nil && event.Status.Type == appserver.StatusNotLoaded:
+			unloaded = true
 		}
-		unloaded = unloaded || event.Method == appserver.EventThreadClosed ||
-			event.Status != nil && event.Status.Type == appserver.StatusNotLoaded
 	}
 	return unloaded
+}
+
+func (t *loadedThread) noteDescendant(event appserver.Event) {
+	switch event.Method {
+	case appserver.EventTurnStarted:
+		t.descendants[event.ThreadID] = event.TurnID
+	case appserver.EventTurnCompleted:
+		t.descendants[event.ThreadID] = ""
+	case appserver.EventThreadClosed:
+		delete(t.descendants, event.ThreadID)
+	}
+}
+
+// freeDescendants comes before letting go of the thread. Each has a writer lock
+// of its own, and one that ran on would have nobody to ask or to report to.
+func (t *loadedThread) freeDescendants(ctx context.Context) {
+	t.drain(ctx)
+	for id, turn := range t.descendants {
+		if t.shared {
+			turn = ""
+		}
+		t.leave(ctx, id, turn)
+	}
+}
+
+// letGo is for a thread that no operation will unsubscribe.
+func (t *loadedThread) letGo(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, quietWait)
+	defer cancel()
+	t.freeDescendants(ctx)
+	t.leave(ctx, t.id, t.turn)
+}
+
+// leave may fail: closing the connection does the same in the end.
+func (t *loadedThread) leave(ctx context.Context, id, turn string) {
+	if turn != "" {
+		_ = t.conn.InterruptTurn(ctx, nil, id, turn)
+	}
+	_, _ = t.conn.Unsubscribe(ctx, nil, id)
 }

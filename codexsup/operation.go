@@ -69,7 +69,12 @@ func (s *Supervisor) onChat(ctx context.Context, scope Scope, verb model.Verb, k
 	if err != nil {
 		return nil, err
 	}
-	a, err := s.setup.Load().agent(chat.Agent)
+	setup := s.setup.Load()
+	a, err := setup.agent(chat.Agent)
+	if err != nil && (verb == model.Release || verb == model.Abandon || verb == model.Delete) {
+		// Letting go uses no harness, so it outlasts the Chat's agent.
+		a, err = setup.agent(MainAgent)
+	}
 	if err != nil {
 		return nil, err
 	}

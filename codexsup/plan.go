@@ -24,6 +24,8 @@ const sideRules = `This is a side question. Answer the newest user message and n
 Do not go on with the earlier work, and do not change files or any other state.
 Tool calls, approvals and plans in the history are there for reference. They grant you nothing now.`
 
+const serviceTier = "service_tier"
+
 // plan is the harness configuration for one operation. Start, fork and resume
 // all take their parameters from it.
 type plan struct {
@@ -51,7 +53,7 @@ func (o *operation) makePlan() (plan, error) {
 	switch {
 	case side:
 		harness.ApprovalPolicy, harness.Sandbox = "never", appserver.SandboxReadOnly
-	case o.chat.FullAccess:
+	case o.chat.FullAccess && !harness.Sandboxed:
 		harness.ApprovalPolicy, harness.Sandbox = "never", appserver.SandboxFullAccess
 	}
 	config, err := o.lease.ReadConfig(o.ctx, p.cwd)
@@ -71,8 +73,14 @@ func (o *operation) makePlan() (plan, error) {
 	for name, value := range harness.Env {
 		p.config["shell_environment_policy.set."+name], _ = jsonx.Marshal(value)
 	}
+	if side && config.Sandbox.Type == appserver.PolicyProfile {
+		// A profile may hide files, and the read-only sandbox would show them all.
+		for _, feature := range []string{"shell_tool", "view_image", "multi_agent", "multi_agent_v2"} {
+			p.config["features."+feature] = jsonx.Raw("false")
+		}
+	}
 	if o.chat.Fast {
-		p.config["service_tier"] = jsonx.Raw(`"fast"`)
+		p.config[serviceTier] = jsonx.Raw(`"fast"`)
 	}
 	instructions := cmp.Or(harness.Instructions, defaultInstructions)
 	if harness.Prompt != nil {
@@ -88,6 +96,25 @@ func (o *operation) makePlan() (plan, error) {
 	}
 	p.instructions = &instructions
 	return p, nil
+}
+
+// withServiceTier names the user's tier in a resume that names none. Codex
+// would restore the thread's last one, and `/codex fast off` would do nothing.
+func (o *operation) withServiceTier(config map[string]jsonx.Raw) (map[string]jsonx.Raw, error) {
+	if config[serviceTier] != nil || o.req.Verb == model.Relay {
+		return config, nil
+	}
+	var user struct {
+		Config struct {
+			Tier string `json:"service_tier"`
+		} `json:"config"`
+	}
+	if err := o.lease.Call(o.ctx, "config/read", map[string]string{"cwd": o.plan.cwd}, &user); err != nil {
+		return nil, nativeError(err, "")
+	}
+	config = maps.Clone(config)
+	config[serviceTier] = jsonx.Raw(strconv.Quote(cmp.Or(user.Config.Tier, "default")))
+	return config, nil
 }
 
 // overrides always load a thread read-only. Codex answers a writable sandbox

@@ -2,14 +2,21 @@ package codexsup
 
 import (
 	"context"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
 
 // Release frees a Chat's thread, so that Codex itself can resume it at once.
 // The Chat stays bound, and takes in the turns that are added there. An idle
 // Chat does this by itself after [Options.IdleRelease].
+//
+// Threads that it spawned are freed with it. Release interrupts one that is still
+// working, where an idle Chat waits for it.
 func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
 	o, err := s.onChat(ctx, ScopeWrite, model.Release, key)
 	if err != nil {
@@ -27,13 +34,59 @@ func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
 	return handoff, nil
 }
 
-// releaseWhenIdle acts as the owner: letting go must not depend on the rights
-// that the last sender has by then.
-func (c *core) releaseWhenIdle(key string, thread model.Place) {
-	c.loaded.whenIdle(thread, max(c.opts.IdleRelease, pollInterval), func() {
-		if _, err := c.owner().Release(c.open, key); err != nil {
-			// Another process may have the claim, and be waiting for the thread.
-			c.releaseWhenIdle(key, thread)
-		}
+// descendantPoll is how often a thread is looked at whose descendants work on.
+const descendantPoll = 5 * time.Second
+
+func (c *core) releaseWhenIdle(place model.Place, after time.Duration) {
+	c.loaded.whenIdle(place, max(after, pollInterval), func() {
+		c.spawn(func() {
+			if c.descendantWorks(place) {
+				c.releaseWhenIdle(place, descendantPoll)
+			} else if err := c.releaseIdle(place); err != nil {
+				// Another process may have the claim, and be waiting for the thread.
+				c.releaseWhenIdle(place, c.opts.IdleRelease)
+			}
+		})
 	})
+}
+
+// descendantWorks reports whether a release would cut a descendant short. One
+// that waits for an answer does not count, since no turn is there to give it.
+func (c *core) descendantWorks(place model.Place) bool {
+	thread := c.loaded.get(place)
+	if thread == nil {
+		return false
+	}
+	descendants, err := thread.conn.Descendants(c.open, place.Thread)
+	return err == nil && slices.ContainsFunc(descendants, func(d appserver.Thread) bool {
+		return d.Status.Type == appserver.StatusActive && len(d.Status.ActiveFlags) == 0
+	})
+}
+
+// releaseIdle acts as the owner: letting go must not depend on the rights that
+// the last sender has by then. Another process may have deleted, reset or
+// rebound the Chat, and then there is no claim left to take.
+func (c *core) releaseIdle(place model.Place) error {
+	var (
+		key     string
+		unbound *loadedThread
+	)
+	// An update, so that no Chat binds the thread between the look and the take.
+	err := c.store.Update(c.open, func(tx store.Tx) error {
+		users, err := tx.Users(place)
+		if i := slices.IndexFunc(users, func(chat store.Chat) bool { return chat.Thread == place.Thread }); i >= 0 {
+			key = users[i].Key
+		} else if err == nil {
+			unbound = c.loaded.take(place)
+		}
+		return err
+	})
+	if unbound != nil {
+		unbound.letGo(c.life)
+		unbound.close()
+	}
+	if key != "" {
+		_, err = c.owner().Release(c.open, key)
+	}
+	return err
 }

@@ -34,9 +34,23 @@ func (t *liveTurn) offer(request Request, reply func(context.Context, Answer) er
 				return
 			}
 		}
-		t.emit(Event{Type: EventNotice, Text: "Nobody could answer a request for approval or input, so it was declined."})
-		_ = t.answer(request.ID, Answer{Decision: Decline}) // it is settled either way
+		t.decline(request.ID)
 	})
+}
+
+func (t *liveTurn) decline(id string) {
+	t.emit(Event{Type: EventNotice, Text: "Nobody could answer a request for approval or input, so it was declined."})
+	_ = t.answer(id, Answer{Decision: Decline}) // it is settled either way
+}
+
+// declineDescendants comes at the end of a turn. Codex drops the turn's own
+// requests then, but a descendant would wait for its answer for ever.
+func (t *liveTurn) declineDescendants() {
+	for _, request := range t.waiting() {
+		if request.ThreadID != "" {
+			t.decline(request.ID)
+		}
+	}
 }
 
 func (t *liveTurn) answer(id string, answer Answer) error {

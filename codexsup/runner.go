@@ -61,7 +61,7 @@ func (o *operation) startTurn(e model.Effect) model.Result {
 
 func (o *operation) compact(e model.Effect) model.Result {
 	o.running = e.Thread
-	o.s.loaded.get(o.place(e.Thread)).drain(o.s.life, e.Thread)
+	o.s.loaded.get(o.place(e.Thread)).drain(o.s.life)
 	err := o.lease.CompactThread(o.s.life, o.fence(e), e.Thread)
 	if err == nil {
 		o.begin()
@@ -81,6 +81,10 @@ type progress struct {
 // reported the user's message or, for AwaitTurn, until the turn ends.
 func (o *operation) serve(e model.Effect) model.Result {
 	thread := o.s.loaded.get(o.place(o.running))
+	for _, request := range thread.unheard {
+		o.takeRequest(request, request.ThreadID)
+	}
+	thread.unheard = nil
 	for o.ended == nil {
 		event, err := thread.events.Next(o.s.life)
 		if err != nil {
@@ -100,6 +104,7 @@ func (o *operation) hear(thread *loadedThread, event appserver.Event) error {
 	descendant := ""
 	if event.ThreadID != o.running {
 		descendant = event.ThreadID
+		thread.noteDescendant(event)
 	} else {
 		if o.native == "" && event.Method == appserver.EventTurnStarted {
 			o.native = event.TurnID // a compaction's reply names no turn
@@ -126,6 +131,7 @@ func (o *operation) hear(thread *loadedThread, event appserver.Event) error {
 		o.takeControl()
 	case event.Method == appserver.EventTurnCompleted:
 		thread.turn = ""
+		o.turn.declineDescendants()
 		o.hearEnd(event.Turn)
 	case event.Method == appserver.EventThreadClosed && thread.turn != "":
 		return ErrUnavailable.Errorf("Codex closed the thread in mid-turn")
