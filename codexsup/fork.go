@@ -76,7 +76,7 @@ func (o *operation) observe(e model.Effect) model.Result {
 		return failure(ErrUnavailable.Errorf("the tools in the rollout of thread %s are not those that it was made with, so it is not forked", e.Thread))
 	}
 	found := false
-	for turn, err := range pageTurns(o.ctx, o.lease.Conn, appserver.TurnsParams{ThreadID: e.Thread, Limit: nativePage, ItemsView: "summary"}) {
+	for turn, err := range pageTurns(o.ctx, o.lease.Conn, appserver.TurnsParams{ThreadID: e.Thread, Limit: nativePage, ItemsView: summaryView}) {
 		if err != nil {
 			return misread(e, err)
 		}
@@ -102,7 +102,7 @@ func (o *operation) readBack(e model.Effect) model.Result {
 	if lineage.Tools, _, err = o.declaredIn(file); err != nil {
 		return failure(err)
 	}
-	page, err := o.lease.ListTurns(o.ctx, appserver.TurnsParams{ThreadID: e.Thread, Limit: 1, ItemsView: "summary"})
+	page, err := o.lease.ListTurns(o.ctx, appserver.TurnsParams{ThreadID: e.Thread, Limit: 1, ItemsView: bareView})
 	if err != nil && !errors.Is(err, appserver.ErrNotMaterialized) {
 		return misread(e, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/holder"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/model"
 )
@@ -16,9 +17,17 @@ import (
 // nativePage is the most turns that Codex gives at once.
 const nativePage = 100
 
+// The views of a turn that leave out its tool activity, and all of its items.
+const (
+	summaryView = "summary"
+	bareView    = "notLoaded"
+)
+
+var tooLargeToShow = appserver.Item{Type: appserver.ItemAgentMessage, Raw: jsonx.Raw(`{"text":"[A turn that is too large to show]"}`)}
+
 // turnsBack reads a thread's turns, newest first, beginning with a page of the
 // given size. A page that is too large is asked for again in smaller parts, and
-// a single such turn without its tool activity.
+// a single such turn without its tool activity, or else as a placeholder.
 func turnsBack(ctx context.Context, conn *appserver.Conn, thread string, first int) iter.Seq2[appserver.Turn, error] {
 	return pageTurns(ctx, conn, appserver.TurnsParams{ThreadID: thread, Limit: first})
 }
@@ -33,7 +42,10 @@ func pageTurns(ctx context.Context, conn *appserver.Conn, params appserver.Turns
 				params.Limit = max(1, params.Limit/8)
 				continue
 			case tooLarge && params.ItemsView == "":
-				params.ItemsView = "summary"
+				params.ItemsView = summaryView
+				continue
+			case tooLarge && params.ItemsView == summaryView:
+				params.ItemsView = bareView
 				continue
 			case errors.Is(err, appserver.ErrNotMaterialized):
 				return
@@ -45,6 +57,9 @@ func pageTurns(ctx context.Context, conn *appserver.Conn, params appserver.Turns
 				return
 			}
 			for _, turn := range page.Turns {
+				if params.ItemsView == bareView {
+					turn.Items = []appserver.Item{tooLargeToShow}
+				}
 				if !yield(turn, nil) {
 					return
 				}
@@ -58,13 +73,37 @@ func pageTurns(ctx context.Context, conn *appserver.Conn, params appserver.Turns
 	}
 }
 
-// stillRunning reports whether the newest turn is unfinished for good reason.
+// withTrueStatus gives the newest turn as in progress exactly if it still runs.
+// One that seems to have died is read again: its process may have finished it
+// and left between the read and the look at the lock.
+func (o *operation) withTrueStatus(thread string, turns iter.Seq2[appserver.Turn, error]) iter.Seq2[appserver.Turn, error] {
+	return func(yield func(appserver.Turn, error) bool) {
+		read := func(trusted bool) (done bool) {
+			newest := true
+			for turn, err := range turns {
+				if newest && err == nil && turn.Unfinished() {
+					if o.stillRunning(thread, turn) {
+						turn.Status = appserver.TurnInProgress
+					} else if !trusted {
+						return false
+					}
+				}
+				if newest = false; !yield(turn, err) {
+					break
+				}
+			}
+			return true
+		}
+		if !read(false) {
+			read(true)
+		}
+	}
+}
+
+// stillRunning reports whether an unfinished turn is so for good reason.
 // One that runs in another process reads as interrupted, as does one whose
 // process died; only the writer lock tells them apart.
 func (o *operation) stillRunning(thread string, turn appserver.Turn) bool {
-	if !turn.Unfinished() {
-		return false
-	}
 	if turn.Status != string(Interrupted) || o.lease == nil {
 		return true
 	}
@@ -94,7 +133,7 @@ func (o *operation) readMirror(e model.Effect) model.Result {
 		read    int
 	)
 	cutting := e.Turn != ""
-	for turn, err := range turns {
+	for turn, err := range o.withTrueStatus(e.Thread, turns) {
 		if err != nil {
 			return misread(e, err)
 		}
@@ -105,7 +144,7 @@ func (o *operation) readMirror(e model.Effect) model.Result {
 			}
 			continue
 		}
-		if read == 1 && o.stillRunning(e.Thread, turn) {
+		if read == 1 && turn.Status == appserver.TurnInProgress {
 			continue
 		}
 		if result.Marker == "" {
@@ -148,9 +187,10 @@ func (o *operation) scrub(text string) string {
 // readTail reads the turns that the Chat's log does not account for.
 func (o *operation) readTail(e model.Effect) model.Result {
 	result := model.Result{Marker: e.Turn}
-	var tail []appserver.Turn
+	// Only messages are kept, since a turn's items hold on to its whole page.
+	var tail [][]mirror.Message
 	newest := true
-	for turn, err := range turnsBack(o.ctx, o.lease.Conn, e.Thread, 1) {
+	for turn, err := range o.withTrueStatus(e.Thread, turnsBack(o.ctx, o.lease.Conn, e.Thread, 1)) {
 		if err != nil {
 			return misread(e, err)
 		}
@@ -163,17 +203,16 @@ func (o *operation) readTail(e model.Effect) model.Result {
 		} else if known {
 			break
 		}
-		if newest && o.stillRunning(e.Thread, turn) {
+		running := newest && turn.Status == appserver.TurnInProgress
+		if newest = false; running {
 			result.Seen.Active = true
-		} else {
-			tail = append(tail, turn)
+			continue
 		}
-		newest = false
-	}
-	o.arrived = nil
-	for _, turn := range slices.Backward(tail) {
+		if len(tail) == 0 {
+			result.Marker = turn.ID
+		}
 		messages := o.scrubbed(mirror.Visible(turn))
-		o.arrived, result.Marker = append(o.arrived, messages...), turn.ID
+		tail = append(tail, messages)
 		if e.Send != "" && slices.ContainsFunc(messages, func(m mirror.Message) bool { return m.ClientID == e.Send }) {
 			result.Found = true
 			if e.Send == o.req.Send && o.running != "" {
@@ -181,6 +220,8 @@ func (o *operation) readTail(e model.Effect) model.Result {
 			}
 		}
 	}
+	slices.Reverse(tail)
+	o.arrived = slices.Concat(tail...)
 	return result
 }
 

@@ -1,0 +1,150 @@
+package codexsup_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+func TestChatGoesOnAfterItsThreadWasArchivedAndRestoredOnASharedServer(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	source := f.source("from the source")
+	other := f.share()
+	key := f.branch(source.ID).Key
+	f.say(key, "one")
+	thread := f.history(key).ThreadID
+	f.ok(other.ArchiveThread(f.ctx, nil, thread))
+	_, err := f.try(key, codexsup.Input{Text: "must not run"})
+	f.refused(err, codexsup.ErrIneligible)
+	f.ok(other.Write(f.ctx, nil, "thread/unarchive", map[string]string{"threadId": thread}, nil))
+	f.say(key, "two")
+	same(t, "the number of refreshes", f.home.Model.Last().Count(refreshWords), 1)
+}
+
+func TestFailedThreadThatASharedServerKeepsLoadedNamesItsCause(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	source := f.source("from the source")
+	f.share()
+	key := f.branch(source.ID).Key
+	f.home.Model.Enqueue(codextest.Fail("quota"))
+	_, err := f.try(key, codexsup.Input{Text: "doomed"})
+	f.refused(err, codexsup.ErrTurnFailed)
+	f.restart()
+	_, err = f.try(key, codexsup.Input{Text: "must not run unconfigured"})
+	f.refused(err, codexsup.ErrThreadError)
+}
+
+func TestChatGoesOnAfterAForeignTurnThatNoFrameCanHold(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	adjust := f.opts.AppServer
+	f.opts.AppServer = func(o *appserver.Options) {
+		adjust(o)
+		o.MaxFrame = 256 << 10
+	}
+	key := f.chat("one")
+	handoff, err := f.sup().Release(f.ctx, key)
+	f.ok(err)
+	codex := f.home.Dial(t)
+	_, err = codextest.RunTurn(f.ctx, codex, handoff.ThreadID, strings.Repeat("long ", 60_000))
+	f.ok(err)
+	f.ok(codex.Close())
+	f.say(key, "two")
+	sameList(t, "the replies", f.said(key, "assistant"), "re from the source", codextest.Echo("one"), "[A turn that is too large to show]", codextest.Echo("two"))
+	f.fork(key, f.messageID(key, "two"))
+}
+
+func TestForeignTurnThatEndsWhileItIsReadKeepsItsReply(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	key := f.chat("one")
+	handoff, err := f.sup().Release(f.ctx, key)
+	f.ok(err)
+	codex := f.home.Dial(t)
+	finish := f.runElsewhere(codex, handoff.ThreadID, "theirs")
+	f.proxy.Add(codextest.Rule{Method: "thread/turns/list", BeforeReply: func(codextest.Call) {
+		finish()
+		_ = codex.Close()
+	}})
+	f.history(key)
+	sameList(t, "the replies", f.said(key, "assistant"), "re from the source", codextest.Echo("one"), "re theirs")
+}
+
+func TestForkWorksAfterCodexUsedTheThreadThroughALinkedHome(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	user := t.TempDir()
+	f.opts.CodexHome = filepath.Join(user, ".codex")
+	f.ok(os.Symlink(f.home.Dir, f.opts.CodexHome))
+	source := f.source("from the source")
+	options := f.home.Options()
+	options.Home = ""
+	options.Env = append(options.Env, "HOME="+user, "CODEX_HOME=")
+	codex := codextest.Dial(t, options)
+	key := f.branch(source.ID).Key
+	f.say(key, "one")
+	handoff, err := f.sup().Release(f.ctx, key)
+	f.ok(err)
+	_, err = codextest.RunTurn(f.ctx, codex, handoff.ThreadID, "typed in Codex")
+	f.ok(err)
+	_, err = codex.ListThreads(f.ctx, appserver.ListParams{Limit: 10})
+	f.ok(err)
+	f.ok(codex.Close())
+	f.ask(key, "aside")
+	f.say(f.fork(key, f.messageID(key, "typed in Codex")).Key, "in the child")
+	f.ok(f.archive(source.ID))
+}
+
+func TestRolloutWithNoTurnEventsContinuesForksAndBinds(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.opts.Settings.AppServer.HomeScope = codexsup.UserHome
+	source := f.source("one", "two", "three")
+	var old strings.Builder
+	for line := range strings.Lines(f.read(source.Path)) {
+		if !strings.Contains(line, `"turn_id"`) {
+			old.WriteString(line)
+		}
+	}
+	f.ok(os.WriteFile(source.Path, []byte(old.String()), 0o600))
+	key := f.branch(source.ID).Key
+	sameList(t, "the replies", f.said(key, "assistant"), "re one", "re two", "re three")
+	f.say(key, "four")
+	sameList(t, "the replies in the input", f.home.Model.Last().Texts("assistant"), "re one", "re two", "re three")
+	sameList(t, "the fork's prompts", f.said(f.fork(key, f.messageID(key, "two")).Key, "user"), "one")
+
+	bound := f.ordinaryChat("")
+	_, err := f.sup().Bind(f.ctx, bound, codexsup.Ref{ThreadID: source.ID})
+	f.ok(err)
+	f.say(bound, "five")
+	f.restart()
+	sameList(t, "the bound Chat's prompts", f.said(bound, "user"), "five")
+}
+
+func TestNativeRevertImportsNothingTwice(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.chat("one", "two")
+	handoff, err := f.sup().Release(f.ctx, key)
+	f.ok(err)
+	codex := f.home.Dial(t)
+	_, err = codex.ResumeThread(f.ctx, nil, appserver.ResumeParams{ThreadID: handoff.ThreadID})
+	f.ok(err)
+	page, err := codex.ListTurns(f.ctx, appserver.TurnsParams{ThreadID: handoff.ThreadID, Limit: 1})
+	f.ok(err)
+	f.ok(codex.Write(f.ctx, nil, "thread/revert", map[string]string{"threadId": handoff.ThreadID, "beforeTurnId": page.Turns[0].ID}, nil))
+	f.ok(codex.Close())
+	f.say(key, "three")
+	sameList(t, "the prompts", f.said(key, "user"), "from the source", "one", "two", "three")
+	_, err = f.sup().Fork(f.ctx, key, f.messageID(key, "two"))
+	f.refused(err, codexsup.ErrIneligible)
+	f.say(f.fork(key, f.messageID(key, "three")).Key, "in the child")
+	sameList(t, "the replies in the input", f.home.Model.Last().Texts("assistant"), "re from the source", codextest.Echo("one"))
+}
