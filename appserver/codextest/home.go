@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
+
+	"github.com/gofrs/flock"
 )
 
 // TB is the part of [testing.TB] that this package uses.
@@ -28,6 +30,7 @@ type Home struct {
 
 	fatalf func(format string, args ...any)
 	added  atomic.Int64
+	lock   *flock.Flock // of a cached home
 }
 
 // NewHome makes a home that lasts until the test ends. It starts no Codex.
@@ -111,8 +114,13 @@ func createHome(dir, codex string) (*Home, error) {
 	return h, nil
 }
 
-// Close stops the home's model.
-func (h *Home) Close() { h.Model.Close() }
+// Close stops the home's model, and frees a cached home for its next user.
+func (h *Home) Close() {
+	h.Model.Close()
+	if h.lock != nil {
+		_ = h.lock.Close()
+	}
+}
 
 // Env returns the variables that point a program at this home and its Codex.
 func (h *Home) Env() []string {
