@@ -66,7 +66,7 @@ func (m *message) fault(found traces) string {
 		return "shows as delivered, but is not in the thread"
 	case found.delivery == model.Undelivered && found.inThread > 0:
 		return "shows as undelivered, but is in the thread"
-	case found.delivery == model.Sending:
+	case found.delivery == model.InFlight:
 		return "was never settled"
 	}
 	return ""

@@ -18,6 +18,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/codexsup/tools"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -27,6 +28,8 @@ const (
 	hostVariable = "CODEXSUP_BENCH_HOST"
 	// idleRelease is short, so that the audit need not wait minutes for it.
 	idleRelease = 3 * time.Second
+	// fullPool is the descriptors of the nine connections that the store may keep.
+	fullPool = 9 * 3
 )
 
 // vitals is what a server must give back once the load is gone.
@@ -36,8 +39,8 @@ type vitals struct {
 	Heap       float64
 	Stacks     string
 
-	resident              float64
-	descriptors, children int
+	resident                          float64
+	storeFiles, descriptors, children int
 }
 
 // serveAsHost wires a Gateway and a Supervisor as `codexsup serve` does, and
@@ -52,7 +55,10 @@ func serveAsHost(ctx context.Context) error {
 		return err
 	}
 	defer g.Close()
-	sup, err := codexsup.Open(ctx, codexsup.Options{Resident: true, Fleet: g, IdleRelease: idleRelease})
+	sup, err := codexsup.Open(ctx, codexsup.Options{
+		Resident: true, Fleet: g, IdleRelease: idleRelease,
+		Agents: map[string]codexsup.Harness{codexsup.MainAgent: {Tools: tools.All()}},
+	})
 	if err != nil {
 		return err
 	}
@@ -116,7 +122,8 @@ func (h *host) vitals() (v vitals, err error) {
 	}
 	err = h.readLine(&v)
 	p := h.process()
-	v.resident, v.descriptors, v.children = p.resident(), p.descriptors(), len(p.children())
+	v.resident, v.children = p.resident(), len(p.children())
+	v.storeFiles, v.descriptors = p.descriptors()
 	return v, err
 }
 
@@ -152,7 +159,8 @@ func (before vitals) compare(after vitals) (rows [][]string, violations []string
 		{"Live heap, MiB", before.Heap, after.Heap, 2},
 		{"Resident memory, MiB", before.resident, after.resident, before.resident / 2},
 		{"Goroutines", float64(before.Goroutines), float64(after.Goroutines), 0},
-		{"Descriptors", float64(before.descriptors), float64(after.descriptors), 0},
+		{"Descriptors of the store's pool", float64(before.storeFiles), float64(after.storeFiles), float64(fullPool - before.storeFiles)},
+		{"Other descriptors", float64(before.descriptors), float64(after.descriptors), 0},
 		{"Child processes", float64(before.children), float64(after.children), 0},
 	} {
 		met := m.after <= m.before+m.room

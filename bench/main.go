@@ -3,24 +3,16 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
-	"fmt"
 	"io"
 	"log"
 	"os"
 	"os/signal"
 	"runtime"
 	"syscall"
-	"time"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/internal/openclawtest"
 )
-
-type options struct {
-	seed           uint64
-	load           time.Duration
-	clients, chats int
-}
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -43,27 +35,32 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if opts.prepare {
+		return prepare(ctx, opts)
+	}
+	if opts.openClawDir != "" {
+		if err := leaveNetwork(ctx); err != nil {
+			return err
+		}
+	}
 	scratch, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	return runLoad(ctx, opts, scratch, out)
+	if opts.load > 0 {
+		return runLoad(ctx, opts, scratch, out)
+	}
+	return runSpeed(ctx, opts, scratch, out)
 }
 
-func parse(args []string) (opts options, err error) {
-	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	flags.Uint64Var(&opts.seed, "seed", codextest.BenchmarkSeed, "seed of the homes and of the load")
-	flags.DurationVar(&opts.load, "load", 0, "run the load test for this long, and time nothing")
-	flags.IntVar(&opts.clients, "clients", 50, "clients of the load test, those that send among them")
-	flags.IntVar(&opts.chats, "chats", 20, "local Chats that stream in the load test")
-	if err := flags.Parse(args); err != nil {
-		return opts, err
+// leaveNetwork first fetches what the run needs: Codex, and the CLI's modules.
+func leaveNetwork(ctx context.Context) error {
+	_, err := codextest.Find(ctx, notice)
+	if err := errors.Join(err, build(ctx, os.DevNull)); err != nil {
+		return err
 	}
-	if flags.NArg() > 0 {
-		return opts, fmt.Errorf("%q is no flag; -help lists them", flags.Arg(0))
-	}
-	return opts, nil
+	return openclawtest.Isolate()
 }
 
 func notice(text string) { log.Print(text) }

@@ -48,7 +48,13 @@ func (p process) children() (children []process) {
 	return children
 }
 
-func (p process) descriptors() int {
+// descriptors counts the open files of the store apart from the rest.
+func (p process) descriptors() (ofStore, others int) {
 	entries, _ := os.ReadDir(p.path("fd"))
-	return len(entries)
+	for _, entry := range entries {
+		if target, _ := os.Readlink(p.path("fd/" + entry.Name())); strings.Contains(target, "/chats.db") {
+			ofStore++
+		}
+	}
+	return ofStore, len(entries) - ofStore
 }

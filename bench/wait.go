@@ -9,7 +9,7 @@ import (
 )
 
 // patience bounds one call or wait. It is generous, for a loaded machine.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // sleep reports whether ctx outlasted d.
 func sleep(ctx context.Context, d time.Duration) bool {

@@ -22,29 +22,14 @@ import (
 
 var catalogSizes = flag.String("catalog.threads", "5000", "sizes of the homes for the catalog's benchmarks, such as 5000,50000")
 
-// cachedHome is a fixture on a generated home that Codex has indexed. The home
-// stays in the user's cache folder, since a large one takes minutes to index.
-func cachedHome(b *testing.B, name string, threads func() []codextest.Thread) *fixture {
+func cachedHome(b *testing.B, recipe codextest.Recipe) *fixture {
+	home, err := codextest.CachedHome(b.Context(), recipe, func(text string) { b.Log(text) })
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(home.Close)
 	f := newFixture(b)
-	f.ctx = b.Context()
-	cache, err := os.UserCacheDir()
-	f.ok(err)
-	probe := f.dial(f.home.Options())
-	dir := filepath.Join(cache, "codexsup", "bench", probe.Info().Version, name)
-	f.ok(probe.Close())
-	ready := filepath.Join(dir, "ready")
-	if !exists(ready) {
-		f.ok(os.RemoveAll(dir))
-	}
-	f.home, err = codextest.CreateHome(f.ctx, dir, nil)
-	f.ok(err)
-	b.Cleanup(f.home.Close)
-	f.opts.CodexHome = f.home.Dir
-	if !exists(ready) {
-		f.ok(f.home.Store(threads()))
-		f.ok(f.dial(f.home.Options()).Close())
-		f.ok(os.WriteFile(ready, nil, 0o600))
-	}
+	f.home, f.opts.CodexHome = home, home.Dir
 	return f
 }
 
@@ -55,7 +40,7 @@ func atEachSize(b *testing.B, bench func(b *testing.B, f *fixture)) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			bench(b, cachedHome(b, size, func() []codextest.Thread { return codextest.Varied(1, n) }))
+			bench(b, cachedHome(b, codextest.VariedRecipe(codextest.BenchmarkSeed, n)))
 		})
 	}
 }
@@ -239,13 +224,13 @@ func BenchmarkCatalogHeap(b *testing.B) {
 	}
 	atEachSize(b, measure)
 	b.Run("huge-prompts", func(b *testing.B) {
-		measure(b, cachedHome(b, "huge-prompts", func() []codextest.Thread {
+		measure(b, cachedHome(b, codextest.Recipe{Name: "huge-prompts", Threads: func() []codextest.Thread {
 			threads, prompt := codextest.Varied(1, 1000), strings.Repeat("log line\n", 100_000)
 			for i := 0; i < len(threads); i += 20 {
 				threads[i].Turns[0].User = prompt
 			}
 			return threads
-		}))
+		}}))
 	})
 }
 

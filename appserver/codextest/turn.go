@@ -16,7 +16,7 @@ func NewThread(ctx context.Context, conn *appserver.Conn, prompts ...string) (st
 		return "", err
 	}
 	for _, prompt := range prompts {
-		if _, err := runLoaded(ctx, conn, started.Thread.ID, prompt); err != nil {
+		if _, err := RunLoaded(ctx, conn, started.Thread.ID, prompt); err != nil {
 			return "", err
 		}
 	}
@@ -30,14 +30,15 @@ func RunTurn(ctx context.Context, conn *appserver.Conn, threadID, text string) (
 	// Only a resume subscribes conn to a thread that another client has loaded.
 	// A new thread cannot be resumed yet, but is subscribed already.
 	_, errResume := conn.ResumeThread(ctx, nil, appserver.ResumeParams{ThreadID: threadID})
-	turn, err := runLoaded(ctx, conn, threadID, text)
+	turn, err := RunLoaded(ctx, conn, threadID, text)
 	if err != nil && errResume != nil {
 		return turn, errResume
 	}
 	return turn, err
 }
 
-func runLoaded(ctx context.Context, conn *appserver.Conn, threadID, text string) (appserver.Turn, error) {
+// RunLoaded is [RunTurn] for a thread that conn has loaded already.
+func RunLoaded(ctx context.Context, conn *appserver.Conn, threadID, text string) (appserver.Turn, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	events := conn.Subscribe(threadID)

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"slices"
+	"time"
+)
+
+// feature is a row of the tables. It is in milliseconds unless it names a unit.
+type feature string
+
+const (
+	firstPage    feature = "Start to first page"
+	wholeCatalog feature = "Start to whole catalog"
+	warmPage     feature = "Warm page of 50"
+	searchHit    feature = "Title search, one hit"
+	searchMiss   feature = "Title search, no hit"
+	listRate     feature = "Lists a second, 16 clients"
+	showing      feature = "Another process's thread shows"
+	fromShell    feature = "`sessions` from the shell"
+	transcript   feature = "Transcript page"
+	continuing   feature = "Continue"
+	firstTurn    feature = "First turn"
+	laterTurn    feature = "Later turn"
+	forking      feature = "Fork"
+	sideQuestion feature = "Side question"
+	archiving    feature = "Archive"
+	idleOwn      feature = "Idle, MiB"
+	idleAll      feature = "Idle with children, MiB"
+	usedOwn      feature = "After turns, MiB"
+	usedAll      feature = "After turns with children, MiB"
+	peakOwn      feature = "Peak of `sessions`, MiB"
+
+	continuingLong feature = "Continue on a thread of 5,000 turns"
+	committing     feature = "One synced commit of the store"
+)
+
+var features = []feature{
+	firstPage, wholeCatalog, warmPage, searchHit, searchMiss, listRate, showing, fromShell, transcript, continuing,
+	firstTurn, laterTurn, forking, sideQuestion, archiving, idleOwn, idleAll, usedOwn, usedAll, peakOwn,
+}
+
+// series names the samples of one feature through one interface on one home,
+// or those of bare Codex that were taken in turn with them.
+type series struct {
+	threads int
+	subject string
+	feature feature
+	bare    bool
+}
+
+type results struct {
+	samples  map[series][]float64
+	costs    map[feature]cost
+	failures []string
+	// codex and openClaw are versions.
+	codex, openClaw string
+}
+
+func (r *results) add(s series, value float64) { r.samples[s] = append(r.samples[s], value) }
+
+func (r *results) median(s series) (value float64, measured bool) {
+	sorted := slices.Sorted(slices.Values(r.samples[s]))
+	if len(sorted) == 0 {
+		return 0, false
+	}
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2, true
+}
+
+// step notes a failure, so that the other steps still run.
+func (r *results) step(ctx context.Context, name string, do func(context.Context) error) (ok bool) {
+	if ctx.Err() != nil {
+		return false
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	began := time.Now()
+	if err := do(ctx); err != nil {
+		r.failures = append(r.failures, fmt.Sprintf("%s: %v", name, err))
+		log.Printf("%s FAILED: %v", name, err)
+		return false
+	}
+	log.Printf("%s took %.1f s", name, time.Since(began).Seconds())
+	return true
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

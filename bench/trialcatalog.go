@@ -1,0 +1,268 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
+)
+
+const (
+	listClients = 16
+	// longestWalk is when paging through a catalog is given up, and shown as such.
+	longestWalk = 20 * time.Second
+)
+
+var errLongWalk = errors.New("paging takes too long")
+
+// timeStarts starts each side on an empty state folder, and leaves it running.
+func (t *trial) timeStarts(ctx context.Context) error {
+	starts := (t.repeat + 1) / 2
+	if t.subject.rescan > 0 {
+		starts = 1 // it keeps its index, so a second start is no cold one
+	}
+	err := t.upTo(starts, func(round int) error {
+		return t.inTurn(ctx, round, func(s *side) error {
+			// A catalog that is filling its index would slow the other side.
+			if err := t.closeSides(); err != nil {
+				return err
+			}
+			return t.timeStart(ctx, s)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	for _, s := range t.sides {
+		if s.closers != nil && !t.subject.oneShot {
+			continue
+		}
+		at, err := t.site()
+		if err != nil {
+			return err
+		}
+		open := t.subject.open
+		if s.bare {
+			open = openBare(t.subject.oneShot)
+		}
+		if err := errors.Join(s.close(), open(ctx, at, &s.way)); err != nil {
+			return err
+		}
+	}
+	if t.subject.oneShot {
+		return nil
+	}
+	// A search ends only once the index is whole.
+	return t.eventually(ctx, func(ctx context.Context) error { return t.search(ctx, "warming up") })
+}
+
+func (t *trial) timeStart(ctx context.Context, s *side) error {
+	at, err := t.site()
+	if err != nil {
+		return err
+	}
+	open := t.subject.open
+	if s.bare {
+		open = openBare(false)
+	}
+	began := time.Now()
+	if _, err := timed(ctx, func(ctx context.Context) error { return open(ctx, at, &s.way) }); err != nil {
+		return err
+	}
+	err = t.eventually(ctx, func(ctx context.Context) error {
+		p, err := s.list(ctx, query{})
+		if t.subject.rescan > 0 {
+			return expect(err, len(p.ids) > 0, "the page stays empty")
+		}
+		return t.checkPage(p, err)
+	})
+	if err != nil {
+		return err
+	}
+	t.record(s, firstPage, milliseconds(time.Since(began)))
+	if t.subject.oneShot && !s.bare {
+		began = time.Now() // the next command gains nothing from that one
+	}
+	err = t.eventually(ctx, func(ctx context.Context) error {
+		ids, err := walk(ctx, &s.way, "")
+		return expect(err, len(ids) == len(t.threads), "the catalog has %d of %d threads", len(ids), len(t.threads))
+	})
+	if errors.Is(err, errLongWalk) {
+		t.record(s, wholeCatalog, math.Inf(1))
+		return nil
+	}
+	if err == nil {
+		t.record(s, wholeCatalog, milliseconds(time.Since(began)))
+	}
+	return err
+}
+
+// eventually lets only a catalog that lags try again.
+func (t *trial) eventually(ctx context.Context, try func(context.Context) error) error {
+	if t.subject.rescan > 0 {
+		return until(ctx, 100*time.Millisecond, try)
+	}
+	_, err := timed(ctx, try)
+	return err
+}
+
+func walk(ctx context.Context, w *way, search string) (map[string]bool, error) {
+	ids, began := map[string]bool{}, time.Now()
+	for q := (query{search: search, whole: true}); ; {
+		p, err := w.list(ctx, q)
+		for _, id := range p.ids {
+			ids[id] = true
+		}
+		if q.cursor = p.next; err != nil || q.cursor == "" {
+			return ids, err
+		}
+		if time.Since(began) > longestWalk {
+			return ids, errLongWalk
+		}
+	}
+}
+
+func (t *trial) checkPage(p page, err error) error {
+	if err == nil && (len(p.ids) != pageSize || !slices.Contains(p.ids, t.threads[len(t.threads)-1].ID)) {
+		return fmt.Errorf("the first page has %d rows, or lacks the newest thread", len(p.ids))
+	}
+	return err
+}
+
+func (t *trial) timePage(ctx context.Context) error {
+	return t.upTo(t.quickRepeat(), func(int) error {
+		return t.time(ctx, t.ours(), warmPage, func(ctx context.Context) error { return t.checkPage(t.ours().list(ctx, query{})) })
+	})
+}
+
+// quickRepeat is for calls that take little time and leave no trace.
+func (t *trial) quickRepeat() int {
+	if t.subject.oneShot {
+		return t.repeat
+	}
+	return t.repeat * t.repeat
+}
+
+func (t *trial) search(ctx context.Context, text string, want ...string) error {
+	ids, err := walk(ctx, &t.ours().way, text)
+	return expect(err, slices.Equal(slices.Collect(maps.Keys(ids)), want), "%q finds %d threads, not %q", text, len(ids), want)
+}
+
+func (t *trial) timeSearch(ctx context.Context) error {
+	// A title ends with its number, and past the first tenth none begins another.
+	older := t.threads[len(t.threads)/10:]
+	old := older[slices.IndexFunc(older, func(thread codextest.Thread) bool { return thread.Name != "" })]
+	return t.upTo(t.quickRepeat(), func(i int) error {
+		return errors.Join(
+			t.time(ctx, t.ours(), searchHit, func(ctx context.Context) error { return t.search(ctx, old.Name, old.ID) }),
+			t.time(ctx, t.ours(), searchMiss, func(ctx context.Context) error { return t.search(ctx, fmt.Sprint("no such title ", i)) }))
+	})
+}
+
+func (t *trial) measureListRate(ctx context.Context) error {
+	if t.subject.oneShot {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var (
+		done  atomic.Int64
+		began time.Time
+		work  []func() error
+	)
+	for range listClients {
+		client := &t.ours().way
+		if client.another != nil {
+			var err error
+			if client, err = client.another(ctx); err != nil {
+				return err
+			}
+			defer client.close()
+		}
+		work = append(work, func() error {
+			for more := true; more; more = time.Since(began) < t.window() {
+				if err := t.checkPage(client.list(ctx, query{})); err != nil {
+					return err
+				}
+				done.Add(1)
+			}
+			return nil
+		})
+	}
+	began = time.Now()
+	if err := together(work); err != nil {
+		return err
+	}
+	t.record(t.ours(), listRate, float64(done.Load())/time.Since(began).Seconds())
+	return nil
+}
+
+func (t *trial) timeShell(ctx context.Context) error {
+	if t.ours().shell == nil {
+		return nil
+	}
+	return t.upTo(t.repeat, func(int) error {
+		return t.time(ctx, t.ours(), fromShell, func(ctx context.Context) error { return t.checkPage(t.ours().shell(ctx)) })
+	})
+}
+
+// timeShowing counts from Codex's reply to a new thread's first turn/start.
+// The threads are spread evenly over the cycle of a catalog that rescans.
+func (t *trial) timeShowing(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	other, err := appserver.Dial(ctx, t.home.Options())
+	if err != nil {
+		return err
+	}
+	defer other.Close()
+	next, err := t.ours().watch(ctx)
+	if err != nil {
+		return err
+	}
+	type made struct {
+		id string
+		at time.Time
+	}
+	threads := make(chan made, t.repeat)
+	produce := func() error {
+		defer close(threads)
+		for range t.repeat {
+			sleep(ctx, max(6*rest, t.subject.rescan/time.Duration(t.repeat)))
+			id, err := codextest.NewThread(ctx, other)
+			if err == nil {
+				_, err = other.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: id, Text: "Made elsewhere."})
+			}
+			if err != nil {
+				return err
+			}
+			threads <- made{id, time.Now()}
+		}
+		return nil
+	}
+	consume := func() error {
+		seen := ""
+		for thread := range threads {
+			for !strings.Contains(seen, thread.id) {
+				text, err := next()
+				if err != nil {
+					return err
+				}
+				seen += text
+			}
+			t.record(t.ours(), showing, milliseconds(time.Since(thread.at)))
+		}
+		return nil
+	}
+	produced := make(chan error, 1)
+	go func() { produced <- produce() }()
+	return errors.Join(consume(), <-produced)
+}

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"iter"
+	"os/exec"
+	"strings"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/gateway"
+)
+
+func openAPI(ctx context.Context, at site, w *way) error {
+	return w.embed(ctx, embedding(at.home, at.stateDir))
+}
+
+func (w *way) embed(ctx context.Context, options codexsup.Options) error {
+	sup, err := codexsup.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	w.atClose(sup.Close)
+	w.use(sup)
+	return nil
+}
+
+// served is what `codexsup serve` prints once it is ready, and its token.
+type served struct {
+	URL   string `json:"url"`
+	UIURL string `json:"uiUrl"`
+	token string
+}
+
+func (at site) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, at.program, args...)
+	cmd.Env, cmd.Dir = environment(at.home, at.stateDir), at.home.Work
+	return cmd
+}
+
+func (w *way) serve(ctx context.Context, at site) (served, error) {
+	s := served{token: rand.Text()}
+	cmd := at.command(context.WithoutCancel(ctx), "serve", "--port", "0", "--json")
+	cmd.Env = append(cmd.Env, "CODEXSUP_TOKEN="+s.token)
+	server, err := startChild(cmd)
+	if err != nil {
+		return s, err
+	}
+	w.server = server.process()
+	w.atClose(server.stop)
+	err = server.readLine(&s)
+	return s, err
+}
+
+func (w *way) dial(ctx context.Context, s served) (*gateway.Client, error) {
+	client, err := gateway.Dial(ctx, gateway.DialOptions{URL: s.URL, Token: s.token})
+	if err == nil {
+		w.atClose(client.Close)
+		w.use(client)
+	}
+	return client, err
+}
+
+func openGateway(ctx context.Context, at site, w *way) error {
+	s, err := w.serve(ctx, at)
+	if err != nil {
+		return err
+	}
+	w.another = func(ctx context.Context) (*way, error) {
+		other := new(way)
+		_, err := other.dial(ctx, s)
+		return other, err
+	}
+	_, err = w.dial(ctx, s)
+	return err
+}
+
+func (w *way) use(service codexsup.Service) {
+	w.list = func(ctx context.Context, q query) (page, error) {
+		wanted := codexsup.Query{Search: q.search, Limit: q.limit()}
+		if q.cursor != "" {
+			wanted.Cursors = map[string]string{codexsup.LocalHost: q.cursor}
+		}
+		for host, err := range service.List(ctx, wanted) {
+			return pageOf(host), errors.Join(err, host.Err())
+		}
+		return page{}, errNoHost
+	}
+	w.watch = func(ctx context.Context) (func() (string, error), error) {
+		pull, stop := iter.Pull2(service.Watch(ctx, codexsup.Query{}))
+		w.atClose(func() error { stop(); return nil })
+		next := func() (string, error) {
+			change, err, more := pull()
+			return change.ThreadID, expect(err, more, "the watch has ended")
+		}
+		_, err := next()
+		return next, err
+	}
+	w.transcript = func(ctx context.Context, thread, _ string) (string, error) {
+		transcript, err := service.Transcript(ctx, codexsup.Ref{ThreadID: thread}, codexsup.Page{})
+		return newestTurn(transcript.Turns), err
+	}
+	w.adopt = func(ctx context.Context, thread string) (string, error) {
+		chat, err := service.Continue(ctx, codexsup.Ref{ThreadID: thread})
+		return chat.Key, err
+	}
+	w.send, w.ask = toTheEnd(service.Send), toTheEnd(service.Ask)
+	w.lastMessage = func(ctx context.Context, key string) (string, error) {
+		history, err := service.History(ctx, key, "")
+		return lastForkable(history), err
+	}
+	w.fork = func(ctx context.Context, key, before string) (string, error) {
+		chat, err := service.Fork(ctx, key, before)
+		return chat.Key, err
+	}
+	w.archive = func(ctx context.Context, thread string) error {
+		_, err := service.Archive(ctx, codexsup.Ref{ThreadID: thread}, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})
+		return err
+	}
+}
+
+var errNoHost = errors.New("no host was listed")
+
+func pageOf(host codexsup.Host) page {
+	p := page{ids: make([]string, len(host.Sessions)), next: host.NextCursor}
+	for i := range host.Sessions {
+		p.ids[i] = host.Sessions[i].ThreadID
+	}
+	return p
+}
+
+func newestTurn(turns []appserver.Turn) string {
+	var text strings.Builder
+	if len(turns) > 0 {
+		for _, item := range turns[0].Items {
+			text.Write(item.Raw)
+		}
+	}
+	return text.String()
+}
+
+func lastForkable(history codexsup.History) (id string) {
+	for _, message := range history.Messages {
+		if message.CanFork {
+			id = message.ID
+		}
+	}
+	return id
+}
+
+func toTheEnd(start func(context.Context, string, codexsup.Input) (codexsup.Turn, error)) func(ctx context.Context, key, text string) (string, error) {
+	return func(ctx context.Context, key, text string) (string, error) {
+		turn, err := start(ctx, key, codexsup.Input{Text: text})
+		if err != nil {
+			return "", err
+		}
+		result, err := turn.Wait(ctx)
+		return result.Text, err
+	}
+}
