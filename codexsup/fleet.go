@@ -19,9 +19,10 @@ type Fleet interface {
 	// with one, wraps [ErrNotInvoked] if the command never left, and otherwise
 	// leaves it uncertain whether the command ran.
 	Invoke(ctx context.Context, call Invocation) (jsonx.Raw, error)
-	// Notices gives what happens to nodes from the moment of the call, until
-	// ctx ends. A slow reader must hold up no node.
-	Notices(ctx context.Context) iter.Seq[NodeNotice]
+	// Notices gives the id of each node that comes, goes or has its commands
+	// changed, from the moment of the call until ctx ends. A slow reader must
+	// hold up no node.
+	Notices(ctx context.Context) iter.Seq[string]
 }
 
 // Node is a paired machine.
@@ -44,15 +45,6 @@ type Invocation struct {
 	Progress func(chunk string)
 	// Input, if set, carries JSON values to the running command.
 	Input <-chan jsonx.Raw
-}
-
-// NodeNotice is news of one node.
-type NodeNotice struct {
-	NodeID string
-	// Event and Payload are what the node pushed. With no Event, the node came
-	// or went, or its commands changed.
-	Event   string
-	Payload jsonx.Raw
 }
 
 // NodeError is a node's own answer that a command failed.

@@ -29,11 +29,11 @@ type simFleet struct {
 	nodes   []codexsup.Node
 	answers map[string]simNode
 	calls   map[[2]string]int
-	notices chan codexsup.NodeNotice
+	notices chan string
 }
 
 func newSimFleet(tb testing.TB) *simFleet {
-	f := &simFleet{tb: tb, answers: map[string]simNode{}, calls: map[[2]string]int{}, notices: make(chan codexsup.NodeNotice)}
+	f := &simFleet{tb: tb, answers: map[string]simNode{}, calls: map[[2]string]int{}, notices: make(chan string)}
 	f.sup = fleettest.Must(codexsup.Open(tb.Context(), codexsup.Options{StateDir: tb.TempDir(), CodexHome: tb.TempDir(), Store: memstore.New(), Fleet: f}))(tb)
 	tb.Cleanup(func() { fleettest.Check(tb, f.sup.Close()) })
 	return f
@@ -75,8 +75,8 @@ func (f *simFleet) Invoke(ctx context.Context, call codexsup.Invocation) (jsonx.
 	return answer(ctx, call)
 }
 
-func (f *simFleet) Notices(ctx context.Context) iter.Seq[codexsup.NodeNotice] {
-	return func(yield func(codexsup.NodeNotice) bool) {
+func (f *simFleet) Notices(ctx context.Context) iter.Seq[string] {
+	return func(yield func(string) bool) {
 		for {
 			select {
 			case notice := <-f.notices:

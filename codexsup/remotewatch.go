@@ -117,7 +117,7 @@ func (all *nodeWatch) publish(feed *nodeFeed, change Change) {
 }
 
 // feedNodes keeps one follower for each node that is connected with a catalog.
-func (s *Supervisor) feedNodes(ctx context.Context, agent string, notices iter.Seq[NodeNotice], publish func(Change)) {
+func (s *Supervisor) feedNodes(ctx context.Context, agent string, notices iter.Seq[string], publish func(Change)) {
 	var followers sync.WaitGroup
 	defer followers.Wait()
 	stops := map[string]context.CancelFunc{}
@@ -141,11 +141,9 @@ func (s *Supervisor) feedNodes(ctx context.Context, agent string, notices iter.S
 	for _, node := range s.nodeHosts() {
 		follow(node.ID)
 	}
-	for notice := range notices {
-		if notice.Event == "" {
-			follow(notice.NodeID)
-			publish(Change{Type: ChangeResync, HostID: nodeHostPrefix + notice.NodeID})
-		}
+	for id := range notices {
+		follow(id)
+		publish(Change{Type: ChangeResync, HostID: nodeHostPrefix + id})
 	}
 }
 

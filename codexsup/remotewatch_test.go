@@ -58,10 +58,10 @@ func TestANodeThatPushesNothingIsPolledEvery30SecondsAndOnlyWhileWatched(t *test
 		sameList(t, "the changes after a new thread", second(), "resync node:n")
 
 		f.change(func(n *codexsup.Node) { n.Connected = false })
-		f.notices <- codexsup.NodeNotice{NodeID: "n"}
+		f.notices <- "n"
 		sameList(t, "the changes when the node leaves", second(), "resync node:n")
 		f.change(func(n *codexsup.Node) { n.Connected = true })
-		f.notices <- codexsup.NodeNotice{NodeID: "n"}
+		f.notices <- "n"
 
 		leave()
 		time.Sleep(time.Hour)

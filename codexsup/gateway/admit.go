@@ -141,7 +141,7 @@ func (g *Gateway) serveNode(p *peer, id string, hello []byte) {
 		if earlier := g.links[id]; earlier != nil {
 			// It may have missed events, although the fleet looks the same.
 			earlier.cut()
-			g.notify(codexsup.NodeNotice{NodeID: id})
+			g.notify(id)
 		}
 		g.links[id] = l
 		_ = p.post(hello) // if the node has left, serve finds that out

@@ -153,19 +153,7 @@ func (g *Gateway) hearNode(l *link, f wire.Frame) (any, *wire.Error) {
 	case wire.MethodInvokeProgress:
 		return hear(f, l.advance)
 	case wire.MethodNodeEvent:
-		return hear(f, func(event *wire.NodeEvent) bool {
-			if event.Event == "" {
-				return false
-			}
-			g.mu.Lock()
-			defer g.mu.Unlock()
-			// Until it has a command, nothing that a node says is wanted.
-			heard := g.links[l.id] == l && len(g.registry.Nodes[l.id].Approved) > 0
-			if heard {
-				g.notify(codexsup.NodeNotice{NodeID: l.id, Event: event.Event, Payload: event.JSON()})
-			}
-			return heard
-		})
+		return receipt{OK: true, Ignored: true}, nil // OpenClaw's node would retry after an error
 	}
 	if methods[f.Name] != nil {
 		return nil, errRole(wire.RoleNode)

@@ -129,22 +129,19 @@ func TestHungNodeHoldsUpOnlyItself(t *testing.T) {
 	f.ok(receive(f, ended).err)
 }
 
-func TestNoticesOfAFloodingNodeGiveWay(t *testing.T) {
+func TestASlowReaderGetsOneNoticeForEachNode(t *testing.T) {
 	f := newFixture(t)
-	flooder, quiet := f.node("flooder"), f.node("quiet")
+	flapping, quiet, last := f.node("flapping"), f.node("quiet"), f.node("last")
 	notices, stop := iter.Pull(f.g.Notices(f.ctx))
 	defer stop()
-	for range 20 {
-		flooder.do(wire.MethodNodeEvent, `{"event":"noise","payload":"`+strings.Repeat("x", maxBacklog/4)+`"}`)
+	same(t, "the answer to a node's own news", decode[receipt](t, last.do(wire.MethodNodeEvent, `{"event":"node.host.stats"}`)), receipt{OK: true, Ignored: true})
+	for i := range 20 {
+		f.ok(f.g.amendNode(flapping.id, func(record *pairedNode) { record.DisplayName = strings.Repeat("x", i+1) }))
 	}
-	quiet.do(wire.MethodNodeEvent, `{"event":"news","payloadJSON":"7"}`)
-	quiet.Close()
-	for _, want := range [][2]string{{flooder.id, "noise"}, {flooder.id, "noise"}, {flooder.id, "noise"}, {flooder.id, ""}, {quiet.id, "news"}, {quiet.id, ""}} {
-		notice, _ := notices()
-		same(t, "the notice", [2]string{notice.NodeID, notice.Event}, want)
-		if notice.Event == "news" {
-			same(t, "its payload", string(notice.Payload), "7")
-		}
+	f.ok(f.g.RevokeNode(f.ctx, quiet.id))
+	for _, want := range []string{flapping.id, quiet.id} {
+		id, _ := notices()
+		same(t, "the node in the notice", id, want)
 	}
 }
 

@@ -3,31 +3,21 @@ package gateway
 import (
 	"context"
 	"iter"
-
-	"github.com/codexsup/go-sdk/codexsup"
-)
-
-const (
-	// maxBacklog is how many bytes of one node's events may wait for one reader.
-	maxBacklog = 4 << 20
-	// noticeCost is charged on top of an event's bytes, so empty ones count too.
-	noticeCost = 512
+	"slices"
 )
 
 // listener is one reader of Notices. g.mu guards it.
 type listener struct {
-	queue []codexsup.NodeNotice
-	// backlog is by node. Past maxBacklog, that node's events are dropped.
-	backlog map[string]int
-	wake    chan struct{}
+	// queue has each node at most once.
+	queue []string
+	wake  chan struct{}
 }
 
-// Notices gives what happens to nodes. If the reader falls far behind one node,
-// that node's events give way to one notice with no Event, which asks the
-// reader to look at the node afresh. See [codexsup.Fleet].
-func (g *Gateway) Notices(ctx context.Context) iter.Seq[codexsup.NodeNotice] {
+// Notices gives the id of each node that comes, goes or changes. One notice
+// stands for all that a reader has missed of a node. See [codexsup.Fleet].
+func (g *Gateway) Notices(ctx context.Context) iter.Seq[string] {
 	ctx, cancel := within(ctx, g.life)
-	l := &listener{backlog: map[string]int{}, wake: make(chan struct{}, 1)}
+	l := &listener{wake: make(chan struct{}, 1)}
 	g.mu.Lock()
 	g.listeners[l] = struct{}{}
 	g.mu.Unlock()
@@ -36,7 +26,7 @@ func (g *Gateway) Notices(ctx context.Context) iter.Seq[codexsup.NodeNotice] {
 		defer g.mu.Unlock()
 		delete(g.listeners, l)
 	})
-	return func(yield func(codexsup.NodeNotice) bool) {
+	return func(yield func(string) bool) {
 		defer cancel()
 		for {
 			select {
@@ -47,10 +37,9 @@ func (g *Gateway) Notices(ctx context.Context) iter.Seq[codexsup.NodeNotice] {
 			g.mu.Lock()
 			fresh := l.queue
 			l.queue = nil
-			clear(l.backlog)
 			g.mu.Unlock()
-			for _, notice := range fresh {
-				if !yield(notice) {
+			for _, id := range fresh {
+				if !yield(id) {
 					return
 				}
 			}
@@ -59,16 +48,10 @@ func (g *Gateway) Notices(ctx context.Context) iter.Seq[codexsup.NodeNotice] {
 }
 
 // notify needs g.mu.
-func (g *Gateway) notify(notice codexsup.NodeNotice) {
+func (g *Gateway) notify(nodeID string) {
 	for l := range g.listeners {
-		if l.backlog[notice.NodeID] > maxBacklog {
-			continue
-		}
-		l.backlog[notice.NodeID] += noticeCost + len(notice.Event) + len(notice.Payload)
-		if l.backlog[notice.NodeID] > maxBacklog {
-			l.queue = append(l.queue, codexsup.NodeNotice{NodeID: notice.NodeID})
-		} else {
-			l.queue = append(l.queue, notice)
+		if !slices.Contains(l.queue, nodeID) {
+			l.queue = append(l.queue, nodeID)
 		}
 		signal(l.wake)
 	}

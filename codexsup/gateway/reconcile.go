@@ -184,11 +184,11 @@ func (g *Gateway) reconcileFleet(statuses []NodeStatus) {
 		node := codexsup.Node{ID: n.NodeID, Label: n.label(), Connected: n.Connected, Commands: slices.Clip(n.Commands)}
 		g.fleet = append(g.fleet, node)
 		if was := before[node.ID]; was.Label != node.Label || was.Connected != node.Connected || !slices.Equal(was.Commands, node.Commands) {
-			g.notify(codexsup.NodeNotice{NodeID: node.ID})
+			g.notify(node.ID)
 		}
 		delete(before, node.ID)
 	}
 	for id := range before {
-		g.notify(codexsup.NodeNotice{NodeID: id})
+		g.notify(id)
 	}
 }

@@ -31,8 +31,8 @@ func (*node) Nodes() []codexsup.Node {
 	return []codexsup.Node{{ID: "n", Connected: true, Commands: nodecmd.ToContinue()}}
 }
 
-func (*node) Notices(context.Context) iter.Seq[codexsup.NodeNotice] {
-	return func(func(codexsup.NodeNotice) bool) {}
+func (*node) Notices(context.Context) iter.Seq[string] {
+	return func(func(string) bool) {}
 }
 
 func (n *node) Invoke(ctx context.Context, call codexsup.Invocation) (jsonx.Raw, error) {

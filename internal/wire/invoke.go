@@ -80,12 +80,6 @@ type InvokeInput struct {
 	PayloadJSON string `json:"payloadJSON"`
 }
 
-// NodeEvent is news that a node pushes.
-type NodeEvent struct {
-	Event string `json:"event"`
-	Payload
-}
-
 // PairResolved says how a pairing request ended. It names a device or a node.
 type PairResolved struct {
 	RequestID string `json:"requestId"`
