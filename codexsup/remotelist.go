@@ -6,11 +6,10 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/internal/fold"
+	"github.com/codexsup/go-sdk/internal/catalog"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -51,7 +50,7 @@ func (s *Supervisor) listOnNode(ctx context.Context, a *agent, node Node, q Quer
 	if node.has(nodecmd.Watch) {
 		params.Cwd = q.Cwd // an OpenClaw node would leave out the folders below it
 	}
-	search, read := fold.Case(q.Search), 0
+	filter, read := catalog.NewFilter(q.Search, q.Cwd), 0
 	for page, err := range s.nodePages(ctx, node, params) {
 		if err != nil {
 			s.opts.Logger.Warn("a node's catalog failed", "node", node.ID, "error", err)
@@ -60,7 +59,7 @@ func (s *Supervisor) listOnNode(ctx context.Context, a *agent, node Node, q Quer
 		host.Sessions = slices.Grow(host.Sessions, len(page.Sessions))
 		for _, row := range page.Sessions {
 			// An OpenClaw node also matches previews.
-			if (search == "" || strings.Contains(fold.Case(row.Name), search)) && inNodeFolder(row.Cwd, q.Cwd) {
+			if filter.PicksTitle(row.Name, row.Cwd) {
 				host.Sessions = append(host.Sessions, node.session(row))
 			}
 		}
@@ -70,12 +69,6 @@ func (s *Supervisor) listOnNode(ctx context.Context, a *agent, node Node, q Quer
 		}
 	}
 	return host
-}
-
-// inNodeFolder compares paths of a system that may not be this one.
-func inNodeFolder(path, folder string) bool {
-	rest, below := strings.CutPrefix(path, strings.TrimRight(folder, `/\`))
-	return folder == "" || below && (rest == "" || rest[0] == '/' || rest[0] == '\\')
 }
 
 // nodePages follows a node's cursors. An error ends the sequence.

@@ -65,9 +65,10 @@ func TestANodesPreviewIsNeverShownOrSearched(t *testing.T) {
 	if shown := fleettest.Must(jsonx.Marshal(f.list(codexsup.Query{})))(t); strings.Contains(string(shown), "plan") {
 		t.Fatalf("the list is %s", shown)
 	}
-	found := f.list(codexsup.Query{Search: "SECRET"})["n"].Sessions
-	if len(found) != 1 || found[0].ThreadID != "b" {
-		t.Fatalf("the search found %+v", found)
+	for _, search := range []string{"SECRET", "  garden\n"} {
+		if found := f.list(codexsup.Query{Search: search})["n"].Sessions; len(found) != 1 || found[0].ThreadID != "b" {
+			t.Errorf("the search for %q found %+v", search, found)
+		}
 	}
 }
 

@@ -30,7 +30,7 @@ func (f Filter) Picks(r *Row) bool {
 
 // PicksTitle is Picks for a row of another host, of which this much is known.
 func (f Filter) PicksTitle(title, cwd string) bool {
-	return f.Picks(&Row{folded: fold.Case(title), Cwd: cwd})
+	return within(cwd, f.folder) && (f.search == "" || strings.Contains(fold.Case(title), f.search))
 }
 
 func (f Filter) narrow() bool { return f.search != "" || f.folder != "" }
