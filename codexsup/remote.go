@@ -54,7 +54,7 @@ func (n Node) has(command string) bool { return slices.Contains(n.Commands, comm
 func askNode[Reply, Params any, R nodecmd.Message[Reply], P nodecmd.Message[Params]](ctx context.Context, s *Supervisor, node Node, command, thread string, params Params) (reply Reply, err error) {
 	encoded, err := nodecmd.Encode[Params, P](params)
 	if err != nil {
-		return reply, ErrInvalidArgument.Errorf("the request for the node is %v", err)
+		return reply, errNodeRequest(err)
 	}
 	deadline, _ := ctx.Deadline()
 	data, err := s.opts.Fleet.Invoke(ctx, Invocation{NodeID: node.ID, Command: command, Params: encoded, Timeout: time.Until(deadline)})
@@ -111,6 +111,10 @@ func nodeRefusal(err error, thread string) *Error {
 		e = refusal(model.ThreadErrored, thread)
 	}
 	return e.because(err)
+}
+
+func errNodeRequest(cause error) *Error {
+	return ErrInvalidArgument.Errorf("the request for the node is %v", cause)
 }
 
 func errNotOnNode(thread string) *Error {

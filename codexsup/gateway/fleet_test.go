@@ -158,14 +158,16 @@ func TestRawInvokeOnlyReads(t *testing.T) {
 	for answer, want := range map[string]string{
 		`"ok":true,"payloadJSON":"{\"sessions\":[]}"`: `"payload":{"sessions":[]}`,
 		`"ok":true,"payload":{"sessions":[{"threadId":"t","status":"idle","archived":false,"fallbackName":"a preview"}]}`: `"archived":false}]`,
-		`"ok":true,"payloadJSON":"{\"broken"`: "not JSON",
-		`"ok":false,"error":{"code":"NO"}`:    "failed: NO",
+		`"ok":true,"payloadJSON":"{\"broken"`: "broke the protocol",
+		`"ok":false,"error":{"code":"NO"}`:    `"nodeError":{"code":"NO"}`,
 	} {
 		replied := make(chan string, 1)
 		go func() {
 			result, err := admin.try("node.invoke", params(nodecmd.ThreadsList))
 			if err != nil {
-				result = err.Error()
+				refusal, _ := errors.AsType[*wire.Error](err)
+				shown, _ := jsonx.Marshal(refusal)
+				result = string(shown)
 			}
 			replied <- result
 		}()
@@ -175,5 +177,40 @@ func TestRawInvokeOnlyReads(t *testing.T) {
 		if got := receive(f, replied); !strings.Contains(got, want) {
 			t.Errorf("the reply is %s, want %s in it", got, want)
 		}
+	}
+}
+
+func TestRawInvokeHasTheCatalogsPromises(t *testing.T) {
+	f := newFixture(t)
+	commands := []string{nodecmd.ThreadsList, nodecmd.TurnsList, nodecmd.TranscriptRead}
+	node, writer := f.pair(f.nodeOptions("box", commands...)), f.operator(codexsup.ScopeWrite)
+	call := func(command, params string) (string, error) {
+		return writer.try("node.invoke", `{"nodeId":"`+node.id+`","command":"`+command+`","params":`+params+`}`)
+	}
+	for _, c := range []struct{ command, params, reply, want string }{
+		{
+			nodecmd.ThreadsList, `{"searchTerm":"SECRET"}`,
+			`{"sessions":[{"threadId":"a","status":"idle","archived":false,"fallbackName":"my secret"},{"threadId":"b","status":"idle","archived":false,"name":"Secret"}]}`,
+			`{"sessions":[{"threadId":"b","status":"idle","archived":false,"name":"Secret"}]}`,
+		},
+		{nodecmd.TurnsList, `{"threadId":"a"}`, `{"data":[],"codexHome":"/h"}`, `{"data":[]}`},
+		{nodecmd.TranscriptRead, `{"threadId":"a"}`, `{"items":[]}`, `{"items":[]}`},
+	} {
+		replied := make(chan string, 1)
+		go func() {
+			result, _ := call(c.command, c.params)
+			replied <- result
+		}()
+		request := next[wire.InvokeRequest](node, wire.EventInvokeRequest)
+		same(t, "whether the node was asked to search", strings.Contains(request.ParamsJSON, "searchTerm"), false)
+		node.answer(request, `"ok":true,"payload":`+c.reply)
+		same(t, "the payload", string(decode[nodeInvokeResult](t, receive(f, replied)).Payload), c.want)
+	}
+
+	settings := f.sup.Settings()
+	settings.CatalogDisabled = true
+	f.ok(f.sup.Configure(settings))
+	for _, command := range commands {
+		same(t, command, f.refusal(errOf(call(command, `{}`))).Details.Codexsup.Code, string(codexsup.ErrCatalogDisabled.Code))
 	}
 }

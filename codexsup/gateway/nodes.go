@@ -10,7 +10,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
-	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 type nodeRef struct {
@@ -40,10 +39,6 @@ var nodeDescribe = reading("node.describe", func(ctx context.Context, c *call, p
 	return NodeStatus{}, cmp.Or(err, errNoNode(p.NodeID))
 }, codexsup.ScopeRead)
 
-// rawCommands are all that node.invoke passes on. A command that runs anything
-// would get round the Supervisor's gates, and another's reply has paths in it.
-var rawCommands = []string{nodecmd.ThreadsList, nodecmd.TurnsList, nodecmd.TranscriptRead}
-
 const maxRawTimeout = 2 * time.Minute
 
 type nodeInvokeParams struct {
@@ -62,40 +57,17 @@ type nodeInvokeResult struct {
 }
 
 var nodeInvoke = reading("node.invoke", func(ctx context.Context, c *call, p nodeInvokeParams) (nodeInvokeResult, error) {
-	if !slices.Contains(rawCommands, p.Command) {
-		return nodeInvokeResult{}, codexsup.ErrForbidden.Errorf("node.invoke only reads a node's catalog; to run a turn there, continue the thread and send to its Chat")
-	}
-	reply, err := c.server.Invoke(ctx, codexsup.Invocation{NodeID: p.NodeID, Command: p.Command, Params: p.Params, Timeout: milliseconds(p.TimeoutMs, maxRawTimeout)})
-	if err == nil && p.Command == nodecmd.ThreadsList {
-		if reply, err = withoutPreviews(reply); err != nil {
-			return nodeInvokeResult{}, codexsup.ErrUnavailable.Errorf("the node's reply is not JSON of the command's shape; update the node")
-		}
-	}
+	reply, err := c.sup.ReadNode(ctx, codexsup.Invocation{NodeID: p.NodeID, Command: p.Command, Params: p.Params, Timeout: milliseconds(p.TimeoutMs, maxRawTimeout)})
 	if err == nil {
 		return nodeInvokeResult{done: done{true}, nodeRef: p.nodeRef, Command: p.Command, Payload: reply}, nil
 	}
-	cause := wire.InvokeError{Code: "DISCONNECTED", Message: err.Error()}
-	switch said, answered := errors.AsType[*codexsup.NodeError](err); {
-	case answered:
-		cause = wire.InvokeError{Code: said.Code} // its message may name a path on the node
-	case errors.Is(err, codexsup.ErrNotInvoked):
-		cause.Code = "NOT_CONNECTED"
-	case errors.Is(err, context.DeadlineExceeded):
-		cause.Code = "TIMEOUT"
+	refusal := failure(err)
+	if said, answered := errors.AsType[*codexsup.NodeError](err); answered {
+		// Its message may name a path on the node.
+		refusal.Code, refusal.Details.NodeError = wire.Unavailable, &wire.InvokeError{Code: said.Code}
 	}
-	refusal := failure(codexsup.ErrUnavailable.Errorf("the node's command failed: %s", cause.Code))
-	refusal.Details.NodeError = &cause
 	return nodeInvokeResult{}, refusal
-}, codexsup.ScopeWrite).leniently()
-
-// withoutPreviews keeps only the members that a catalog row may have.
-func withoutPreviews(reply jsonx.Raw) (jsonx.Raw, error) {
-	page, err := nodecmd.Decode[nodecmd.ThreadPage](reply)
-	if err != nil {
-		return nil, err
-	}
-	return nodecmd.Encode(page)
-}
+}).leniently()
 
 type pairListResult struct {
 	Pending []pairRequest `json:"pending"`
