@@ -87,6 +87,9 @@ func invalid(format string, args ...any) error {
 
 func errOversized() error { return fmt.Errorf("%w: it is over %d MiB", ErrTooLarge, MaxReply>>20) }
 
+// errEscapedName refuses a name that could be a known member's in disguise.
+func errEscapedName() error { return invalid("a member's name is escaped") }
+
 // decodeClosed refuses unknown members and nulls.
 func decodeClosed(data []byte, into any) error {
 	s := jsonx.Scan(data)
@@ -104,7 +107,7 @@ func checkList(s *jsonx.Scanner, member string, limit int, each func() error) er
 	found := false
 	for name := range s.Members() {
 		if bytes.ContainsRune(name, '\\') {
-			return invalid("a member's name is escaped") // it could be member in disguise
+			return errEscapedName()
 		}
 		if string(name) != member {
 			continue

@@ -3,6 +3,7 @@ package nodecmd_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -69,6 +70,23 @@ func TestMessagesAreNormalized(t *testing.T) {
 	}
 }
 
+func TestEveryMemberOfARowIsRead(t *testing.T) {
+	full := nodecmd.Row{
+		ThreadID: "a", Status: "active", ActiveFlags: []string{"f", "g"}, Name: "\"é\"\n", Cwd: `C:\w`, Source: "cli", ModelProvider: "p",
+		CLIVersion: "1", GitBranch: "b", CreatedAt: 1, UpdatedAt: 2, RecencyAt: 3, Activity: "held", HeldBy: &nodecmd.Holder{PID: 4, Program: "codex"},
+	}
+	for field, value := range reflect.ValueOf(full).Fields() {
+		if value.IsZero() && field.Name != "Archived" {
+			t.Fatalf("the sample has no %s", field.Name)
+		}
+	}
+	want := nodecmd.ThreadPage{Sessions: []nodecmd.Row{full, {ThreadID: "b", Status: "idle"}}, NextCursor: "c"}
+	data, _ := jsonx.Indent(want)
+	if got, err := nodecmd.Decode[nodecmd.ThreadPage](data); err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s gave %+v, %v", data, got, err)
+	}
+}
+
 func TestBadMessagesAreRefused(t *testing.T) {
 	row := `{"threadId":"t","status":"idle","archived":false}`
 	for i, c := range []struct {
@@ -101,6 +119,14 @@ func TestBadMessagesAreRefused(t *testing.T) {
 		{threadPage, rowWith(`,"cwd":` + quoted("x", 4097))},
 		{threadPage, rowWith(`,"activeFlags":` + repeated(`"f"`, 17))},
 		{threadPage, rowWith(`,"source":{"custom":"atlas"}`)},
+		{threadPage, rowWith(`,"activeFlags":[1]`)},
+		{threadPage, rowWith(`,"heldBy":7`)},
+		{threadPage, rowWith(`,"other":tru`)},
+		{threadPage, rowWith(`,"\u0061rchived":true`)},
+		{threadPage, rowWith(``) + `{}`},
+		{threadPage, strings.TrimSuffix(rowWith(``), "}")},
+		{threadPage, `{"sessions":[],"sessions":[]}`},
+		{threadPage, `{"sessions":[],"nextCursor":1}`},
 		{turnPage, `{"data":[{"id":"u"}]}`},
 		{turnPage, `{"data":[{"items":[1]}]}`},
 		{turnPage, `{"data":` + repeated(`{"items":[]}`, 51) + `}`},

@@ -3,8 +3,6 @@ package nodecmd
 import (
 	"cmp"
 	"strconv"
-
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // MaxRows is the most rows in a [ThreadPage].
@@ -75,12 +73,16 @@ type Seconds int64
 
 // UnmarshalJSON never fails.
 func (s *Seconds) UnmarshalJSON(data []byte) error {
-	const year10000 = 253402300800
-	*s = 0
-	if n, err := strconv.ParseFloat(string(data), 64); err == nil && n > 0 && n < year10000 {
-		*s = Seconds(n)
-	}
+	*s = secondsOf(data)
 	return nil
+}
+
+func secondsOf(data []byte) Seconds {
+	const year10000 = 253402300800
+	if n, err := strconv.ParseFloat(string(data), 64); err == nil && n > 0 && n < year10000 {
+		return Seconds(n)
+	}
+	return 0
 }
 
 // Fit returns the row cut to the bounds, so that one long title cannot spoil
@@ -107,7 +109,7 @@ func (r *Row) check() error {
 		return invalid("a row is archived")
 	}
 	if len(r.ActiveFlags) > maxFlags {
-		return invalid("a row has over %d flags", maxFlags)
+		return errTooManyFlags()
 	}
 	err := cmp.Or(
 		required("threadId", &r.ThreadID, maxID), required("status", &r.Status, maxStatus),
@@ -125,30 +127,7 @@ func (r *Row) check() error {
 	return err
 }
 
-func (p *ThreadPage) decode(data []byte) error {
-	if len(data) > maxThreadPage {
-		return invalid("it is larger than %d rows can be", MaxRows)
-	}
-	s, rows := jsonx.Scan(data), 0
-	err := checkList(s, "sessions", MaxRows, func() error {
-		rows++
-		unarchived := false
-		for name := range s.Members() {
-			if string(name) == "archived" {
-				unarchived = s.Peek() == 'f'
-			}
-		}
-		if !unarchived {
-			return invalid("a row does not say that it is unarchived")
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	p.Sessions = make([]Row, 0, rows)
-	return jsonx.Unmarshal(data, p)
-}
+func errTooManyFlags() error { return invalid("a row has over %d flags", maxFlags) }
 
 func (p *ThreadPage) check() error {
 	if len(p.Sessions) > MaxRows {

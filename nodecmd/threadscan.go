@@ -1,0 +1,142 @@
+package nodecmd
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
+
+// pageScanner reads a [ThreadPage] in one pass, since reading its rows by
+// reflection would be most of what listing a fleet costs. A test holds it to
+// the tags.
+type pageScanner struct {
+	*jsonx.Scanner
+	err error
+}
+
+func (p *ThreadPage) decode(data []byte) error {
+	if len(data) > maxThreadPage {
+		return invalid("it is larger than %d rows can be", MaxRows)
+	}
+	const smallRow = 200 // bytes
+	s := pageScanner{Scanner: jsonx.Scan(data)}
+	for name := range s.Members() {
+		switch string(name) {
+		case "sessions":
+			if p.Sessions != nil || s.Peek() != '[' {
+				return invalid("sessions is not one list")
+			}
+			p.Sessions = s.rows(make([]Row, 0, min(len(data)/smallRow, MaxRows)))
+		case "nextCursor":
+			p.NextCursor = s.text(name, "")
+		default:
+			s.skip(name)
+		}
+		if s.err != nil {
+			return s.err
+		}
+	}
+	if len(s.Rest()) > 0 || p.Sessions == nil {
+		return invalid("it is not one object with sessions")
+	}
+	return s.Err()
+}
+
+func (s *pageScanner) rows(rows []Row) []Row {
+	var last Row
+	for range s.Elements() {
+		if len(rows) == MaxRows {
+			s.err = invalid("sessions has over %d entries", MaxRows)
+		} else if s.row(&last); last.Archived {
+			s.err = cmp.Or(s.err, invalid("a row does not say that it is unarchived"))
+		}
+		if s.err != nil {
+			return nil
+		}
+		rows = append(rows, last)
+	}
+	return rows
+}
+
+// row replaces the row before, and shares the texts that are the same in both.
+func (s *pageScanner) row(r *Row) {
+	last := *r
+	*r = Row{Archived: true}
+	for name := range s.Members() {
+		switch string(name) {
+		case "threadId":
+			r.ThreadID = s.text(name, "")
+		case "status":
+			r.Status = s.text(name, last.Status)
+		case "activeFlags":
+			r.ActiveFlags = s.flags(name)
+		case "archived":
+			r.Archived = string(s.Raw()) != "false"
+		case "name":
+			r.Name = s.text(name, "")
+		case "cwd":
+			r.Cwd = s.text(name, last.Cwd)
+		case "source":
+			r.Source = s.text(name, last.Source)
+		case "modelProvider":
+			r.ModelProvider = s.text(name, last.ModelProvider)
+		case "cliVersion":
+			r.CLIVersion = s.text(name, last.CLIVersion)
+		case "gitBranch":
+			r.GitBranch = s.text(name, last.GitBranch)
+		case "createdAt":
+			r.CreatedAt = secondsOf(s.Raw())
+		case "updatedAt":
+			r.UpdatedAt = secondsOf(s.Raw())
+		case "recencyAt":
+			r.RecencyAt = secondsOf(s.Raw())
+		case "activity":
+			r.Activity = s.text(name, last.Activity)
+		case "heldBy":
+			s.err = jsonx.Unmarshal(s.Raw(), &r.HeldBy)
+		default:
+			s.skip(name)
+		}
+		if s.err != nil {
+			return
+		}
+	}
+}
+
+func (s *pageScanner) flags(name []byte) (flags []string) {
+	if s.Peek() != '[' {
+		s.null(name)
+		return nil
+	}
+	for range s.Elements() {
+		if flags = append(flags, s.text(name, "")); len(flags) > maxFlags {
+			s.err = errTooManyFlags()
+			break
+		}
+	}
+	return flags
+}
+
+func (s *pageScanner) text(name []byte, likely string) string {
+	if s.Peek() != '"' {
+		s.null(name)
+		return ""
+	}
+	return s.TextLike(likely)
+}
+
+// null reads the one value that may stand in for that of any member.
+func (s *pageScanner) null(name []byte) {
+	if string(s.Raw()) != "null" {
+		s.err = invalid("%.40q has the wrong type", name)
+	}
+}
+
+func (s *pageScanner) skip(name []byte) {
+	if bytes.ContainsRune(name, '\\') {
+		s.err = errEscapedName()
+	} else if s.Peek() != '"' && !s.Raw().IsValid() {
+		s.err = invalid("%.40q is not JSON", name)
+	}
+}
