@@ -24,7 +24,7 @@ var refusals = map[model.Reason]struct {
 
 	model.NoChat:     {ErrNotFound, "there is no Chat %[1]s; `codexsup chats` lists them"},
 	model.ChatBusy:   {ErrChatBusy, "the Chat is running a turn; wait for it or interrupt it"},
-	model.ChatLocked: {ErrChatLocked, "model selection is locked for this Chat, which guards its Codex thread; fork it, or use an ordinary Chat"},
+	model.ChatLocked: {ErrChatLocked, "this Chat guards its Codex thread, so it cannot be removed, reset or rebound, and its model selection is locked; fork it, or use an ordinary Chat"},
 	model.NotReady:   {ErrUncertain, nonReadyCause},
 	model.Unbound:    {ErrIneligible, "the Chat has no Codex thread yet; send it a message first"},
 	model.HasBinding: {ErrIneligible, "the Chat has a Codex thread; delete it instead"},
