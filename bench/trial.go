@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"time"
@@ -54,7 +55,7 @@ func (s *speed) runTrial(ctx context.Context, recipe codextest.Recipe, t trial) 
 			name string
 			do   func(context.Context) error
 		}{
-			{"memory", t.measureIdle}, {"page", t.timePage}, {"search", t.timeSearch}, {"list rate", t.measureListRate},
+			{"index", t.awaitIndex}, {"memory", t.measureIdle}, {"page", t.timePage}, {"search", t.timeSearch}, {"list rate", t.measureListRate},
 			{"shell", t.timeShell}, {"transcript", t.timeTranscript}, {"continue", t.timeContinue}, {"archive", t.timeArchive},
 			{"turns", t.timeTurns}, {"showing", t.timeShowing},
 		} {
@@ -109,6 +110,10 @@ func (t *trial) inTurn(ctx context.Context, round int, do func(*side) error) err
 // time records a call that succeeds. The call checks its own result.
 func (t *trial) time(ctx context.Context, s *side, f feature, call func(context.Context) error) error {
 	took, err := timed(ctx, call)
+	if errors.Is(err, errLongWalk) {
+		t.record(s, f, math.Inf(1))
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", f, err)
 	}

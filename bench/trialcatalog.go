@@ -30,7 +30,8 @@ func (t *trial) timeStarts(ctx context.Context) error {
 		starts = 1 // it keeps its index, so a second start is no cold one
 	}
 	err := t.upTo(starts, func(round int) error {
-		return t.inTurn(ctx, round, func(s *side) error {
+		// Bare Codex goes first, so that a single round leaves ours running.
+		return t.inTurn(ctx, round+1, func(s *side) error {
 			// A catalog that is filling its index would slow the other side.
 			if err := t.closeSides(); err != nil {
 				return err
@@ -57,10 +58,14 @@ func (t *trial) timeStarts(ctx context.Context) error {
 			return err
 		}
 	}
-	if t.subject.oneShot {
+	return nil
+}
+
+// awaitIndex searches, which ends only once the index is whole.
+func (t *trial) awaitIndex(ctx context.Context) error {
+	if t.subject.unindexed {
 		return nil
 	}
-	// A search ends only once the index is whole.
 	return t.eventually(ctx, func(ctx context.Context) error { return t.search(ctx, "warming up") })
 }
 
@@ -145,7 +150,7 @@ func (t *trial) timePage(ctx context.Context) error {
 
 // quickRepeat is for calls that take little time and leave no trace.
 func (t *trial) quickRepeat() int {
-	if t.subject.oneShot {
+	if t.subject.unindexed {
 		return t.repeat
 	}
 	return t.repeat * t.repeat
@@ -157,6 +162,9 @@ func (t *trial) search(ctx context.Context, text string, want ...string) error {
 }
 
 func (t *trial) timeSearch(ctx context.Context) error {
+	if t.subject.noTitleSearch {
+		return nil
+	}
 	// A title ends with its number, and past the first tenth none begins another.
 	older := t.threads[len(t.threads)/10:]
 	old := older[slices.IndexFunc(older, func(thread codextest.Thread) bool { return thread.Name != "" })]

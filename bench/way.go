@@ -95,19 +95,22 @@ type subject struct {
 	open        opener
 	// oneShot means that every call starts a Codex, and so does bare Codex beside it.
 	oneShot bool
+	// unindexed means that every list goes to Codex.
+	unindexed bool
+	// noTitleSearch is set where a search is Codex's own, over transcript text.
+	noTitleSearch bool
 	// rescan is set for a catalog that lags: it is how often that looks for threads.
 	rescan time.Duration
 }
 
 var (
-	viaAPI     = subject{part: "api", title: "Go API", open: openAPI}
-	viaOneShot = subject{part: "cli", title: "CLI, one-shot", open: openCLI, oneShot: true}
+	viaOneShot = subject{part: "cli", title: "CLI, one-shot", open: openCLI, oneShot: true, unindexed: true}
 	interfaces = []subject{
-		viaAPI,
+		{part: "api", title: "Go API", open: openAPI},
 		{part: "gateway", title: "Gateway", open: openGateway},
 		{part: "cli-serve", title: "CLI with serve", open: openCLIWithServe},
 		viaOneShot,
-		{part: "mcp", title: "MCP", open: openMCP},
+		{part: "mcp", title: "MCP", open: openMCP, unindexed: true, noTitleSearch: true},
 		{part: "ui", title: "UI", open: openUI},
 	}
 )

@@ -39,7 +39,7 @@ func openMCP(ctx context.Context, at site, w *way) error {
 		return text, expect(nil, !result.IsError, "%s", text)
 	}
 	w.list = func(ctx context.Context, q query) (page, error) {
-		text, err := call(ctx, codexsup.ThreadsInput{Action: "list", Search: q.search, Cursor: q.cursor, Limit: new(q.limit())})
+		text, err := call(ctx, codexsup.ThreadsInput{Action: "list", Cursor: q.cursor, Limit: new(q.limit())})
 		if err != nil {
 			return page{}, err
 		}

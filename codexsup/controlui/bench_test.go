@@ -3,8 +3,6 @@ package controlui_test
 import (
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,23 +24,9 @@ func generatedSite(b *testing.B, size string) *site {
 	s := newSite(b)
 	threads, err := strconv.Atoi(size)
 	s.ok(err)
-	cache, err := os.UserCacheDir()
-	s.ok(err)
-	probe := s.home.Dial(b)
-	dir := filepath.Join(cache, "codexsup", "bench", probe.Info().Version, size)
-	s.ok(probe.Close())
-	_, unmade := os.Stat(filepath.Join(dir, "ready"))
-	if unmade != nil {
-		s.ok(os.RemoveAll(dir))
-	}
-	s.home, err = codextest.CreateHome(b.Context(), dir, nil)
+	s.home, err = codextest.CachedHome(b.Context(), codextest.VariedRecipe(codextest.BenchmarkSeed, threads), func(text string) { b.Log(text) })
 	s.ok(err)
 	b.Cleanup(s.home.Close)
-	if unmade != nil {
-		s.ok(s.home.Store(codextest.Varied(1, threads)))
-		s.ok(s.home.Dial(b).Close())
-		s.ok(os.WriteFile(filepath.Join(dir, "ready"), nil, 0o600))
-	}
 	// A search that finds nothing returns once the index is complete.
 	for host, err := range s.start().sup.List(b.Context(), codexsup.Query{Search: "no title has this"}) {
 		s.ok(err)
