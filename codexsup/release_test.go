@@ -89,13 +89,12 @@ func TestSubagentThatOutlivesItsTurnIsDeclinedAndFreedWithItsParent(t *testing.T
 	f.freed(child)
 }
 
-func TestSubagentBetweenTurnsKeepsItsChatLoadedAndAsksTheNextTurn(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	f.opts.IdleRelease = time.Millisecond
-	key := f.chat()
-	child, parent := codextest.Hold(codextest.Command("touch from-child")), codextest.Hold(codextest.Say("done"))
-	next := codextest.Hold(codextest.Say("done again"))
+// leaveSubagent runs a turn that ends while its subagent is still working. Once
+// released, that asks for an approval, and the Chat's next turn lasts until it
+// has its answer.
+func (f *fixture) leaveSubagent(key string, codex *appserver.Conn) (child *codextest.Held, status func() appserver.Status) {
+	child = codextest.Hold(codextest.Command("touch from-child"))
+	first, next := codextest.Hold(codextest.Say("done")), codextest.Hold(codextest.Say("done again"))
 	f.home.Model.Script(func(r codextest.Request) codextest.Reply {
 		switch isChild := r.Count("the child's task") > 0; {
 		case isChild && !r.AfterTool:
@@ -103,27 +102,67 @@ func TestSubagentBetweenTurnsKeepsItsChatLoadedAndAsksTheNextTurn(t *testing.T) 
 		case isChild:
 			next.Release()
 			return codextest.Say("the child's answer")
+		case r.UserText() == "a pause in which the Chat is idle":
+			return codextest.Say("an aside")
 		case r.Count("the second message") > 0:
 			return next.Reply
 		case !r.AfterTool:
 			return codextest.SpawnAgent("the child's task")
 		}
-		return parent.Reply
+		return first.Reply
 	})
-	go func() {
-		<-child.Started
-		parent.Release()
-	}()
-	f.say(key, "delegate")
+	turn, err := f.sup().Send(f.ctx, key, codexsup.Input{Text: "delegate"})
+	f.ok(err)
+	<-child.Started
+	thread := f.history(key).ThreadID
+	status = func() appserver.Status {
+		descendants, err := codex.Descendants(f.ctx, thread)
+		if f.ok(err); len(descendants) == 0 {
+			return appserver.Status{}
+		}
+		return descendants[0].Status
+	}
+	f.eventually("Codex lists the subagent", func() bool { return status().Type != "" })
+	first.Release()
+	_, err = turn.Wait(f.ctx)
+	f.ok(err)
+	return child, status
+}
+
+// approveSubagent runs the Chat's next turn, and calls started once it runs.
+func (f *fixture) approveSubagent(key string, started func()) {
 	turn, err := f.sup().Send(f.ctx, key, codexsup.Input{Text: "the second message", Interactive: true})
 	f.ok(err)
-	child.Release()
+	started()
 	for event, err := range turn.Events(f.ctx) {
 		if f.ok(err); event.Type == codexsup.EventRequest {
 			f.ok(turn.Answer(f.ctx, event.Request.ID, codexsup.Answer{Decision: codexsup.Accept}))
 		}
 	}
-	same(t, "the child's command ran", exists(filepath.Join(f.home.Work, "from-child")), true)
+	same(f.t, "the child's command ran", exists(filepath.Join(f.home.Work, "from-child")), true)
+}
+
+func TestIdleChatDoesNotCutItsSubagentShort(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.opts.IdleRelease = time.Millisecond
+	key := f.chat()
+	child, _ := f.leaveSubagent(key, f.home.Dial(t))
+	f.ask(key, "a pause in which the Chat is idle")
+	f.approveSubagent(key, child.Release)
+}
+
+func TestSubagentsRequestBetweenTurnsGoesToTheNextTurn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	source := f.source("from the source")
+	other := f.share()
+	key := f.branch(source.ID).Key
+	child, status := f.leaveSubagent(key, other)
+	child.Release()
+	f.eventually("the subagent asks", func() bool { return len(status().ActiveFlags) > 0 })
+	f.history(key)
+	f.approveSubagent(key, func() {})
 }
 
 func (f *fixture) ordinaryChat(agent string) string {
