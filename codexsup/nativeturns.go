@@ -178,10 +178,11 @@ func (o *operation) scrubbed(messages []mirror.Message) []mirror.Message {
 }
 
 func (o *operation) scrub(text string) string {
-	if o.home == nil {
+	if o.lease == nil {
 		return scrub(text, "")
 	}
-	return scrub(text, o.home.dir)
+	// An App Server that we did not start has a home of its own choosing.
+	return scrub(text, o.lease.Info().CodexHome)
 }
 
 // readTail reads the turns that the Chat's log does not account for.

@@ -31,11 +31,12 @@ func TestFailedThreadThatASharedServerKeepsLoadedNamesItsCause(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	source := f.source("from the source")
-	f.share()
+	home := f.share().Info().CodexHome
+	f.opts.CodexHome = t.TempDir()
 	key := f.branch(source.ID).Key
-	f.home.Model.Enqueue(codextest.Fail("quota"))
+	f.home.Model.Enqueue(codextest.Fail("cannot read " + filepath.ToSlash(home) + "/auth.json"))
 	_, err := f.try(key, codexsup.Input{Text: "doomed"})
-	f.refused(err, codexsup.ErrTurnFailed)
+	same(t, "the message shows the server's home", strings.Contains(f.refused(err, codexsup.ErrTurnFailed).Message, home), false)
 	f.restart()
 	_, err = f.try(key, codexsup.Input{Text: "must not run unconfigured"})
 	f.refused(err, codexsup.ErrThreadError)
