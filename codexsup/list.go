@@ -16,7 +16,7 @@ import (
 const (
 	defaultRows = 50
 	maxRows     = 100
-	maxHosts    = 100
+	maxHosts    = 500
 	// maxQueryText bounds a cursor and a folder, in bytes.
 	maxQueryText = 4096
 )
@@ -88,7 +88,10 @@ func (s *Supervisor) planList(q Query) ([]hostPage, error) {
 			pages = append(pages, func(ctx context.Context) (Host, error) { return s.listNode(ctx, a, node, q) })
 		}
 	}
-	return pages[:min(len(pages), maxHosts)], nil
+	if len(pages) > maxHosts {
+		return nil, ErrTooLarge.Errorf("there are %d hosts, and a list has at most %d; name those to list", len(pages), maxHosts)
+	}
+	return pages, nil
 }
 
 // openQuery checks a query and fills in its Limit.

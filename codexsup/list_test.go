@@ -474,7 +474,7 @@ func TestListRefusesBadQueries(t *testing.T) {
 			}
 			return nil
 		}
-		for _, q := range []codexsup.Query{{Limit: -1}, {Limit: 101}, {Agent: "nobody"}, {HostIDs: make([]string, 101)}, at("junk"), at(cursor[:len(cursor)-4]), at(strings.Repeat("A", 5000))} {
+		for _, q := range []codexsup.Query{{Limit: -1}, {Limit: 101}, {Agent: "nobody"}, {HostIDs: make([]string, 501)}, at("junk"), at(cursor[:len(cursor)-4]), at(strings.Repeat("A", 5000))} {
 			f.refused(firstError(f.ctx, f.sup(), q), codexsup.ErrInvalidArgument)
 		}
 		same(t, "the hosts that an unknown id matches", len(f.hostsOf(f.sup(), codexsup.Query{HostIDs: []string{"node:nowhere"}})), 0)

@@ -72,6 +72,19 @@ func TestANodesPreviewIsNeverShownOrSearched(t *testing.T) {
 	}
 }
 
+func TestNoHostOfALargeFleetIsLeftOutInSilence(t *testing.T) {
+	f := newSimFleet(t)
+	for i := range 500 {
+		f.add(fmt.Sprint(i), simCatalog(simRows(1), nil))
+	}
+	same(t, "the number of hosts", len(f.list(codexsup.Query{})), 500)
+	for _, err := range f.sup.List(t.Context(), codexsup.Query{}) {
+		if !errors.Is(err, codexsup.ErrTooLarge) {
+			t.Fatalf("a list of one host more gave %v", err)
+		}
+	}
+}
+
 func TestAFolderOnANodeMeansThatFolderAndThoseBelow(t *testing.T) {
 	rows := simRows(60)
 	rows[55].Cwd, rows[56].Cwd, rows[57].Cwd = `C:\src\api`, `C:\src\api\v2`, `C:\src\api-old`

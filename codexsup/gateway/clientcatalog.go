@@ -11,7 +11,7 @@ import (
 )
 
 // maxHosts is more than a list has, so hearing of one never blocks.
-const maxHosts = 128
+const maxHosts = 512
 
 // progress is the hostEvents of one list, still encoded.
 type progress chan jsonx.Raw
