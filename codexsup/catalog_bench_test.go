@@ -212,11 +212,15 @@ func liveHeap() float64 {
 func BenchmarkCatalogHeap(b *testing.B) {
 	measure := func(b *testing.B, f *fixture) {
 		for b.Loop() {
-			// A Supervisor and its connection cost the same with any number of rows.
-			f.opts.Resident = true
+			// A Supervisor and its connection cost the same with any number of
+			// rows. The watch starts the index.
 			f.refused(f.transcriptError("01900000-0000-7000-8000-000000000001", codexsup.Page{}), codexsup.ErrNotFound)
 			before := liveHeap()
-			f.indexed()
+			for _, err := range f.sup().Watch(f.ctx, codexsup.Query{}) {
+				f.ok(err)
+				break
+			}
+			f.localPage(f.sup(), codexsup.Query{Search: "no title has this"}, "")
 			b.ReportMetric((liveHeap()-before)/float64(len(f.everyRow(codexsup.Query{}))), "heap-B/row")
 			f.restart()
 		}

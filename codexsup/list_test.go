@@ -485,6 +485,19 @@ func TestListRefusesBadQueries(t *testing.T) {
 	})
 }
 
+func TestAResidentIndexIsBuiltFromOpenOn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	f.opts.Resident = true
+	threads := f.addTied(3, 1)
+	opened := make(chan struct{})
+	f.proxy.Add(codextest.Rule{Method: "thread/list", Before: func(codextest.Call) { <-opened }})
+	f.sup()
+	close(opened)
+	f.eventually("Codex is listed before any call", func() bool { return len(f.proxy.Calls("thread/list")) > 0 })
+	f.listsOnce(f.everyRow(codexsup.Query{}), threads...)
+}
+
 func TestCallersShareOneWalkAndAnUnchangedHomeCostsNoCalls(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t).proxied()

@@ -26,7 +26,8 @@ type Options struct {
 	Fleet Fleet
 
 	// Resident keeps an index of the catalog in memory, which a long-lived host
-	// wants and a one-shot command does not. [Supervisor.Watch] starts one too.
+	// wants and a one-shot command does not. [Open] begins to build it in the
+	// background. [Supervisor.Watch] starts one too.
 	Resident bool
 	// IdleRelease is how long a Chat keeps its thread loaded after a turn, and
 	// so keeps other Codex processes off it. It is three minutes when zero.

@@ -84,6 +84,8 @@ func (c *core) reconfigure(change func(Settings) Settings) error {
 			h.retire()
 		}
 	}
+	// Each other home costs a Codex process, and so waits until it is listed.
+	next.agents[MainAgent].hosts[0].catalog.resident(c.opts.Resident && !next.CatalogDisabled)
 	return nil
 }
 

@@ -52,8 +52,8 @@ type core struct {
 // closeGrace is how long Close lets interrupted turns settle.
 const closeGrace = 5 * time.Second
 
-// Open returns a Supervisor whose caller is the owner. It starts Codex only
-// when a call needs it.
+// Open returns a Supervisor whose caller is the owner. It never waits for
+// Codex, and unless it is [Options.Resident] starts none until a call needs one.
 func Open(ctx context.Context, opts Options) (*Supervisor, error) {
 	if err := opts.fillDefaults(); err != nil {
 		return nil, err

@@ -11,8 +11,10 @@ import (
 // BenchmarkGateway times whole round trips on loopback, the client's work
 // included, over a warm catalog of 2,000 threads.
 func BenchmarkGateway(b *testing.B) {
-	f := newFixture(b)
-	f.home.Generate(1, 2000)
+	f := newFixture(b, func(s *setup) {
+		s.sup.Resident = true
+		s.home.Generate(1, 2000)
+	})
 	page, search := jsonx.Raw(`{"catalogId":"codex","limitPerHost":50}`), jsonx.Raw(`{"catalogId":"codex","search":"no such title"}`)
 	f.eventually("the catalog is indexed", func() bool {
 		host := must(collect(f.sup.List(f.ctx, codexsup.Query{Search: "no such title"})))(b)[0]

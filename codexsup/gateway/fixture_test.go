@@ -38,6 +38,7 @@ type setup struct {
 	Options
 	timing  timing
 	sup     codexsup.Options
+	home    *codextest.Home
 	tls     bool
 	proxied func(*codextest.Proxy)
 }
@@ -46,8 +47,8 @@ func newFixture(t testing.TB, changes ...func(*setup)) *fixture {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	t.Cleanup(cancel)
 	f := &fixture{t: t, ctx: ctx, home: codextest.NewHome(t)}
-	s := setup{Options: Options{StateDir: t.TempDir()}, timing: usualTiming}
-	s.sup = codexsup.Options{CodexHome: f.home.Dir, Resident: true, Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: f.home.Codex}}}
+	s := setup{Options: Options{StateDir: t.TempDir()}, timing: usualTiming, home: f.home}
+	s.sup = codexsup.Options{CodexHome: f.home.Dir, Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: f.home.Codex}}}
 	for _, change := range changes {
 		change(&s)
 	}

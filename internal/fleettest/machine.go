@@ -29,7 +29,7 @@ func NewMachine(tb testing.TB, fleet codexsup.Fleet) Machine {
 	tb.Helper()
 	m := Machine{Home: codextest.NewHome(tb), StateDir: tb.TempDir()}
 	m.Sup = Must(codexsup.Open(tb.Context(), codexsup.Options{
-		StateDir: m.StateDir, CodexHome: m.Home.Dir, Fleet: fleet, Resident: true,
+		StateDir: m.StateDir, CodexHome: m.Home.Dir, Fleet: fleet,
 		Settings:  codexsup.Settings{AppServer: codexsup.AppServer{Command: m.Home.Codex}},
 		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, m.Home.Env()...) },
 	}))(tb)
