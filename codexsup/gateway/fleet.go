@@ -37,7 +37,7 @@ type link struct {
 type invocation struct {
 	progress func(chunk string)
 	nextSeq  int
-	result   chan *wire.InvokeResult
+	result   chan *wire.Outcome
 }
 
 // Nodes returns the paired nodes by label. See [codexsup.Fleet].
@@ -54,7 +54,7 @@ func (g *Gateway) Invoke(ctx context.Context, call codexsup.Invocation) (jsonx.R
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	id := rand.Text()
-	waiting := &invocation{progress: call.Progress, result: make(chan *wire.InvokeResult, 1)}
+	waiting := &invocation{progress: call.Progress, result: make(chan *wire.Outcome, 1)}
 	l, err := g.linkFor(call.NodeID, call.Command)
 	if err = cmp.Or(err, ctx.Err()); err == nil {
 		err = l.begin(waiting, wire.InvokeRequest{
@@ -127,13 +127,12 @@ func (l *link) take(id string) *invocation {
 	return waiting
 }
 
-func outcome(result *wire.InvokeResult) (jsonx.Raw, error) {
-	if !result.OK {
-		said := *cmp.Or(result.Error, &wire.InvokeError{})
+func outcome(result *wire.Outcome) (jsonx.Raw, error) {
+	if said := result.Error; !result.OK {
 		return nil, &codexsup.NodeError{Code: cmp.Or(printable(said.Code), wire.Unavailable), Message: mirror.Clip(said.Message, maxNodeMessage, "…")}
 	}
-	if reply := result.JSON(); len(reply) > 0 {
-		return reply, nil
+	if len(result.Reply) > 0 {
+		return result.Reply, nil
 	}
 	return jsonx.Raw("null"), nil
 }
@@ -149,7 +148,11 @@ type receipt struct {
 func (g *Gateway) hearNode(l *link, f wire.Frame) (any, *wire.Error) {
 	switch f.Name {
 	case wire.MethodInvokeResult:
-		return hear(f, l.finish)
+		result, err := wire.ReadOutcome(f.Body)
+		if err != nil {
+			return nil, failure(errParams(err))
+		}
+		return receipt{OK: true, Ignored: !l.finish(&result)}, nil
 	case wire.MethodInvokeProgress:
 		return hear(f, l.advance)
 	case wire.MethodNodeEvent:
@@ -171,7 +174,7 @@ func hear[P any](f wire.Frame, act func(*P) bool) (any, *wire.Error) {
 
 // finish and advance look only among this node's own commands, so it cannot
 // answer for another.
-func (l *link) finish(result *wire.InvokeResult) bool {
+func (l *link) finish(result *wire.Outcome) bool {
 	if result.NodeID != l.id {
 		return false
 	}

@@ -54,8 +54,8 @@ func BenchmarkFleetList(b *testing.B) {
 	}
 }
 
-// encodedPages maps each cursor to its page. They are encoded beforehand, since
-// a real node does that on its own processor.
+// encodedPages maps each cursor to its page, as a payloadJSON. They are encoded
+// beforehand, since a real node does that on its own processor.
 func encodedPages(b *testing.B, threads int) map[string]string {
 	pages := map[string]string{}
 	var page nodecmd.ThreadPage
@@ -70,11 +70,21 @@ func encodedPages(b *testing.B, threads int) map[string]string {
 			if page.NextCursor = strconv.Itoa(i); i == threads {
 				page.NextCursor = ""
 			}
-			pages[cursor] = string(fleettest.Must(nodecmd.Encode(page))(b))
+			pages[cursor] = string(jsonx.AppendText(nil, string(fleettest.Must(nodecmd.Encode(page))(b))))
 			page.Sessions = nil
 		}
 	}
 	return pages
+}
+
+type encodedResult struct {
+	wire.InvokeRequest
+	ok   bool
+	page string
+}
+
+func (r encodedResult) AppendJSON(dst []byte) []byte {
+	return fmt.Appendf(dst, `{"id":%q,"nodeId":%q,"ok":%t,"payloadJSON":%s}`, r.ID, r.NodeID, r.ok, r.page)
 }
 
 func simulateNode(b *testing.B, g *fleettest.Gateway, pages map[string]string, delay time.Duration) (id string) {
@@ -85,7 +95,7 @@ func simulateNode(b *testing.B, g *fleettest.Gateway, pages map[string]string, d
 			return
 		}
 		params, err := nodecmd.Decode[nodecmd.ListParams]([]byte(request.ParamsJSON))
-		result := wire.InvokeResult{ID: request.ID, NodeID: request.NodeID, OK: err == nil, Payload: wire.Payload{PayloadJSON: pages[params.Cursor]}}
+		result := encodedResult{request, err == nil, pages[params.Cursor]}
 		time.AfterFunc(delay, func() { _ = conn.Notify(b.Context(), wire.MethodInvokeResult, result) }) // a loss fails the list
 	}
 	if _, err := wire.Dial(b.Context(), opts); err == nil {

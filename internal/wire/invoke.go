@@ -1,6 +1,11 @@
 package wire
 
-import "github.com/codexsup/go-sdk/internal/jsonx"
+import (
+	"cmp"
+	"errors"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
 
 // What passes between a Gateway and a node. Each is named for its frame below.
 const (
@@ -32,22 +37,47 @@ type InvokeResult struct {
 	ID     string `json:"id"`
 	NodeID string `json:"nodeId"`
 	OK     bool   `json:"ok"`
-	Payload
-	Error *InvokeError `json:"error,omitzero"`
+	// PayloadJSON is the reply, as JSON inside a string.
+	PayloadJSON string       `json:"payloadJSON,omitzero"`
+	Error       *InvokeError `json:"error,omitzero"`
 }
 
-// Payload is a node's JSON, which comes inside a string or as it is.
-type Payload struct {
-	PayloadJSON string    `json:"payloadJSON,omitzero"`
-	Plain       jsonx.Raw `json:"payload,omitzero"`
+// Outcome is an [InvokeResult] as a Gateway has read it.
+type Outcome struct {
+	ID, NodeID string
+	OK         bool
+	// Reply came inside a string or as it is, and is not checked.
+	Reply jsonx.Raw
+	Error InvokeError
 }
 
-// JSON returns the value, unchecked.
-func (p Payload) JSON() jsonx.Raw {
-	if p.PayloadJSON != "" {
-		return jsonx.Raw(p.PayloadJSON)
+// ReadOutcome copies the reply only once, since it is nearly all that a node sends.
+func ReadOutcome(params jsonx.Raw) (o Outcome, err error) {
+	var quoted []byte
+	s := jsonx.Scan(params)
+	for name := range s.Members() {
+		switch string(name) {
+		case "id":
+			o.ID = s.Text()
+		case "nodeId":
+			o.NodeID = s.Text()
+		case "ok":
+			o.OK = s.Bool()
+		case "payloadJSON":
+			if quoted != nil {
+				return o, errors.New("payloadJSON is given twice") // each costs the room of all that follows
+			}
+			quoted = s.Embedded()
+		case "payload":
+			o.Reply = s.Raw()
+		case "error":
+			err = jsonx.Unmarshal(s.Raw(), &o.Error)
+		}
 	}
-	return p.Plain
+	if len(quoted) > 0 {
+		o.Reply = quoted
+	}
+	return o, cmp.Or(s.Err(), err)
 }
 
 // InvokeError is why a command failed.
