@@ -140,6 +140,7 @@ func TestServerRestartInMidTurnLosesNothing(t *testing.T) {
 	s.home.Model.Enqueue(codextest.HoldBetween("Half", " never").Reply)
 	w.send("before")
 	w.see(".streaming", "Half")
+	w.see("#ask:not([aria-disabled])", "")
 	s.stop()
 	w.see("#offline", "")
 	w.write("after")

@@ -148,7 +148,7 @@ func TestNodeIsPairedListedAndRevoked(t *testing.T) {
 	w.count("[name=pick]", "", 1)
 	w.await(`find("#host")[0].options.length === 3`)
 	w.do(chromedp.Focus(chromedp.CSS("#host")))
-	w.press("l" + "a")
+	w.press(kb.End)
 	w.count(".row", "Here", 0)
 	w.click(".row .title", "There")
 	w.see(".assistant", "from the node")

@@ -176,7 +176,7 @@ func TestSignOutEndsOpenSockets(t *testing.T) {
 	v := newSite(t).start().visitor().signIn()
 	socket, _, err := websocket.Dial(t.Context(), v.url("live?page=nodes"), &websocket.DialOptions{HTTPClient: v.client}) //nolint:bodyclose // the socket owns it
 	v.ok(err)
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	v.expect(http.StatusOK, "", "POST", v.url("signout"), nil)
 	var ended atomic.Bool
 	go func() {

@@ -128,7 +128,7 @@ func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	t.update(func() {
 		t.reconcile()
 		t.readers.Go(t.watch)

@@ -158,13 +158,13 @@ func (v *threadView) findRow() {
 
 func lookUp(ctx context.Context, service codexsup.Service, ref codexsup.Ref, name string) *row {
 	pages := 0
-	for host := range codexsup.All(ctx, service, codexsup.Query{HostIDs: []string{ref.HostID}, Search: name}) {
+	for host, err := range codexsup.All(ctx, service, codexsup.Query{HostIDs: []string{ref.HostID}, Search: name}) {
 		for _, session := range host.Sessions {
 			if session.ThreadID == ref.ThreadID {
 				return new(rowOf(ref.HostID, session))
 			}
 		}
-		if pages++; pages == rowSearch {
+		if pages++; err != nil || pages == rowSearch {
 			break
 		}
 	}

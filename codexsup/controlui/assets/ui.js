@@ -23,6 +23,7 @@ const log = all("#log", HTMLElement).at(0);
 const filter = all("#filter", HTMLFormElement).at(0);
 const selection = all("#selection", HTMLFormElement).at(0);
 const draftBox = all("#draft", HTMLTextAreaElement).at(0);
+const touch = matchMedia("(pointer: coarse)").matches;
 
 // Patching
 
@@ -214,7 +215,8 @@ async function submit(form, button) {
   }
   if (action === "signout") for (const name of Object.keys(sessionStorage)) if (name.startsWith("codexsup ")) sessionStorage.removeItem(name);
   if (action === "archive") selection?.reset();
-  if (action === "answer") draftBox?.focus();
+  // An answered form goes away, and would take the focus with it.
+  if (action === "answer" && !touch && (form.contains(document.activeElement) || document.activeElement === document.body)) draftBox?.focus();
   if (action === "fork" && outcome.go) keepDraft(all(".text", HTMLElement, form.parentElement)[0].textContent ?? "", outcome.go);
   if (dialog.contains(form)) dialog.close();
   if (outcome.dialog) {
@@ -290,7 +292,6 @@ selection?.addEventListener("reset", () => setTimeout(countSelection));
 filter?.addEventListener("input", () => goInPlace(`./?${fieldsOf(filter)}`));
 
 if (draftBox) {
-  const touch = matchMedia("(pointer: coarse)").matches;
   draftBox.value ||= draft.text;
   if (draftBox.value !== draft.text) draft = keepDraft(draftBox.value, location.href);
   draftBox.addEventListener("input", () => (draft = keepDraft(draftBox.value, location.href)));
