@@ -66,7 +66,7 @@ func follow[T, P any](ctx context.Context, c *Client, open method[P, streamRef],
 				}
 			}
 		}
-		if err != nil {
+		if err != nil && ctx.Err() == nil {
 			yield(*new(T), err)
 		}
 	}

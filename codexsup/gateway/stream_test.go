@@ -156,3 +156,15 @@ func TestTurnThatIsDroppedUnreadFreesItsStream(t *testing.T) {
 		return f.streamCount() == 0
 	})
 }
+
+func TestAWatchEndsWithoutAnErrorWhenItsContextDoes(t *testing.T) {
+	f := newFixture(t)
+	for _, service := range []codexsup.Service{f.sup, f.client(f.g.Token())} {
+		ctx, cancel := context.WithCancel(f.ctx)
+		for _, err := range service.Watch(ctx, codexsup.Query{HostIDs: []string{"none"}}) {
+			f.ok(err)
+			cancel()
+		}
+		cancel()
+	}
+}
