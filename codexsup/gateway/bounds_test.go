@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -179,5 +180,6 @@ func TestOnlyAMessageMayBeLarge(t *testing.T) {
 	f.refused(errOf(collect(c.List(f.ctx, codexsup.Query{HostIDs: make([]string, maxParams)}))), codexsup.ErrTooLarge)
 	f.refused(errOf(c.Send(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
 	f.refused(errOf(c.Ask(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
+	f.refused(errOf(c.RunTool(f.ctx, codexsup.ToolRequest{Name: codexsup.ToolSessionSend, Arguments: jsonx.AppendText(nil, long)})), codexsup.ErrSupervisionDisabled)
 	f.refused(errOf(chatSend.ask(f.ctx, c, chatSendParams{chatRef: chatRef{"none"}, Message: long})), codexsup.ErrNotFound)
 }

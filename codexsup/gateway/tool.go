@@ -9,7 +9,7 @@ import (
 
 var toolMethod = writing("codexsup.tool", func(ctx context.Context, c *call, req codexsup.ToolRequest) (jsonx.Raw, error) {
 	return c.sup.RunTool(ctx, req)
-})
+}).withMessage()
 
 // RunTool is [codexsup.Supervisor.RunTool], for a call that comes from no Chat.
 func (c *Client) RunTool(ctx context.Context, req codexsup.ToolRequest) (jsonx.Raw, error) {
