@@ -18,9 +18,6 @@ const (
 	MethodNodeEvent       = "node.event"
 )
 
-// MaxChunk is OpenClaw's bound on a progress chunk or an input, in bytes.
-const MaxChunk = 16 << 10
-
 // InvokeRequest asks a node to run a command.
 type InvokeRequest struct {
 	ID      string `json:"id"`
