@@ -92,8 +92,10 @@ func (r *execRun) execute(ctx context.Context, options appserver.Options, cwd, p
 }
 
 func (r *execRun) Write(p []byte) (int, error) {
-	if r.lines.Add(string(p), r.hear) != nil {
-		r.lines = nodecmd.Lines{} // a huge tool output, whose rest reads as no event
+	for part := range strings.Lines(string(p)) {
+		if r.lines.Add(part, r.hear) != nil {
+			r.lines = nodecmd.Lines{} // a huge tool output, whose rest reads as no event
+		}
 	}
 	return len(p), nil
 }
