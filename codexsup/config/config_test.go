@@ -152,6 +152,7 @@ func TestSettings(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string]string{
 		plugin(`appServer: {command: "${UNSET_ONE}"}`):            "UNSET_ONE is not set",
+		`{plugins: {allow: ["openai"]}}`:                          "supervision is off; the catalog stays on",
 		plugin(`appServer: {url: "ws://h"}`):                      "the stdio transport uses no URL",
 		plugin("supervision: {enabled: false},\nsupervision: {}"): "replaces the same key on line 2",
 		`{gateway: {bind: "tailnet"}}`:                            "loopback is used",

@@ -66,7 +66,7 @@ func (r *reader) blocker(plugin field) field {
 	case slices.ContainsFunc(denied, isPlugin):
 		return plugins.at("deny")
 	case len(allowed) > 0 && !slices.ContainsFunc(allowed, isPlugin):
-		plugins.at("allow").warn("%q is not in this list, so the catalog and supervision are off", pluginID)
+		plugins.at("allow").warn("%q is not in this list, so supervision is off; the catalog stays on", pluginID)
 		return plugins.at("allow")
 	}
 	return field{}
