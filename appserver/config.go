@@ -10,7 +10,7 @@ import (
 
 // Config is what the user's Codex configuration gives for one folder.
 type Config struct {
-	Model, ModelProvider string // empty where Codex's own default applies
+	Model, ModelProvider, ServiceTier string // empty where Codex's own default applies
 	Policy
 	// workspace is the user's workspace-write sandbox, whether or not it is in force.
 	workspace SandboxPolicy
@@ -26,6 +26,7 @@ type settings struct {
 	sandboxChoice
 	Model          string    `json:"model"`
 	ModelProvider  string    `json:"model_provider"`
+	ServiceTier    string    `json:"service_tier"`
 	Approval       jsonx.Raw `json:"approval_policy"`
 	Reviewer       string    `json:"approvals_reviewer"`
 	Projects       projects  `json:"projects"`
@@ -69,7 +70,7 @@ func (c *Conn) ReadConfig(ctx context.Context, cwd string) (Config, error) {
 		}
 	}
 	trust := s.Projects.trustOf(cwd)
-	return Config{s.Model, s.ModelProvider, Policy{s.approval(trust), cmp.Or(s.Reviewer, "user"), s.sandbox(trust)}, s.workspace()}, nil
+	return Config{s.Model, s.ModelProvider, s.ServiceTier, Policy{s.approval(trust), cmp.Or(s.Reviewer, "user"), s.sandbox(trust)}, s.workspace()}, nil
 }
 
 func (s settings) approval(trust string) jsonx.Raw {

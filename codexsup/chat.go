@@ -83,6 +83,7 @@ type ChatOptions struct {
 // ChatPatch changes the members that are not nil.
 type ChatPatch struct {
 	Title *string `json:"title,omitzero"`
-	// Model is refused under the model lock. An empty one is Codex's default.
+	// Model is refused under the model lock. With an empty one the Chat
+	// names none, and its thread keeps the model that it has.
 	Model *string `json:"model,omitzero"`
 }

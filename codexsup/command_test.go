@@ -1,6 +1,8 @@
 package codexsup_test
 
 import (
+	"context"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -173,4 +175,34 @@ func TestRetentionDropsOrdinaryChatsAndKeepsLockedOnes(t *testing.T) {
 		sameList(t, "the deleted Chats", gone, step.gone...)
 	}
 	same(t, "the lock", f.history(locked).Locked, true)
+}
+
+// beforeFirstEffect is a log that runs act once, as an operation begins.
+type beforeFirstEffect struct {
+	slog.Handler
+	act *func()
+}
+
+func (beforeFirstEffect) Enabled(context.Context, slog.Level) bool { return true }
+
+func (h beforeFirstEffect) Handle(context.Context, slog.Record) error {
+	if act := *h.act; act != nil {
+		*h.act = nil
+		act()
+	}
+	return nil
+}
+
+func TestRetentionSparesAChatThatIsUsedWhileItPrunes(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.ordinary("old")
+	var act func()
+	f.opts.Logger, f.opts.Settings.Retention = slog.New(beforeFirstEffect{slog.DiscardHandler, &act}), codexsup.Retention{MaxAge: time.Nanosecond}
+	pruner := f.open()
+	act = func() { f.say(key, "just in time") }
+	gone, err := pruner.Prune(f.ctx)
+	f.ok(err)
+	sameList(t, "the deleted Chats", gone)
+	sameList(t, "the prompts", f.said(key, "user"), "just in time")
 }

@@ -8,6 +8,9 @@ import (
 
 // Harness is what a host brings to an agent's turns. The zero value runs them
 // as the user's own Codex configuration says, with no extra tools.
+//
+// A panic in one of its functions fails that call alone. One that ignores the
+// end of its context is left behind after a second.
 type Harness struct {
 	// Cwd replaces the source's folder as the place where a new Chat works.
 	Cwd string

@@ -78,7 +78,14 @@ func (l *ledger) amend(key string, change func(*store.Details)) {
 	}
 }
 
-func (l *ledger) Remove(key string) { l.ok(l.tx.RemoveChat(key)) }
+func (l *ledger) Remove(key string) {
+	if l.o.lastUsed != 0 {
+		if chat, err := l.tx.Chat(key); l.ok(err) && chat.UpdatedAt != l.o.lastUsed {
+			l.ok(ErrChatBusy.Errorf("the Chat has been used since it expired"))
+		}
+	}
+	l.ok(l.tx.RemoveChat(key))
+}
 
 func (l *ledger) Hold(p model.Place) model.Claim {
 	claim, err := l.tx.Hold(p)

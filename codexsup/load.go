@@ -60,11 +60,7 @@ func (o *operation) resume(e model.Effect) model.Result {
 		// Codex would not reload it, and a resume would only put off its unloading.
 		return failure(ErrThreadError.Errorf("the last turn of thread %s failed, and the App Server applies no settings to it until it has unloaded it; try again a minute after its last client has left", e.Thread))
 	}
-	params := appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.overrides(model.Selection{})}
-	var err error
-	if params.Config, err = o.withServiceTier(params.Config); err != nil {
-		return failure(err)
-	}
+	params := appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.resumeOverrides()}
 	thread := o.subscribe(e.Thread, true)
 	loaded, err := o.lease.ResumeThread(o.s.life, o.fence(e), params)
 	if err != nil {

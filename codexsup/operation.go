@@ -49,6 +49,8 @@ type operation struct {
 	newDetails  store.Details
 	change      func(*store.Details)
 	descendants []string
+	// lastUsed, if set, is the UpdatedAt that a Chat must still have to be removed.
+	lastUsed int64
 	// holder is the last process seen to hold a thread.
 	holder *Holder
 }

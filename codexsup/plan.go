@@ -34,6 +34,7 @@ type plan struct {
 	config       map[string]jsonx.Raw
 	policy       appserver.Policy
 	tools        []appserver.ToolSpec
+	userTier     string
 	// declared fingerprints the tools of the thread that this operation made.
 	declared string
 }
@@ -64,6 +65,7 @@ func (o *operation) makePlan() (plan, error) {
 	if o.req.Verb == model.Relay {
 		return p, nil // the thread is the user's own, and keeps its instructions
 	}
+	p.userTier = cmp.Or(config.ServiceTier, "default")
 
 	if o.chat.Locked {
 		maps.DeleteFunc(p.config, func(key string, _ jsonx.Raw) bool {
@@ -98,23 +100,15 @@ func (o *operation) makePlan() (plan, error) {
 	return p, nil
 }
 
-// withServiceTier names the user's tier in a resume that names none. Codex
-// would restore the thread's last one, and `/codex fast off` would do nothing.
-func (o *operation) withServiceTier(config map[string]jsonx.Raw) (map[string]jsonx.Raw, error) {
-	if config[serviceTier] != nil || o.req.Verb == model.Relay {
-		return config, nil
+// resumeOverrides name the user's tier where the plan names none. Codex would
+// restore the thread's last one, and `/codex fast off` would do nothing.
+func (p plan) resumeOverrides() appserver.Overrides {
+	overrides := p.overrides(model.Selection{})
+	if p.userTier != "" && p.config[serviceTier] == nil {
+		overrides.Config = maps.Clone(p.config)
+		overrides.Config[serviceTier] = jsonx.Raw(strconv.Quote(p.userTier))
 	}
-	var user struct {
-		Config struct {
-			Tier string `json:"service_tier"`
-		} `json:"config"`
-	}
-	if err := o.lease.Call(o.ctx, "config/read", map[string]string{"cwd": o.plan.cwd}, &user); err != nil {
-		return nil, nativeError(err, "")
-	}
-	config = maps.Clone(config)
-	config[serviceTier] = jsonx.Raw(strconv.Quote(cmp.Or(user.Config.Tier, "default")))
-	return config, nil
+	return overrides
 }
 
 // overrides always load a thread read-only. Codex answers a writable sandbox

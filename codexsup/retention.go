@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/model"
 )
 
 const retentionInterval = time.Hour
@@ -21,10 +22,15 @@ func (s *Supervisor) Prune(ctx context.Context) (deleted []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, key := range expired {
-		switch err := s.Delete(ctx, key); {
+	for _, chat := range expired {
+		o, err := s.onChat(ctx, ScopeAdmin, model.Delete, chat.Key)
+		if err == nil {
+			o.lastUsed = chat.UpdatedAt
+			err = o.run()
+		}
+		switch {
 		case err == nil:
-			deleted = append(deleted, key)
+			deleted = append(deleted, chat.Key)
 		case !errors.Is(err, ErrChatBusy) && !errors.Is(err, ErrNotFound):
 			return deleted, err
 		}
@@ -32,7 +38,7 @@ func (s *Supervisor) Prune(ctx context.Context) (deleted []string, err error) {
 	return deleted, nil
 }
 
-func (s *Supervisor) expired(ctx context.Context, limit Retention) (keys []string, err error) {
+func (s *Supervisor) expired(ctx context.Context, limit Retention) (expired []store.Chat, err error) {
 	if limit == (Retention{}) {
 		return nil, nil
 	}
@@ -56,12 +62,12 @@ func (s *Supervisor) expired(ctx context.Context, limit Retention) (keys []strin
 				// The newest Chat is the one in use, however large it is.
 				limit.MaxBytes > 0 && bytes > limit.MaxBytes && count > 1 ||
 				limit.MaxAge > 0 && time.Since(time.UnixMilli(chat.UpdatedAt)) > limit.MaxAge {
-				keys = append(keys, chat.Key)
+				expired = append(expired, chat)
 			}
 		}
 		return nil
 	})
-	return keys, err
+	return expired, err
 }
 
 func (s *Supervisor) keepRetention() {
