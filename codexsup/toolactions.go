@@ -75,6 +75,8 @@ func (c threadsCall) list() (any, error) {
 	}
 	page, err := gatedRead(c.ctx, c.visit, c.reader.ListThreads, appserver.ListParams{
 		Archived: c.in.Archived, Cursor: c.in.Cursor, Limit: limit, SearchTerm: c.in.Search, KeepPreview: c.raw,
+		// A resident index keeps Codex's database up with the rollouts, which spares each call a scan.
+		StateDBOnly: c.s.opts.Resident && !c.in.Archived,
 	})
 	// A private Codex's reader has nothing loaded, and so knows no status.
 	var loaded []appserver.Thread

@@ -63,7 +63,7 @@ type ThreadsInput struct {
 	Archived     bool   `json:"archived,omitzero" jsonschema:"list: the archived threads instead."`
 	Cursor       string `json:"cursor,omitzero" jsonschema:"list: the nextCursor of the page before."`
 	Limit        *int   `json:"limit,omitzero" jsonschema:"list: the size of a page. Default 20."`
-	Search       string `json:"search,omitzero" jsonschema:"list: text in the name or transcript. Needs raw transcript access."`
+	Search       string `json:"search,omitzero" jsonschema:"list: text in the first prompt, or in a name given in Codex; letter case counts. Needs raw transcript access."`
 	IncludeTurns bool   `json:"include_turns,omitzero" jsonschema:"read: add the newest turns. Needs raw transcript access."`
 	Attach       *bool  `json:"attach,omitzero" jsonschema:"fork: move the calling Chat to the fork when this turn ends. Default true in a Chat; a locked Chat must pass false."`
 	Name         string `json:"name,omitzero" jsonschema:"rename: the new name."`
