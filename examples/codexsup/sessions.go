@@ -5,8 +5,8 @@ import (
 	"context"
 	"iter"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -47,6 +47,10 @@ func (c *sessionsCommand) Run(ctx context.Context, a *app) error {
 	}
 	if c.Watch {
 		return a.unlessStopped(c.watch(ctx, a, service, q))
+	}
+	if c.All {
+		// Most of what paging allocates is soon garbage, so this lowers the peak at little cost.
+		defer debug.SetGCPercent(debug.SetGCPercent(40))
 	}
 	hosts, err := a.list(ctx, service, q, c.All)
 	if err != nil {
@@ -122,9 +126,6 @@ func (a *app) gather(pages iter.Seq2[codexsup.Host, error]) ([]codexsup.Host, er
 			a.deadline.start()
 		}
 	}
-	order := func(h codexsup.Host) []string {
-		return []string{h.Kind, strconv.FormatBool(h.HostID != codexsup.LocalHost), h.Label, h.HostID}
-	}
-	slices.SortFunc(hosts, func(x, y codexsup.Host) int { return slices.Compare(order(x), order(y)) })
+	slices.SortFunc(hosts, codexsup.CompareHosts)
 	return hosts, nil
 }

@@ -92,13 +92,25 @@ func (s *Stream) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// JSON writes v as an indented document.
-func (s *Stream) JSON(v any) error { return s.encoded(jsonx.Indent(v)) }
+// JSON writes v as an indented document, a piece at a time.
+func (s *Stream) JSON(v any) error {
+	if err := jsonx.WriteIndented(jsonWriter{s}, v); err != nil {
+		return err
+	}
+	s.write("\n")
+	return s.Failure()
+}
+
+type jsonWriter struct{ stream *Stream }
+
+func (w jsonWriter) Write(p []byte) (int, error) {
+	w.stream.write(visible.InertJSON(string(p)))
+	return len(p), nil
+}
 
 // JSONLine writes v on one line.
-func (s *Stream) JSONLine(v any) error { return s.encoded(jsonx.Marshal(v)) }
-
-func (s *Stream) encoded(data []byte, err error) error {
+func (s *Stream) JSONLine(v any) error {
+	data, err := jsonx.Marshal(v)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -100,5 +101,28 @@ func TestWrapHangsAndKeepsWordsWhole(t *testing.T) {
 	s, _ := capture(12)
 	if got, want := s.Wrap("one two three /a/very/long/path x", 2), "one two\n  three\n  /a/very/long/path\n  x"; got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestLongOutputIsWholeAndInertAcrossItsPieces(t *testing.T) {
+	const n = 3000
+	var texts []string
+	var rows [][]Cell
+	for i := range n {
+		texts = append(texts, strings.Repeat("請\u202e", i%7+1))
+		rows = append(rows, []Cell{{Text: texts[i]}})
+	}
+	s, out := capture(0)
+	var back []string
+	if err := errors.Join(s.JSON(texts), json.Unmarshal([]byte(out.String()), &back)); err != nil {
+		t.Fatal(err)
+	}
+	if !slices.Equal(back, texts) || strings.ContainsFunc(out.String(), harmful) || !strings.HasSuffix(out.String(), "\"\n]\n") {
+		t.Errorf("the document was changed on its way: %.200q", out)
+	}
+	out.Reset()
+	s.Table([]Column{{Title: "A"}}, rows)
+	if lines := strings.Count(out.String(), "\n"); lines != n+1 {
+		t.Errorf("the table has %d lines, want %d", lines, n+1)
 	}
 }

@@ -24,7 +24,11 @@ type Cell struct {
 	Style Style
 }
 
-const gap = 2
+const (
+	gap = 2
+	// tablePiece is how many bytes of a long table are held before they are written.
+	tablePiece = 8 << 10
+)
 
 // Table writes rows under a heading, fitted to the stream's width.
 func (s *Stream) Table(columns []Column, rows [][]Cell) {
@@ -59,6 +63,10 @@ func (s *Stream) Table(columns []Column, rows [][]Cell) {
 			owed += widths[i] - displaywidth.String(text) + gap
 		}
 		out.WriteByte('\n')
+		if out.Len() >= tablePiece {
+			s.write(out.String())
+			out.Reset()
+		}
 	}
 	s.write(out.String())
 }
