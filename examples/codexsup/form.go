@@ -1,61 +1,95 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
+	"github.com/codexsup/go-sdk/internal/elicit"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
-// form is the flat schema that MCP allows an elicitation.
-type form struct {
-	Properties map[string]struct {
-		Type string `json:"type"`
-	} `json:"properties"`
-	Required []string `json:"required"`
+// formText names what a form will ask for, a field to a line.
+func formText(schema jsonx.Raw) string {
+	var text strings.Builder
+	for _, field := range elicit.Fields(schema) {
+		text.WriteString(fieldText(field) + "\n")
+	}
+	return text.String()
 }
 
-// jsonKinds are the first characters of the JSON values that fit a field's type.
-var jsonKinds = map[string][]byte{"boolean": {'t', 'f'}, "integer": {'0'}, "number": {'0'}, "array": {'['}}
+func fieldText(field elicit.Field) string {
+	text := field.Label()
+	if !field.Required {
+		text += " (optional)"
+	}
+	if field.Description != "" {
+		text += ": " + field.Description
+	}
+	return console.Line(text)
+}
 
-// fillForm asks for each field of an elicitation's form, if it has any.
+// fillForm asks for each field of an elicitation's form, if it has one.
 func (a *app) fillForm(ctx context.Context, schema jsonx.Raw) (jsonx.Raw, error) {
 	if jsonText(schema) == "" {
 		return nil, nil
 	}
-	var f form
-	if err := jsonx.Unmarshal(schema, &f); err != nil {
-		return nil, err
-	}
 	content := map[string]jsonx.Raw{}
-	for _, name := range slices.Sorted(maps.Keys(f.Properties)) {
-		value, err := a.askField(ctx, name, f.Properties[name].Type, slices.Contains(f.Required, name))
+	for _, field := range elicit.Fields(schema) {
+		value, err := a.askField(ctx, field)
 		if err != nil {
 			return nil, err
 		}
 		if value != nil {
-			content[name] = value
+			content[field.Name] = value
 		}
 	}
 	return jsonx.Marshal(content)
 }
 
-func (a *app) askField(ctx context.Context, name, kind string, required bool) (jsonx.Raw, error) {
+var fieldPrompts = map[string]string{
+	"boolean": "Yes or no: ", "integer": "A whole number: ", "number": "A number: ", "array": "Any of them, with commas between: ",
+}
+
+func (a *app) askField(ctx context.Context, field elicit.Field) (jsonx.Raw, error) {
+	a.Err.Quote(fieldText(field), console.Bold.Look)
+	choices := field.Choices()
+	for i, choice := range choices {
+		a.Err.Printf("  %d. %s\n", i+1, console.Line(cmp.Or(choice.Title, choice.Const)))
+	}
 	for {
-		text, err := a.Keyboard.Read(ctx, console.Line(name+" ("+kind+"):")+" ")
-		switch value := jsonx.Raw(text); {
-		case err != nil, text == "" && !required:
+		text, err := a.Keyboard.Read(ctx, cmp.Or(fieldPrompts[field.Type], "Answer: "))
+		if err != nil {
 			return nil, err
-		case text == "":
-			a.warn("This one is needed.")
-		case jsonKinds[kind] == nil:
-			return jsonx.Marshal(text)
-		case value.IsValid() && slices.Contains(jsonKinds[kind], byte(value.Kind())):
+		}
+		given := []string{text}
+		if field.Type == "array" {
+			given = strings.FieldsFunc(text, func(r rune) bool { return r == ',' })
+		}
+		if len(choices) > 0 {
+			for i, text := range given {
+				given[i] = chosen(choices, strings.TrimSpace(text))
+			}
+		}
+		value, err := field.Value(given...)
+		if err == nil {
 			return value, nil
-		default:
-			a.warn("Write it as JSON, such as true, 12 or [\"one\"].")
+		}
+		a.warn("Try again: %s.", console.Line(err.Error()))
+	}
+}
+
+// chosen takes a choice by its place in the list, by its title or by its value.
+func chosen(choices []elicit.Choice, text string) string {
+	if n, _ := strconv.Atoi(text); 1 <= n && n <= len(choices) {
+		return choices[n-1].Const
+	}
+	for _, choice := range choices {
+		if text != "" && strings.EqualFold(text, cmp.Or(choice.Title, choice.Const)) {
+			return choice.Const
 		}
 	}
+	return text
 }

@@ -42,7 +42,7 @@ func (a *app) showRequest(r codexsup.Request) {
 	part("reason", r.Reason, console.Plain.Look)
 	part("folder", r.Cwd, console.Plain.Look)
 	part("permissions", jsonText(r.Permissions), console.Bold.Look)
-	part("form", jsonText(r.Schema), console.Plain.Look)
+	part("form", formText(r.Schema), console.Plain.Look)
 	part("diff", r.Diff, console.DiffLook)
 	part("command", r.Command, console.Bold.Look)
 	if a.Keyboard == nil {

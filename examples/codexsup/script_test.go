@@ -29,7 +29,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the transcripts in testdata")
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"codexsup": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"codexsup": main, "lab": serveLab}) }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata", inProcess) }
 
@@ -67,7 +67,7 @@ func runScripts(t *testing.T, dir, way string) {
 		"samples": (*world).samples, "thread": (*world).thread, "connect": (*world).connect, "hold": (*world).hold,
 		"run": (*world).run, "together": (*world).together, "grab": (*world).grab, "transcript": (*world).transcript,
 		"start": (*world).start, "await": (*world).await, "type": (*world).typeText, "signal": (*world).signal, "ended": (*world).ended,
-		"browse": (*world).browse, "heard": (*world).heard, "certificate": (*world).certificate,
+		"browse": (*world).browse, "heard": (*world).heard, "certificate": (*world).certificate, "mcp-server": (*world).mcpServer,
 	} {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated {
@@ -96,6 +96,9 @@ func runScripts(t *testing.T, dir, way string) {
 const hostile = "\x1b]0;title\x07\x1b[2J\u009b31m\u202eevil\r"
 
 func scriptedReply(request codextest.Request) codextest.Reply {
+	if request.AfterTool && request.UserText() == "secret" && strings.Contains(request.ToolOutputs[len(request.ToolOutputs)-1], `"hunter2"`) {
+		return codextest.Say("The secret is right.")
+	}
 	if request.AfterTool {
 		return codextest.Say("The tool said: " + lastLine(request.ToolOutputs[len(request.ToolOutputs)-1]))
 	}
@@ -110,6 +113,9 @@ func scriptedReply(request codextest.Request) codextest.Reply {
 		return codextest.CallTool(rest, "{}")
 	case "question":
 		return codextest.AskUser("colour", "Which colour?", "red", "blue")
+	case "secret":
+		return codextest.CallTool("request_user_input", `{"questions": [{"id": "password", "header": "Password", "question": "Which password?",
+			"isSecret": true, "options": [{"label": "none", "description": "Go on without one."}]}]}`)
 	case "fail":
 		return codextest.Fail("the model is out of order")
 	case "stall":
