@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -101,6 +102,10 @@ func (a *app) finish(err error) error {
 	if cause := context.Cause(a.ctx); cause != nil && err != nil &&
 		!errors.As(err, new(shown)) && errors.Is(asError(err), codexsup.ErrUnavailable) {
 		err = cause
+	}
+	if a.URL != "" && errors.Is(err, codexsup.ErrForbidden) && !a.Admin &&
+		strings.Contains(err.Error(), "missing scope: "+string(codexsup.ScopeAdmin)) {
+		err = codexsup.ErrForbidden.Errorf("%v; add --admin", err)
 	}
 	for _, close := range slices.Backward(a.closers) {
 		err = cmp.Or(err, close())

@@ -70,9 +70,28 @@ func expandKey(given string, chats []codexsup.Chat) (string, error) {
 	}
 	switch len(named) {
 	case 0:
-		return "", codexsup.ErrNotFound.Errorf("there is no Chat %.200q; `codexsup chats` lists them", given)
+		return "", noChat(given, chats)
 	case 1:
 		return named[0], nil
 	}
 	return "", usage("%q could mean %s or %s; give the whole key", given, named[0], named[1])
+}
+
+// likeThread matches a thread's id, whole or short.
+var likeThread = regexp.MustCompile(`^[0-9a-f]{8}((-[0-9a-f]{4}){3}-[0-9a-f]{12})?$`)
+
+// noChat leads on from a thread's id, which is easily given in place of its Chat's key.
+func noChat(given string, chats []codexsup.Chat) error {
+	id := strings.ToLower(given)
+	for _, chat := range chats {
+		for _, thread := range []string{chat.SourceThreadID, chat.ThreadID} {
+			if thread != "" && chat.ParentKey == "" && (id == thread || id == codexsup.ShortID(thread)) {
+				return codexsup.ErrNotFound.Errorf("%s is a thread, and its Chat is %s", given, shortKey(chat.Key))
+			}
+		}
+	}
+	if likeThread.MatchString(id) {
+		return codexsup.ErrNotFound.Errorf("there is no Chat %s; `codexsup chats` lists them, and `codexsup continue %[1]s` makes one if that is a thread", given)
+	}
+	return codexsup.ErrNotFound.Errorf("there is no Chat %.200q; `codexsup chats` lists them", given)
 }

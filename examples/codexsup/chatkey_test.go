@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -30,6 +31,22 @@ func TestShortKeysNameOneChatOrNone(t *testing.T) {
 	} {
 		if got, err := expandKey(c.given, chats); got != c.want || !errors.Is(err, c.err) {
 			t.Errorf("%q gave %q, %v; want %q, %v", c.given, got, err, c.want, c.err)
+		}
+	}
+}
+
+func TestAThreadGivenAsAChatLeadsOn(t *testing.T) {
+	const source, other = "01958795-fa60-7371-83b0-b09c2152e1c6", "01958795-fa60-7371-83b0-b09c0000aaaa"
+	chats := []codexsup.Chat{
+		{Key: "agent:main:child", SourceThreadID: source, ParentKey: "agent:main:branch"},
+		{Key: "agent:main:branch", SourceThreadID: source},
+	}
+	for given, want := range map[string]string{
+		source: "its Chat is branch", "2152E1C6": "its Chat is branch",
+		other: "`codexsup continue " + other + "`", "0000aaaa": "`codexsup continue 0000aaaa`",
+	} {
+		if _, err := expandKey(given, chats); !errors.Is(err, codexsup.ErrNotFound) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, want %s in it", given, err, want)
 		}
 	}
 }

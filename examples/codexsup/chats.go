@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -158,7 +160,31 @@ func (c *newCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.printChat(service.NewChat(ctx, codexsup.ChatOptions{Agent: c.Agent, Name: c.Name, Title: c.Title, Cwd: cwd, Model: c.Model}))
+	chat, err := service.NewChat(ctx, codexsup.ChatOptions{Agent: c.Agent, Name: c.Name, Title: c.Title, Cwd: cwd, Model: c.Model})
+	if err := a.printChat(chat, err); err != nil || a.URL != "" || chat.HostID == codexsup.LocalHost {
+		return err
+	}
+	return a.askForLogin(chat.Agent)
+}
+
+// askForLogin speaks up for an agent's home that nobody has set up, where the
+// first turn would fail in Codex's words alone.
+func (a *app) askForLogin(agent string) error {
+	here, err := a.locations()
+	if err != nil {
+		return err
+	}
+	home := here.agentHome(agent)
+	for _, name := range []string{"auth.json", "config.toml"} {
+		if _, err := os.Stat(filepath.Join(home, name)); err == nil {
+			return nil
+		}
+	}
+	if err := os.MkdirAll(home, 0o700); err != nil { // `codex login` refuses a home that is not there
+		return err
+	}
+	a.warn("This Chat runs on a Codex home of its own, which has no login yet. Run `codex login` with CODEX_HOME set to %s", home)
+	return nil
 }
 
 type releaseCommand struct {

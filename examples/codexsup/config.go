@@ -13,6 +13,11 @@ import (
 // locations are absolute paths, of which only a file that --config names must exist.
 type locations struct{ stateDir, codexHome, config string }
 
+// agentHome is the Codex home of an agent's ordinary Chats.
+func (here locations) agentHome(agent string) string {
+	return filepath.Join(here.stateDir, "agents", agent, "codex-home")
+}
+
 func (a *app) locations() (here locations, err error) {
 	if here.stateDir, err = codexsup.DefaultStateDir(); err != nil {
 		return here, err

@@ -25,7 +25,7 @@ func (a *app) serveDemo(ctx context.Context, home *codextest.Home) error {
 		return err
 	}
 	// Ordinary Chats run on their agent's own Codex home.
-	if err := home.WriteConfig(filepath.Join(here.stateDir, "agents", codexsup.MainAgent, "codex-home"), ""); err != nil {
+	if err := home.WriteConfig(here.agentHome(codexsup.MainAgent), ""); err != nil {
 		return err
 	}
 	if err := os.WriteFile(here.config, fmt.Appendf(nil, demoConfig, nodecmd.Resume, nodecmd.StreamTurn), 0o600); err != nil {

@@ -23,6 +23,8 @@ func (p *place) ref(thread string) codexsup.Ref {
 var (
 	longHash  = regexp.MustCompile(`(^|:)([0-9a-f]{16})[0-9a-f]{48}$`)
 	shortHash = regexp.MustCompile(`:[0-9a-f]{16}$`)
+	// nodeID is a node as `nodes list` shows it, without the "node:" of its host.
+	nodeID = regexp.MustCompile(`^[0-9a-f]{16}([0-9a-f]{48})?$`)
 )
 
 func (a *app) hostID(id string) string {
@@ -34,6 +36,9 @@ func (a *app) hostID(id string) string {
 
 // connect returns the service, and makes the short form of a host's id whole.
 func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (codexsup.Service, error) {
+	if nodeID.MatchString(p.Host) {
+		p.Host = "node:" + p.Host
+	}
 	service, err := a.connect(ctx, scope)
 	if err != nil || !shortHash.MatchString(p.Host) {
 		return service, err
