@@ -121,6 +121,8 @@ func TestBadMessagesAreRefused(t *testing.T) {
 		{threadPage, rowWith(`,"source":{"custom":"atlas"}`)},
 		{threadPage, rowWith(`,"activeFlags":[1]`)},
 		{threadPage, rowWith(`,"heldBy":7`)},
+		{threadPage, rowWith(`,"createdAt":1n2`)},
+		{threadPage, rowWith(`,"cwd":"/a\qb"`)},
 		{threadPage, rowWith(`,"other":tru`)},
 		{threadPage, rowWith(`,"\u0061rchived":true`)},
 		{threadPage, rowWith(``) + `{}`},

@@ -86,11 +86,11 @@ func (s *pageScanner) row(r *Row) {
 		case "gitBranch":
 			r.GitBranch = s.text(name, last.GitBranch)
 		case "createdAt":
-			r.CreatedAt = secondsOf(s.Raw())
+			r.CreatedAt = s.seconds(name)
 		case "updatedAt":
-			r.UpdatedAt = secondsOf(s.Raw())
+			r.UpdatedAt = s.seconds(name)
 		case "recencyAt":
-			r.RecencyAt = secondsOf(s.Raw())
+			r.RecencyAt = s.seconds(name)
 		case "activity":
 			r.Activity = s.text(name, last.Activity)
 		case "heldBy":
@@ -123,7 +123,27 @@ func (s *pageScanner) text(name []byte, likely string) string {
 		s.null(name)
 		return ""
 	}
-	return s.TextLike(likely)
+	var text string
+	// A bad escape would cut the text short.
+	if raw := s.Span(func() { text = s.TextLike(likely) }); len(text) != len(raw)-len(`""`) {
+		s.validate(name, raw)
+	}
+	return text
+}
+
+func (s *pageScanner) seconds(name []byte) Seconds {
+	raw := s.Raw()
+	seconds := secondsOf(raw)
+	if seconds == 0 {
+		s.validate(name, raw)
+	}
+	return seconds
+}
+
+func (s *pageScanner) validate(name []byte, value jsonx.Raw) {
+	if err := jsonx.Unmarshal(value, new(jsonx.Raw)); err != nil {
+		s.err = invalid("%.40q is not JSON", name)
+	}
 }
 
 // null reads the one value that may stand in for that of any member.
@@ -136,7 +156,7 @@ func (s *pageScanner) null(name []byte) {
 func (s *pageScanner) skip(name []byte) {
 	if bytes.ContainsRune(name, '\\') {
 		s.err = errEscapedName()
-	} else if s.Peek() != '"' && !s.Raw().IsValid() {
-		s.err = invalid("%.40q is not JSON", name)
+	} else if s.Peek() != '"' {
+		s.validate(name, s.Raw())
 	}
 }
