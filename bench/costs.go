@@ -137,7 +137,9 @@ func (s *speed) countCosts(ctx context.Context, home *codextest.Home, threads []
 func errorOf(_ string, err error) error { return err }
 
 func (s *speed) timeLongContinue(ctx context.Context, home *codextest.Home, thread string) error {
-	sup, err := codexsup.Open(ctx, embedding(home, filepath.Join(s.scratch, "long")))
+	opts := embedding(home, filepath.Join(s.scratch, "long"))
+	opts.Resident = false // its indexing would be timed too
+	sup, err := codexsup.Open(ctx, opts)
 	if err != nil {
 		return err
 	}

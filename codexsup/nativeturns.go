@@ -205,14 +205,17 @@ func (o *operation) readTail(e model.Effect) model.Result {
 			break
 		}
 		running := newest && turn.Status == appserver.TurnInProgress
-		if newest = false; running {
-			result.Seen.Active = true
+		messages := o.scrubbed(mirror.Visible(turn))
+		// A killed Codex may have written more of its last turn than is shown
+		// before a load, so the marker must not pass a turn that looks empty.
+		unshown := newest && len(messages) == 0 && o.s.loaded.get(o.place(e.Thread)) == nil
+		if newest = false; running || unshown {
+			result.Seen.Active = running
 			continue
 		}
 		if len(tail) == 0 {
 			result.Marker = turn.ID
 		}
-		messages := o.scrubbed(mirror.Visible(turn))
 		tail = append(tail, messages)
 		if e.Send != "" && slices.ContainsFunc(messages, func(m mirror.Message) bool { return m.ClientID == e.Send }) {
 			result.Found = true

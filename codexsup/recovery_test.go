@@ -3,6 +3,9 @@ package codexsup_test
 import (
 	"context"
 	"errors"
+	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -247,4 +250,60 @@ func TestIdleChatFreesItsThreadThoughAnotherHostHadTheClaimAtFirst(t *testing.T)
 		f.ok(err)
 		return true
 	})
+}
+
+// Codex writes a turn to its rollout first and to its database of turns after.
+func TestMessageThatAKilledCodexWroteAndDidNotIndexIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	var older map[string]string
+	adjust := f.opts.AppServer
+	databases := func() []string {
+		paths, err := filepath.Glob(filepath.Join(f.home.Dir, "*history*.sqlite*"))
+		f.ok(err)
+		return paths
+	}
+	rewind := make(chan struct{}, 1)
+	f.opts.AppServer = func(o *appserver.Options) {
+		adjust(o)
+		o.Connect = func(ctx context.Context) (io.ReadWriteCloser, error) {
+			select {
+			case <-rewind:
+				for _, path := range databases() {
+					_ = os.Remove(path)
+				}
+				for path, data := range older {
+					_ = os.WriteFile(path, []byte(data), 0o600)
+				}
+			default:
+			}
+			return f.proxy.Connect(ctx)
+		}
+	}
+	key := f.chat("first")
+	f.restart()
+	older = map[string]string{}
+	for _, path := range databases() {
+		older[path] = f.read(path)
+	}
+
+	held := codextest.Hold(codextest.Say("never"))
+	f.home.Model.Enqueue(held.Reply)
+	f.proxy.Add(codextest.Rule{Method: "turn/start", Fault: codextest.KillBeforeReply, BeforeReply: func(codextest.Call) {
+		<-held.Started
+		rewind <- struct{}{}
+	}})
+	in := codexsup.Input{Text: "exactly once", IdempotencyKey: "k"}
+	_, err := f.try(key, in)
+	f.refused(err, codexsup.ErrUnavailable)
+	messages := f.history(key).Messages
+	same(t, "its fate while Codex does not show it", messages[len(messages)-1].Delivery, "undelivered")
+
+	asked := f.home.Model.Count()
+	result, err := f.try(key, in)
+	f.ok(err)
+	same(t, "the status", result.Status, codexsup.Interrupted)
+	same(t, "the number of model requests", f.home.Model.Count(), asked)
+	f.say(key, "next")
+	sameList(t, "the prompts", f.said(key, "user"), "from the source", "first", "exactly once", "next")
 }

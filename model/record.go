@@ -81,7 +81,7 @@ const (
 	InFlight Delivery = "sending"
 	// Delivered is in the thread.
 	Delivered Delivery = "delivered"
-	// Undelivered is known not to be in the thread, and may be sent again.
+	// Undelivered was not found in the thread, and may be sent again.
 	Undelivered Delivery = "undelivered"
 	// Doubtful went to a node that never answered. It is never sent again.
 	Doubtful Delivery = "uncertain"
@@ -109,7 +109,8 @@ const (
 	Prefix Content = "prefix"
 	// Provenance annotates the Send in flight with its native turn and item.
 	Provenance Content = "provenance"
-	// Turns appends what ReadTail, AwaitTurn or RunOnNode gave.
+	// Turns appends what ReadTail, AwaitTurn or RunOnNode gave. A Send that is
+	// among them becomes Delivered.
 	Turns Content = "turns"
 	// Details stores the operation's changes outside the protocol, such as a
 	// new model for an unlocked Chat.

@@ -103,12 +103,14 @@ func (o *Op) importTail(r Result) Effect {
 		l.Deliver(o.Key, flight, o.fate)
 	}
 	l.Write(o.Key, Turns)
-	found := flight != "" && flight == o.Send && o.fate == Delivered
+	// Codex shows all that a killed process wrote only once it has loaded the
+	// thread, so these turns may hold a message that had counted as undelivered.
+	fate, _ := l.Sent(o.Key, o.Send)
 	o.fate = ""
 	switch {
 	case o.verdict.Reason == InDoubt:
 		o.verdict.Reason = Failed // this operation's own Send is in doubt no more
-	case found && !o.departed:
+	case o.Verb == Send && fate == Delivered && !o.departed:
 		return o.refuse(Repeated, o.Send)
 	}
 	return o.then(o)

@@ -93,7 +93,7 @@ func simulatedCodex(t *testing.T) codex {
 			case <-t.Context().Done():
 				return
 			case server := <-kills:
-				server.Exit(true)
+				server.Kill(false)
 				<-kills
 			case <-time.After(time.Millisecond):
 			}

@@ -56,6 +56,8 @@ type Turn struct {
 	// Status is empty for a turn that runs, or whose process died.
 	Status string
 	input  string
+	// unshown is a message that its killed process wrote and did not index.
+	unshown bool
 }
 
 // NewHome makes a home in an empty folder.

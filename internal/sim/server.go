@@ -188,13 +188,27 @@ func (s *Server) endTurn(t *Thread, status string) {
 	}
 }
 
-// Exit ends the process. One that is killed leaves its turns unfinished.
-func (s *Server) Exit(killed bool) {
+// Exit ends the process in good order.
+func (s *Server) Exit() { s.end(false, false) }
+
+// Kill leaves the process's turns unfinished. If it is lagging, their messages
+// are in the threads and do not show until those are loaded again.
+func (s *Server) Kill(lagging bool) { s.end(true, lagging) }
+
+func (s *Server) end(killed, lagging bool) {
 	h := s.home
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for !killed && len(s.running) > 0 {
 		s.endTurn(s.running[0], "interrupted")
+	}
+	for _, t := range s.running {
+		// Codex indexes an item before it announces it.
+		turn := t.Turns[len(t.Turns)-1]
+		if lagging && turn.Text == "" {
+			turn.Text, turn.unshown = turn.input, true
+			t.Context = append(t.Context, turn.Text)
+		}
 	}
 	for _, t := range h.threads {
 		if t.loadedBy == s {

@@ -75,7 +75,7 @@ func (t *Turn) wire(runningHere bool) wireTurn {
 	if runningHere {
 		w.Status = "inProgress"
 	}
-	if t.Text != "" {
+	if t.Text != "" && !t.unshown {
 		w.Items = append(w.Items, item{Type: "userMessage", ID: t.ID + "-u", ClientID: t.ClientID, Content: []part{{"text", t.Text}}})
 	}
 	if t.Reply != "" {

@@ -111,7 +111,7 @@ func (w *world) progress(faults bool) (steps []func()) {
 		if backlog.Closed {
 			steps = append(steps, func() {
 				w.note("Codex of %s exits", s.Owner)
-				s.Exit(false)
+				s.Exit()
 			})
 		}
 	}
@@ -144,7 +144,7 @@ func (w *world) disturb() {
 		if len(servers) > 0 {
 			s := pick(w, servers)
 			w.note("Codex of %s is killed", s.Owner)
-			s.Exit(true)
+			s.Kill(w.choose(2) == 0)
 		}
 	case 3:
 		w.note("the policy changes")
@@ -207,6 +207,6 @@ func (w *world) close() {
 	}
 	w.clients.Wait()
 	for _, s := range w.home.Servers() {
-		s.Exit(true)
+		s.Kill(false)
 	}
 }
