@@ -2,11 +2,11 @@ package controlui
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/elicit"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -27,53 +27,14 @@ type requestForm struct {
 	codexsup.Request
 	wording
 	Grants string
-	Fields []formField
-}
-
-// formField is a member of the flat schema that MCP allows an elicitation.
-type formField struct {
-	Name        string      `json:"-"`
-	Required    bool        `json:"-"`
-	Type        string      `json:"type"`
-	Title       string      `json:"title"`
-	Description string      `json:"description"`
-	Enum        []string    `json:"enum"`
-	OneOf       []formConst `json:"oneOf"`
-	Items       struct {
-		Enum  []string    `json:"enum"`
-		AnyOf []formConst `json:"anyOf"`
-	} `json:"items"`
-}
-
-type formConst struct {
-	Const string `json:"const"`
-	Title string `json:"title"`
-}
-
-// Choices are the values that the field allows, if it lists them.
-func (f formField) Choices() []formConst {
-	choices := slices.Concat(f.OneOf, f.Items.AnyOf)
-	for _, value := range slices.Concat(f.Enum, f.Items.Enum) {
-		choices = append(choices, formConst{Const: value})
-	}
-	return choices
+	Fields []elicit.Field
 }
 
 func newRequestForm(r codexsup.Request) *requestForm {
-	form := &requestForm{Request: r, wording: cmp.Or(requestWordings[r.Kind], wording{"Allow this?", "Request"})}
+	form := &requestForm{Request: r, wording: cmp.Or(requestWordings[r.Kind], wording{"Allow this?", "Request"}), Fields: elicit.Fields(r.Schema)}
 	if r.Permissions.Kind() == '{' {
 		grants, _ := jsonx.Indent(r.Permissions) // it was decoded once already
 		form.Grants = string(grants)
-	}
-	var schema struct {
-		Properties map[string]formField `json:"properties"`
-		Required   []string             `json:"required"`
-	}
-	_ = jsonx.Unmarshal(r.Schema, &schema) // a request without a form has no fields
-	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
-		field := schema.Properties[name]
-		field.Name, field.Required = name, slices.Contains(schema.Required, name)
-		form.Fields = append(form.Fields, field)
 	}
 	return form
 }
@@ -111,24 +72,20 @@ func (f *requestForm) fill(c call, answer *codexsup.Answer) (err error) {
 	if f.Schema.Kind() != '{' {
 		return nil
 	}
-	content := map[string]any{}
+	content := map[string]jsonx.Raw{}
 	for _, field := range f.Fields {
-		switch values, text := c.PostForm["field:"+field.Name], c.field("field:"+field.Name); {
-		case field.Type == "boolean":
-			content[field.Name] = text != ""
-		case text == "" && field.Required:
-			return codexsup.ErrInvalidArgument.Errorf("the field %q is needed", cmp.Or(field.Title, field.Name))
-		case text == "":
-		case field.Type == "array":
-			content[field.Name] = values
-		case field.Type == "number" || field.Type == "integer":
-			number := jsonx.Raw(strings.TrimSpace(text))
-			if !number.IsValid() || number.Kind() != '0' {
-				return codexsup.ErrInvalidArgument.Errorf("the field %q takes a number, such as 12 or 0.5", cmp.Or(field.Title, field.Name))
-			}
-			content[field.Name] = number
-		default:
-			content[field.Name] = text
+		given := c.PostForm["field:"+field.Name]
+		if text := c.field("field:" + field.Name); field.Type == "boolean" {
+			given = []string{strconv.FormatBool(text != "")} // a clear checkbox is not posted
+		} else if field.Type != "array" {
+			given = []string{text}
+		}
+		value, err := field.Value(given...)
+		if err != nil {
+			return codexsup.ErrInvalidArgument.Errorf("%v", err)
+		}
+		if value != nil {
+			content[field.Name] = value
 		}
 	}
 	answer.Content, err = jsonx.Marshal(content)
