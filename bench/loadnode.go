@@ -77,7 +77,7 @@ func (l *load) withNodes(ctx context.Context, work func() error) error {
 		for _, n := range l.nodes {
 			err := until(ctx, 100*time.Millisecond, func(ctx context.Context) error {
 				approval, err := client.ApproveNode(ctx, n.options.Name)
-				n.hostID = "node:" + approval.Node.NodeID
+				n.hostID = codexsup.NodeHostPrefix + approval.Node.NodeID
 				return expect(err, approval.Node.Connected && approval.Node.PendingRequestID == "", "%s does not connect", n.options.Name)
 			})
 			if err != nil {

@@ -76,7 +76,10 @@ func (s *sender) send(ctx context.Context, service codexsup.Service, m *message)
 	}
 	m.started = true
 	streamed := ""
-	for event := range turn.Events(ctx) {
+	for event, err := range turn.Events(ctx) {
+		if err != nil {
+			return err
+		}
 		if event.Type == codexsup.EventDelta {
 			streamed += event.Text
 		}

@@ -129,7 +129,7 @@ func openUI(ctx context.Context, at site, w *way) error {
 		if err != nil {
 			return "", err
 		}
-		defer t.CloseNow()
+		defer func() { _ = t.CloseNow() }()
 		return t.await(ctx, want)
 	}
 	w.adopt = func(ctx context.Context, thread string) (string, error) {

@@ -150,7 +150,7 @@ func (s *Supervisor) nodeHost(name string) string {
 			name = named[0].ID
 		}
 	}
-	return nodeHostPrefix + strings.TrimPrefix(name, nodeHostPrefix)
+	return NodeHostPrefix + strings.TrimPrefix(name, NodeHostPrefix)
 }
 
 func threadList(sessions []Session) string {

@@ -13,9 +13,6 @@
 // Every refusal is an [*Error] with a stable [Code]. The program that calls
 // Open is the owner; it serves others through [Supervisor.As].
 //
-// A jsonx.Raw is encoded JSON, and any []byte can be assigned to one. Where the
-// type has to be named, it is Value of github.com/go-json-experiment/json/jsontext.
-//
 // This package performs effects and holds text. What may happen to a thread
 // is decided in package model.
 package codexsup

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"iter"
 	"time"
-
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // Fleet reaches paired nodes. Package gateway has one, and a host with its own
@@ -18,7 +16,7 @@ type Fleet interface {
 	// ctx cancels the command. The error is a [*NodeError] if the node answered
 	// with one, wraps [ErrNotInvoked] if the command never left, and otherwise
 	// leaves it uncertain whether the command ran.
-	Invoke(ctx context.Context, call Invocation) (jsonx.Raw, error)
+	Invoke(ctx context.Context, call Invocation) (JSON, error)
 	// Notices gives the id of each node that comes, goes or has its commands
 	// changed, from the moment of the call until ctx ends. A slow reader must
 	// hold up no node.
@@ -38,13 +36,13 @@ type Node struct {
 // Invocation is one command for a node.
 type Invocation struct {
 	NodeID, Command string
-	Params          jsonx.Raw
+	Params          JSON
 	Timeout         time.Duration
 	// Progress, if set, gets the command's progress chunks in order, before
 	// Invoke returns. It must not block.
 	Progress func(chunk string)
 	// Input, if set, carries JSON values to the running command.
-	Input <-chan jsonx.Raw
+	Input <-chan JSON
 }
 
 // NodeError is a node's own answer that a command failed.

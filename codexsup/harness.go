@@ -2,8 +2,6 @@ package codexsup
 
 import (
 	"context"
-
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // Harness is what a host brings to an agent's turns. The zero value runs them
@@ -20,7 +18,7 @@ type Harness struct {
 	ApprovalPolicy, Sandbox string
 	// Config overrides keys of Codex's configuration for the Chat's thread.
 	// A locked Chat ignores those that choose a model or provider.
-	Config map[string]jsonx.Raw
+	Config map[string]JSON
 	// Env is added to the environment of the commands that Codex runs.
 	Env map[string]string
 	// Tools are declared when a Chat's thread is made, and fixed from then on.
@@ -44,7 +42,7 @@ type Harness struct {
 type Tool struct {
 	Name, Description string
 	// InputSchema is a JSON Schema. It is any object when nil.
-	InputSchema jsonx.Raw
+	InputSchema JSON
 	// Offered, if set, says under which settings the tool exists.
 	Offered func(Settings) bool
 	// Run returns the text that the model sees. ctx ends with the turn.
@@ -57,5 +55,5 @@ type ToolCall struct {
 	Sender *Supervisor
 	// ChatKey is empty when the call does not come from a Chat.
 	ChatKey   string
-	Arguments jsonx.Raw
+	Arguments JSON
 }

@@ -84,7 +84,7 @@ func (s *Supervisor) planList(q Query) ([]hostPage, error) {
 		pages = append(pages, func(ctx context.Context) (Host, error) { return s.listLocal(ctx, a, host, query, q.Openings) })
 	}
 	for _, node := range s.nodeHosts() {
-		if q.covers(nodeHostPrefix + node.ID) {
+		if q.covers(NodeHostPrefix + node.ID) {
 			pages = append(pages, func(ctx context.Context) (Host, error) { return s.listNode(ctx, a, node, q) })
 		}
 	}
@@ -171,7 +171,7 @@ func CompareHosts(a, b Host) int {
 		switch {
 		case h.HostID == LocalHost:
 			return 0
-		case strings.HasPrefix(h.HostID, nodeHostPrefix):
+		case strings.HasPrefix(h.HostID, NodeHostPrefix):
 			return 2
 		}
 		return 1

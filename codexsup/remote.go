@@ -37,7 +37,7 @@ func (s *Supervisor) liveNode(id string, commands ...string) (Node, error) {
 
 // continuable is liveNode for all that a node's Chat needs.
 func (s *Supervisor) continuable(route model.Route) (Node, error) {
-	return s.liveNode(strings.TrimPrefix(route.Host, nodeHostPrefix), nodecmd.ToContinue()...)
+	return s.liveNode(strings.TrimPrefix(route.Host, NodeHostPrefix), nodecmd.ToContinue()...)
 }
 
 func (s *Supervisor) nodes() []Node {

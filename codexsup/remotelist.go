@@ -31,7 +31,7 @@ func (s *Supervisor) nodeHosts() []Node {
 }
 
 func (n Node) label() string  { return cmp.Or(n.Label, n.ID) }
-func (n Node) hostID() string { return nodeHostPrefix + n.ID }
+func (n Node) hostID() string { return NodeHostPrefix + n.ID }
 
 // listOnNode returns one page of a node's catalog, or the host with its Error.
 // The query is valid and has its Limit. The caller adds each SessionKey.

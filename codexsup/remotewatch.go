@@ -45,7 +45,7 @@ type nodeWatcher struct {
 // ends. A query of local hosts alone leaves the nodes in peace.
 func (s *Supervisor) watchNodes(ctx context.Context, a *agent, q Query) iter.Seq[Change] {
 	w := &nodeWatcher{wake: make(chan struct{}, 1)}
-	namesNode := slices.ContainsFunc(q.HostIDs, func(id string) bool { return strings.HasPrefix(id, nodeHostPrefix) })
+	namesNode := slices.ContainsFunc(q.HostIDs, func(id string) bool { return strings.HasPrefix(id, NodeHostPrefix) })
 	if s.opts.Fleet != nil && (namesNode || len(q.HostIDs) == 0) {
 		context.AfterFunc(ctx, s.joinNodeFeed(a.name, w))
 	}
@@ -143,7 +143,7 @@ func (s *Supervisor) feedNodes(ctx context.Context, agent string, notices iter.S
 	}
 	for id := range notices {
 		follow(id)
-		publish(Change{Type: ChangeResync, HostID: nodeHostPrefix + id})
+		publish(Change{Type: ChangeResync, HostID: NodeHostPrefix + id})
 	}
 }
 

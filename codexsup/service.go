@@ -3,6 +3,8 @@ package codexsup
 import (
 	"context"
 	"iter"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // Service is what an operator can ask for. A [Supervisor] does it in this
@@ -34,6 +36,12 @@ type Service interface {
 
 // LocalHost is the id of the Codex home that the supervision connection uses.
 const LocalHost = "gateway:local"
+
+// NodeHostPrefix and a paired node's id make that node's host id.
+const NodeHostPrefix = "node:"
+
+// JSON is an encoded JSON value. A []byte can be assigned to one.
+type JSON = jsonx.Raw
 
 // MainAgent always exists, and is the agent when none is named.
 const MainAgent = "main"

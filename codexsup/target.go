@@ -8,8 +8,6 @@ import (
 	"github.com/codexsup/go-sdk/model"
 )
 
-const nodeHostPrefix = "node:"
-
 // target is a [Ref] that has been checked and made whole.
 type target struct {
 	agent  *agent
@@ -60,7 +58,7 @@ func (s *Supervisor) locate(ref Ref) (target, error) {
 	}
 	if host, found := a.host(ref.HostID); found {
 		t.hostID, t.home = host.id, host.home
-	} else if t.nodeID, found = strings.CutPrefix(ref.HostID, nodeHostPrefix); !found || t.nodeID == "" {
+	} else if t.nodeID, found = strings.CutPrefix(ref.HostID, NodeHostPrefix); !found || t.nodeID == "" {
 		return target{}, ErrNotFound.Errorf("there is no host %.300q; `codexsup sessions` lists the hosts", ref.HostID)
 	}
 	return t, nil

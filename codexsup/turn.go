@@ -5,7 +5,6 @@ import (
 	"iter"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // MaxInput is the longest message in characters, which is Codex's own limit.
@@ -128,11 +127,11 @@ type Request struct {
 	Cwd     string `json:"cwd,omitzero"`
 	// Diff shows the files that would change.
 	Diff        string               `json:"diff,omitzero"`
-	Permissions jsonx.Raw            `json:"permissions,omitzero"`
+	Permissions JSON                 `json:"permissions,omitzero"`
 	Questions   []appserver.Question `json:"questions,omitempty"`
 	// Server is the MCP server that asks, and Schema the form that it wants filled.
-	Server string    `json:"server,omitzero"`
-	Schema jsonx.Raw `json:"schema,omitzero"`
+	Server string `json:"server,omitzero"`
+	Schema JSON   `json:"schema,omitzero"`
 }
 
 // RequestKind is what a [Request] asks for.
@@ -153,7 +152,7 @@ type Answer struct {
 	// Answers maps a question's id to what was chosen or typed.
 	Answers map[string][]string `json:"answers,omitzero"`
 	// Content fills an elicitation's form.
-	Content jsonx.Raw `json:"content,omitzero"`
+	Content JSON `json:"content,omitzero"`
 }
 
 // Decision is the core of an [Answer].

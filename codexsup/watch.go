@@ -139,7 +139,7 @@ func (w *watch) announce(earlier []watchedHost) error {
 		ids = append(ids, host.id)
 	}
 	for _, node := range w.s.nodeHosts() {
-		ids = append(ids, nodeHostPrefix+node.ID)
+		ids = append(ids, NodeHostPrefix+node.ID)
 	}
 	return w.resync(ids)
 }
@@ -217,7 +217,7 @@ func (w *watch) catchUp(ctx context.Context) (err error) {
 	}
 	if len(marked) > 0 {
 		for _, node := range w.s.nodeHosts() {
-			if id := nodeHostPrefix + node.ID; marked[id] != nil {
+			if id := NodeHostPrefix + node.ID; marked[id] != nil {
 				stale = append(stale, id)
 			}
 		}

@@ -21,7 +21,7 @@ type row struct {
 
 func rowOf(hostID string, session codexsup.Session) row { return row{Session: session, HostID: hostID} }
 
-func onNode(hostID string) bool { return strings.HasPrefix(hostID, "node:") }
+func onNode(hostID string) bool { return strings.HasPrefix(hostID, codexsup.NodeHostPrefix) }
 
 func (r row) OnNode() bool    { return onNode(r.HostID) }
 func (r row) Active() bool    { return r.Status == "active" }

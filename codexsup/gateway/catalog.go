@@ -159,7 +159,7 @@ var catalogRead = reading("sessions.catalog.read", inCatalog(func(ctx context.Co
 
 func (c *call) hostLabel(ctx context.Context, agent, hostID string) string {
 	for _, node := range c.server.Nodes() {
-		if hostID == "node:"+node.ID {
+		if hostID == codexsup.NodeHostPrefix+node.ID {
 			return node.Label
 		}
 	}

@@ -160,7 +160,7 @@ func (g *Gateway) findNode(ctx context.Context, name string) (NodeStatus, error)
 		return NodeStatus{}, err
 	}
 	name = strings.TrimSpace(name)
-	id := strings.TrimPrefix(strings.ToLower(name), "node:")
+	id := strings.TrimPrefix(strings.ToLower(name), codexsup.NodeHostPrefix)
 	var matches []NodeStatus
 	for _, node := range nodes {
 		switch {

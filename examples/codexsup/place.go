@@ -37,7 +37,7 @@ func (a *app) hostID(id string) string {
 // connect returns the service, and makes the short form of a host's id whole.
 func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (codexsup.Service, error) {
 	if nodeID.MatchString(p.Host) {
-		p.Host = "node:" + p.Host
+		p.Host = codexsup.NodeHostPrefix + p.Host
 	}
 	service, err := a.connect(ctx, scope)
 	if err != nil || !shortHash.MatchString(p.Host) {
