@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -79,21 +82,27 @@ func (s *sender) nativeMessages(ctx context.Context, threadID string) (map[strin
 		return nil, err
 	}
 	defer conn.Close()
+	thread, err := conn.ReadThread(ctx, threadID)
+	if err != nil {
+		return nil, err
+	}
+	// The rollout is what the model gets. After a kill, Codex's turns can show less.
+	rollout, err := os.ReadFile(thread.Path)
 	counts := map[string]int{}
-	for params := (appserver.TurnsParams{ThreadID: threadID, Limit: 100}); ; {
-		page, err := conn.ListTurns(ctx, params)
-		if err != nil {
-			return nil, err
+	for line := range bytes.Lines(rollout) {
+		var record struct {
+			Payload struct {
+				Role    string `json:"role"`
+				Content []struct {
+					Text string `json:"text"`
+				} `json:"content"`
+			} `json:"payload"`
 		}
-		for _, turn := range page.Turns {
-			for _, item := range turn.Items {
-				if item.Type == appserver.ItemUserMessage {
-					counts[codexsup.Describe(item).Text]++
-				}
+		if jsonx.Unmarshal(line, &record) == nil && record.Payload.Role == "user" {
+			for _, part := range record.Payload.Content {
+				counts[part.Text]++
 			}
 		}
-		if params.Cursor = page.NextCursor; params.Cursor == "" {
-			return counts, nil
-		}
 	}
+	return counts, err
 }

@@ -59,11 +59,11 @@ func (l *ledger) copyPrefix(child string) {
 }
 
 // annotate records the native identity of a message that was sent from here,
-// and reports whether m is one. Provenance is written once: a row that names
-// another turn is left as it is.
+// and reports whether m is one. A row that names
+// another turn is left as it is, and one that Codex no longer shows names none.
 func (l *ledger) annotate(key string, m mirror.Message) bool {
 	row, found := l.sent(key, m.ClientID)
-	if !found || row.Turn != "" && row.Turn != m.Turn {
+	if !found || row.Turn != "" && m.Turn != "" && row.Turn != m.Turn {
 		return false
 	}
 	row.Turn, row.Item, row.Steered = m.Turn, m.Item, m.Steered

@@ -12,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/model"
+	"github.com/codexsup/go-sdk/rollout"
 )
 
 // nativePage is the most turns that Codex gives at once.
@@ -226,7 +227,36 @@ func (o *operation) readTail(e model.Effect) model.Result {
 	}
 	slices.Reverse(tail)
 	o.arrived = slices.Concat(tail...)
+	if e.Send != "" && !result.Found && !result.Seen.Active && o.inRollout(e) {
+		// It gets its provenance if Codex ever shows it.
+		result.Found = true
+		o.arrived = append(o.arrived, mirror.Message{Role: mirror.User, ClientID: e.Send, Status: string(Interrupted)})
+		if e.Send == o.req.Send && o.running != "" {
+			o.ended = &ending{Result: Result{Status: Interrupted}}
+		}
+	}
 	return result
+}
+
+// inRollout reports whether a Codex that was stopped just after the Send began
+// had already kept its text for the model, which sending again would double.
+// Where the rollout cannot be read, only a load of the thread can tell.
+func (o *operation) inRollout(e model.Effect) bool {
+	file, err := o.rolloutOf(e.Thread)
+	if err != nil {
+		return false
+	}
+	prompts, err := rollout.LastPrompts(o.ctx, file)
+	if err != nil || prompts.Turn == e.Turn {
+		return false
+	}
+	var sent store.Message
+	err = o.s.store.View(o.ctx, func(r store.Reader) (err error) {
+		sent, err = r.MessageBySend(o.req.Key, e.Send)
+		return err
+	})
+	earlier, _ := o.logged(prompts.Turn)
+	return err == nil && !earlier && slices.Contains(prompts.Texts, sent.Text)
 }
 
 // logged reports whether the Chat's log has the turn to its end.

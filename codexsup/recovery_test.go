@@ -252,11 +252,22 @@ func TestIdleChatFreesItsThreadThoughAnotherHostHadTheClaimAtFirst(t *testing.T)
 	})
 }
 
-// Codex writes a turn to its rollout first and to its database of turns after.
-func TestMessageThatAKilledCodexWroteAndDidNotIndexIsNotSentAgain(t *testing.T) {
+// Codex writes a message for the model, then for its turn, and then to its
+// database of turns. A kill can fall between any two.
+func TestMessageThatAKilledCodexHalfWroteIsNotSentAgain(t *testing.T) {
 	t.Parallel()
+	for name, records := range map[string]int{"for the model": 1, "for its turn": 2} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			halfWrite(t, records)
+		})
+	}
+}
+
+func halfWrite(t *testing.T, records int) {
 	f := newFixture(t).proxied()
 	var older map[string]string
+	var rolloutPath string
 	adjust := f.opts.AppServer
 	databases := func() []string {
 		paths, err := filepath.Glob(filepath.Join(f.home.Dir, "*history*.sqlite*"))
@@ -275,12 +286,22 @@ func TestMessageThatAKilledCodexWroteAndDidNotIndexIsNotSentAgain(t *testing.T) 
 				for path, data := range older {
 					_ = os.WriteFile(path, []byte(data), 0o600)
 				}
+				kept, left := "", records
+				for line := range strings.Lines(f.read(rolloutPath)) {
+					if kept += line; strings.Contains(line, "exactly once") {
+						if left--; left == 0 {
+							break
+						}
+					}
+				}
+				_ = os.WriteFile(rolloutPath, []byte(kept), 0o600)
 			default:
 			}
 			return f.proxy.Connect(ctx)
 		}
 	}
 	key := f.chat("first")
+	rolloutPath = f.rolloutOf(key)
 	f.restart()
 	older = map[string]string{}
 	for _, path := range databases() {
@@ -297,7 +318,7 @@ func TestMessageThatAKilledCodexWroteAndDidNotIndexIsNotSentAgain(t *testing.T) 
 	_, err := f.try(key, in)
 	f.refused(err, codexsup.ErrUnavailable)
 	messages := f.history(key).Messages
-	same(t, "its fate while Codex does not show it", messages[len(messages)-1].Delivery, "undelivered")
+	same(t, "its fate", messages[len(messages)-1].Delivery, "delivered")
 
 	asked := f.home.Model.Count()
 	result, err := f.try(key, in)
@@ -305,5 +326,6 @@ func TestMessageThatAKilledCodexWroteAndDidNotIndexIsNotSentAgain(t *testing.T) 
 	same(t, "the status", result.Status, codexsup.Interrupted)
 	same(t, "the number of model requests", f.home.Model.Count(), asked)
 	f.say(key, "next")
+	same(t, "the copies in the model's input", f.home.Model.Last().Count("exactly once"), 1)
 	sameList(t, "the prompts", f.said(key, "user"), "from the source", "first", "exactly once", "next")
 }

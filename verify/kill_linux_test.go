@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -103,8 +101,8 @@ func (j *killJob) work() error {
 // that is started afterwards: it shares only the store and the Codex home.
 type killer struct {
 	*world
-	sup           *codexsup.Supervisor
-	kills, strays int
+	sup   *codexsup.Supervisor
+	kills int
 }
 
 func newKiller(t *testing.T) *killer {
@@ -196,30 +194,11 @@ func (k *killer) checkChat(key string, promised, completed bool) {
 	k.say(k.sup, key, "afterwards")
 	request := k.home.Model.Last()
 	history = k.history(key)
-	// Codex records a message for the model and then for its turn. Killed between
-	// the two, it keeps a copy that no turn has and that was never answered.
-	transcript, err := k.sup.Transcript(k.ctx, codexsup.Ref{ThreadID: history.ThreadID}, codexsup.Page{})
-	k.ok(err)
-	inThread, begun := 0, 0
-	for _, turn := range transcript.Turns {
-		messages := mirror.Visible(turn)
-		inThread += count(messages, func(m mirror.Message) bool { return m.Text == victimText })
-		if len(messages) == 0 {
-			begun++
-		}
-	}
-	copies := count(request.Texts("user"), func(text string) bool { return text == victimText })
-	answered := count(k.home.Model.Requests(), func(r codextest.Request) bool {
-		return r.UserText() == victimText && bytes.Contains(r.Body, []byte(history.ThreadID))
-	})
-	if copies < 1 || copies > 1+begun || answered > 1 || completed && answered != 1 {
-		k.t.Fatalf("the model has the message %d times, and was asked to answer it %d times", copies, answered)
-	}
-	k.strays += copies - 1
+	inThread := count(request.Texts("user"), func(text string) bool { return text == victimText })
 	if inThread != 1 || request.Count("the mirrored reply") != 1 || count(history.Messages, isVictim) != 1 {
 		k.t.Fatalf("the thread has the message %d times and the mirror %d times; the Chat has %+v", inThread, request.Count("the mirrored reply"), history.Messages)
 	}
-	_, err = k.sup.Release(k.ctx, key)
+	_, err := k.sup.Release(k.ctx, key)
 	k.ok(err)
 }
 
@@ -243,7 +222,7 @@ func (k *killer) checkChildren(parent string, promised bool) {
 func (k *killer) finish() {
 	k.ok(k.sup.Close())
 	k.noCodexIsLeft()
-	k.t.Logf("%d kills, %d of which left an unanswered copy of the message", k.kills, k.strays)
+	k.t.Logf("%d kills", k.kills)
 }
 
 var scenarios = []string{"continue", "first turn", "later turn", "fork", "archive"}

@@ -54,6 +54,12 @@ func (h *Handler) action(name string) func(call) (outcome, error) {
 }
 
 func (h *Handler) serveAction(w http.ResponseWriter, r *http.Request, name string) {
+	if r.Header.Get("Sec-Fetch-Mode") == "navigate" {
+		// The form was sent before the page's script had loaded. This keeps the
+		// browser on its page, with what was typed, instead of showing it JSON.
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
 	status, result := http.StatusUnauthorized, outcome{Error: "This browser is no longer signed in. Open a new link in another tab, then try again."}
 	if h.signedIn(r) {
 		var err error

@@ -103,6 +103,7 @@ func (w window) reload()           { w.t.Helper(); w.do(chromedp.Reload()) }
 // handler can prevent it.
 func (w window) press(keys string) {
 	w.t.Helper()
+	w.await(`document.readyState === "complete"`)
 	for _, key := range keys {
 		events := kb.Encode(key)
 		events[0].Text = events[1].Text
@@ -164,7 +165,7 @@ func (w window) count(selector, text string, want int) {
 // clicks in one task, so that no live change can come in between.
 func (w window) click(selector, text string) {
 	w.t.Helper()
-	w.await(`find($1, $2).slice(-1).some(e => {
+	w.await(`document.readyState === "complete" && find($1, $2).slice(-1).some(e => {
 		e.scrollIntoView({block: "nearest"});
 		const box = e.getBoundingClientRect();
 		if (!e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) || e.form?.querySelector("[data-posting]")) return false;
