@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 )
