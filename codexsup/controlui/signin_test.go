@@ -214,3 +214,11 @@ func TestMountsBehindStripPrefix(t *testing.T) {
 	v.expect(http.StatusOK, `src="./ui.js?v=`, "GET", s.url(""), nil)
 	v.expect(http.StatusOK, "WebSocket", "GET", s.url("ui.js"), nil)
 }
+
+func TestFormSentBeforeTheScriptHasLoadedLeavesThePageAsItIs(t *testing.T) {
+	t.Parallel()
+	s := newSite(t).start()
+	v := s.visitor().signIn()
+	v.expect(http.StatusNoContent, "", "POST", s.url("signout"), nil, "Sec-Fetch-Mode", "navigate")
+	v.expect(http.StatusOK, "", "GET", s.url(""), nil)
+}

@@ -94,12 +94,20 @@ func (h *Home) RunElsewhere(thread, prompt string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if t := h.threads[thread]; t != nil && t.loadedBy == nil && !t.Archived {
+		t.index()
 		h.appendTurn(t, prompt)
 	}
 }
 
 // Running reports whether a process is running a turn on the thread. It is for OnWrite.
 func (t *Thread) Running() bool { return t.loadedBy != nil && slices.Contains(t.loadedBy.running, t) }
+
+// index is what any process does as it loads a thread.
+func (t *Thread) index() {
+	for _, turn := range t.Turns {
+		turn.unshown = false
+	}
+}
 
 // Thread returns a thread for a look while nothing else runs.
 func (h *Home) Thread(id string) *Thread {

@@ -137,9 +137,7 @@ func (s *Server) resumeThread(p params) (any, string) {
 		return nil, refusal
 	}
 	s.home.load(t, s)
-	for _, turn := range t.Turns {
-		turn.unshown = false
-	}
+	t.index()
 	t.Resumed, t.leaving = len(t.Context), false
 	return s.describe(t), ""
 }
