@@ -105,11 +105,16 @@ func (w *watch) run(ctx context.Context) (err error) {
 			return errReplaced
 		case change := <-remote:
 			err = w.relay(change)
+			continue
 		case <-wake:
-			err = w.catchUp(ctx)
 		case <-poll.C:
-			err = w.catchUp(ctx)
 		}
+		// A replaced index reports itself lost. A list made on that word would
+		// come before the new index is watched.
+		if w.s.setup.Load().replaced != replaced {
+			return errReplaced
+		}
+		err = w.catchUp(ctx)
 	}
 	return err
 }

@@ -181,6 +181,10 @@ func count[T any](list []T, match func(T) bool) int {
 func (k *killer) checkChat(key string, promised, completed bool) {
 	isVictim := func(m codexsup.Message) bool { return m.Text == victimText }
 	history := k.history(key)
+	// A child that the host had forked shares its locks until it has become Codex.
+	for deadline := time.Now().Add(time.Minute); history.Busy && time.Now().Before(deadline); history = k.history(key) {
+		time.Sleep(10 * time.Millisecond)
+	}
 	if history.Busy || promised && count(history.Messages, isVictim) != 1 {
 		k.t.Fatalf("the Chat is busy, or has silently lost a message: %+v", history)
 	}
