@@ -58,3 +58,15 @@ func (p process) descriptors() (ofStore, others int) {
 	}
 	return ofStore, len(entries) - ofStore
 }
+
+// ownResident is the memory of the server itself, which may be the child of a
+// small launcher, as OpenClaw's is.
+func (p process) ownResident() float64 {
+	largest := p.resident()
+	for _, child := range p.children() {
+		if strings.HasPrefix(child.status("Name"), "openclaw") {
+			largest = max(largest, child.ownResident())
+		}
+	}
+	return largest
+}

@@ -134,7 +134,7 @@ func (t *trial) recordMemory(own, all feature) error {
 	if server == 0 {
 		return nil
 	}
-	t.record(t.ours(), own, server.resident())
+	t.record(t.ours(), own, server.ownResident())
 	t.record(t.ours(), all, server.residentWithChildren())
 	return expect(nil, server.resident() > 0, "the server has ended")
 }

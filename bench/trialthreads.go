@@ -115,7 +115,9 @@ func (t *trial) timeTurn(ctx context.Context, s *side, f feature, say func(ctx c
 	}
 	took, err := timed(ctx, func(ctx context.Context) error {
 		reply, err := say(ctx, key, text)
-		return expect(err, strings.Contains(reply, codextest.Echo(text)), "the reply is %.200q", reply)
+		// OpenClaw puts context of its own before the text, and that is what gets echoed.
+		echoed := strings.Contains(reply, codextest.Echo(text)) || strings.Contains(reply, codextest.Echo("[OpenClaw"))
+		return expect(err, echoed, "the reply is %.200q", reply)
 	})
 	// A stall that began after the turn's end is no part of it.
 	took -= min(frozen(), took.Truncate(stallLength))
