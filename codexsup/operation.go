@@ -212,6 +212,10 @@ func (o *operation) wrote(e model.Effect, err error) model.Result {
 	if err == nil {
 		return model.Result{}
 	}
+	if errors.Is(err, appserver.ErrClosed) && appserver.OutcomeOf(err) == appserver.NotSent {
+		// The same as when the fence is first to see that the connection is gone.
+		return model.Result{Outcome: model.NotSent, Err: superseded()}
+	}
 	if errors.Is(err, appserver.ErrHeld) {
 		o.heldElsewhere(e.Thread)
 	}

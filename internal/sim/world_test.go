@@ -80,6 +80,9 @@ func (w *world) progress(faults bool) (steps []func()) {
 		}
 		return pick(w, []Fate{Refused, Overloaded, RequestLost, ReplyLost})
 	}
+	// An operation that a timer begins is ordered after us by this lock alone.
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.gates = slices.DeleteFunc(w.gates, func(g *gate) bool { return g.host.isDead() })
 	slices.SortFunc(w.gates, func(a, b *gate) int { return cmp.Compare(a.op, b.op) })
 	for i, g := range w.gates {
@@ -87,7 +90,9 @@ func (w *world) progress(faults bool) (steps []func()) {
 			failing := g.kind == "transact" && faults && w.choose(40) == 39
 			w.note("%s %s: %s %s, failing: %t", g.host.name, g.op, g.verb, g.kind, failing)
 			g.host.failCommit.Store(failing)
+			w.mu.Lock()
 			w.gates = slices.Delete(w.gates, i, i+1)
+			w.mu.Unlock()
 			close(g.open)
 		})
 	}
