@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/mirror"
@@ -184,12 +185,17 @@ func (o *operation) hearEnd(reported *appserver.Turn) {
 // until it has announced the turn.
 func (o *operation) takeControl() {
 	conn, thread, turn, life := o.lease.Conn, o.running, o.native, o.s.life
+	var asked atomic.Bool
 	o.turn.control(turnControl{
 		interrupt: func() error {
+			if asked.Swap(true) {
+				return nil // Codex 0.154.0 never answers a second interrupt
+			}
 			err := conn.InterruptTurn(life, nil, thread, turn)
 			if err == nil || errors.Is(err, appserver.ErrNoActiveTurn) {
 				return nil
 			}
+			asked.Store(false)
 			return nativeError(err, thread)
 		},
 		steer: func(fence appserver.Fence, text string) error {

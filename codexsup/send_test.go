@@ -324,3 +324,18 @@ func TestViewHasOnlyItsCallersRights(t *testing.T) {
 		}
 	}
 }
+
+func TestInterruptingTwiceAsksCodexOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	turn, _ := f.hold(f.chat(), codexsup.Input{Text: "long"})
+	f.proxy.Add(codextest.Rule{Method: "turn/interrupt", Before: func(codextest.Call) {
+		if err := turn.Interrupt(f.ctx); err != nil {
+			t.Error(err)
+		}
+	}})
+	f.ok(turn.Interrupt(f.ctx))
+	_, err := turn.Wait(f.ctx)
+	f.ok(err)
+	same(t, "the number of native interrupts", len(f.proxy.Calls("turn/interrupt")), 1)
+}

@@ -240,7 +240,6 @@ var contract = map[string]func(codex){
 		c.ok(runner.InterruptTurn(c.Context(), nil, id, first))
 		c.holds("it is interrupted", c.await(events, named(appserver.EventTurnCompleted)).Turn.Status == appserver.TurnInterrupted)
 		c.holds("that is an end", !c.turns(other, id)[0].Unfinished())
-		c.is(runner.InterruptTurn(c.Context(), nil, id, first), appserver.ErrNoActiveTurn)
 
 		second := c.begin(runner, id, "two")
 		c.await(events, userItem)
