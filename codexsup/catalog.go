@@ -47,6 +47,15 @@ func (c *homeCatalog) page(ctx context.Context, q catalog.Query, resident bool) 
 	return c.pager.Page(ctx, q)
 }
 
+// native makes one of Codex's own lists, with the rollouts that were copied in.
+func (c *homeCatalog) native(ctx context.Context, conn *appserver.Conn, dir string, params appserver.ListParams) (appserver.ThreadPage, error) {
+	// An index keeps Codex's database up with the rollouts that are not archived.
+	if params.StateDBOnly = c.resident(false) != nil && !params.Archived; params.StateDBOnly {
+		return conn.ListThreads(ctx, params)
+	}
+	return c.pager.Native(ctx, conn, dir, params)
+}
+
 // forget takes a thread that is archived or gone out of the next page.
 func (c *homeCatalog) forget(id string) {
 	if index := c.resident(false); index != nil {

@@ -80,7 +80,7 @@ func (s *Supervisor) planList(q Query) ([]hostPage, error) {
 		if err != nil {
 			return nil, nativeError(err, "")
 		}
-		query := catalog.Query{Filter: catalog.NewFilter(q.Search, q.Cwd), After: after, Limit: q.Limit}
+		query := catalog.Query{Filter: catalog.NewFilter(q.Search, q.Cwd), After: after, Limit: q.Limit, Listing: q.listings[host.id]}
 		pages = append(pages, func(ctx context.Context) (Host, error) { return s.listLocal(ctx, a, host, query, q.Openings) })
 	}
 	for _, node := range s.nodeHosts() {
@@ -181,11 +181,18 @@ func CompareHosts(a, b Host) int {
 
 // All gives every page of every host that q selects, so one host can come many
 // times. A host's pages come in order, and its last has an Error or no
-// NextCursor. With no Limit the pages are as large as they can be.
+// NextCursor. With no Limit the pages are of whatever size is quickest.
 func All(ctx context.Context, service Service, q Query) iter.Seq2[Host, error] {
 	return func(yield func(Host, error) bool) {
 		q := q
-		q.Limit = cmp.Or(q.Limit, maxRows)
+		if q.Limit == 0 {
+			q.Limit, q.listings = maxRows, map[string]*catalog.Listing{}
+		}
+		defer func() {
+			for _, listing := range q.listings {
+				listing.Close()
+			}
+		}()
 		for seen := map[[2]string]bool{}; ; {
 			next := q
 			next.HostIDs, next.Cursors = nil, map[string]string{}
@@ -204,6 +211,11 @@ func All(ctx context.Context, service Service, q Query) iter.Seq2[Host, error] {
 			}
 			if q = next; len(q.HostIDs) == 0 {
 				return
+			}
+			for _, id := range q.HostIDs {
+				if q.listings != nil && q.listings[id] == nil {
+					q.listings[id] = new(catalog.Listing)
+				}
 			}
 		}
 	}

@@ -524,9 +524,11 @@ func TestCallersShareOneWalkAndAnUnchangedHomeCostsNoCalls(t *testing.T) {
 	walked := 0
 	for _, call := range f.proxy.Calls("thread/list") {
 		same(t, "whether Codex was spared a scan", strings.Contains(string(call.Params), `"useStateDbOnly":true`), true)
-		walked += strings.Count(string(call.Params), "recency_at")
+		if params := string(call.Params); strings.Contains(params, "recency_at") && !strings.Contains(params, `"cursor"`) {
+			walked++
+		}
 	}
-	same(t, "the native pages", walked, 3)
+	same(t, "the walks", walked, 1)
 
 	// Codex's own start-up writes may still echo.
 	f.eventually("the calls have stopped", func() bool {

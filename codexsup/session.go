@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
 // Query selects catalog rows. The zero value is the first page of every host.
@@ -20,6 +21,9 @@ type Query struct {
 	Cursors map[string]string `json:"cursors,omitzero"`
 	// Openings reads the transcript of each untitled local row for its Opening.
 	Openings bool `json:"openings,omitzero"`
+
+	// listings is set by [All], for each host that has more than one page.
+	listings map[string]*catalog.Listing
 }
 
 // Host is one page of one host's catalog.

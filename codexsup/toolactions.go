@@ -73,10 +73,11 @@ func (c threadsCall) list() (any, error) {
 	if max(len(c.in.Search), len(c.in.Cursor)) > maxQueryText {
 		return nil, ErrInvalidArgument.Errorf("a search or cursor is at most %d bytes", maxQueryText)
 	}
-	page, err := gatedRead(c.ctx, c.visit, c.reader.ListThreads, appserver.ListParams{
+	if err := c.ready(); err != nil {
+		return nil, err
+	}
+	page, err := c.host.catalog.native(c.ctx, c.reader.Conn, c.host.files(c.reader.Conn), appserver.ListParams{
 		Archived: c.in.Archived, Cursor: c.in.Cursor, Limit: limit, SearchTerm: c.in.Search, KeepPreview: c.raw,
-		// A resident index keeps Codex's database up with the rollouts, which spares each call a scan.
-		StateDBOnly: c.s.opts.Resident && !c.in.Archived,
 	})
 	// A private Codex's reader has nothing loaded, and so knows no status.
 	var loaded []appserver.Thread

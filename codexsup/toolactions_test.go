@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
@@ -124,4 +125,19 @@ func TestAnOrdinaryChatMovesToItsForkWhenTheTurnEnds(t *testing.T) {
 	same(t, "the Chat's thread", f.history(chat.Key).ThreadID, forked().Thread.ID)
 	f.say(chat.Key, "carry on")
 	same(t, "the source's words in the model's input", f.home.Model.Last().Count("re words of the source"), 1)
+}
+
+func TestTheThreadsToolListsRestoredRolloutsWithoutAScan(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied().withTools()
+	threads := f.addTied(4, 1)
+	f.tool(codexsup.ToolThreads, `{"action":"list"}`)
+	// One for the gap between two pages, and one for the end.
+	between, last := f.home.Add(codextest.Thread{Time: longAgo.Add(90 * time.Minute)}), f.home.Add(codextest.Thread{Time: longAgo.AddDate(-1, 0, 0)})
+	first := f.tool(codexsup.ToolThreads, `{"action":"list","limit":2}`)
+	second := f.tool(codexsup.ToolThreads, `{"action":"list","cursor":%q}`, first.NextCursor)
+	sameList(t, "the threads", append(first.threadIDs(), second.threadIDs()...), threads[3].ID, threads[2].ID, between.ID, threads[1].ID, threads[0].ID, last.ID)
+	for _, call := range f.proxy.Calls("thread/list") {
+		same(t, "whether Codex was spared a scan", strings.Contains(string(call.Params), `"useStateDbOnly":true`), true)
+	}
 }

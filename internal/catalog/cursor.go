@@ -77,3 +77,13 @@ func ParseCursor(text string) (Cursor, error) {
 func nativeBelow(second int64) string {
 	return time.Unix(min(max(second, 0), lastSecond), 0).UTC().Format(time.RFC3339)
 }
+
+// nativeSecond is the second that a cursor of Codex's lies in. For the start it is the end of time.
+func nativeSecond(cursor string) int64 {
+	stamp, _, _ := strings.Cut(cursor, "|")
+	at, err := time.Parse(time.RFC3339, stamp)
+	if err != nil {
+		return lastSecond
+	}
+	return at.Unix()
+}

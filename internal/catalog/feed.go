@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -27,7 +28,7 @@ const (
 var echoes = [...]time.Duration{rest, time.Second}
 
 // feed keeps an index up to date over one connection. Only its goroutine adds
-// rows, so replies are applied in the order in which they were asked for.
+// rows, so an older reply never undoes a newer one.
 type feed struct {
 	ix    *Index
 	home  Home
@@ -44,6 +45,8 @@ type feed struct {
 	// walks counts the finished ones, and nextWalk is due if it is not zero.
 	walks    int
 	nextWalk time.Time
+	// lastPages is how many pages the latest finished walk had.
+	lastPages int
 }
 
 func (ix *Index) keepFed(ctx context.Context, home Home, log *slog.Logger) {
@@ -71,7 +74,7 @@ func (ix *Index) keepFed(ctx context.Context, home Home, log *slog.Logger) {
 func (f *feed) serve(ctx context.Context, log *slog.Logger) error {
 	// The survey has only the time that Codex takes to start.
 	starting, started := context.WithCancel(ctx)
-	survey := beginSurvey(starting, f.home.Dir)
+	survey := beginSurvey(starting, f.home.Dir, nil)
 	lease, dir, err := f.home.Connect(ctx)
 	started()
 	f.survey = survey()
@@ -81,6 +84,7 @@ func (f *feed) serve(ctx context.Context, log *slog.Logger) error {
 	defer lease.Release()
 	f.conn, f.dir, f.hints = lease.Conn, dir, listen(lease.Conn, dir, func(id string) bool { return f.ix.row(id) != nil }, log)
 	defer f.hints.close()
+	defer f.endWalk()
 	f.since, f.nextWalk = time.Now(), time.Now()
 	f.relock()
 
@@ -172,10 +176,13 @@ func (f *feed) relock() {
 }
 
 // asking marks the start of native calls, whose replies are newer than every
-// Forget so far.
+// Forget so far. A walk's pages need not be.
 func (f *feed) asking() {
 	f.ix.mu.Lock()
 	defer f.ix.mu.Unlock()
+	if f.walk != nil {
+		maps.Copy(f.walk.overtaken, f.ix.forgotten)
+	}
 	clear(f.ix.forgotten)
 }
 

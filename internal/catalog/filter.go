@@ -49,6 +49,8 @@ type Query struct {
 	Filter
 	After Cursor
 	Limit int
+	// Listing is for a caller who means to read on to the end, in pages of any length.
+	Listing *Listing
 }
 
 // Page is some rows, most recently used first. Next is zero on the last page.

@@ -3,21 +3,14 @@ package catalog
 import (
 	"context"
 	"errors"
-	"iter"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/codexsup/go-sdk/appserver"
 )
 
-const (
-	// nativePage is the most rows that Codex gives at once.
-	nativePage = 100
-	// readers is how many threads are read at once.
-	readers = 8
-)
-
-var errCircle = errors.New("the list of threads goes round in a circle")
+// readers is how many threads are read at once.
+const readers = 8
 
 // Home is the way to one Codex home.
 type Home struct {
@@ -57,37 +50,3 @@ func (h Home) readAll(ctx context.Context, conn *appserver.Conn, ids []string) (
 	return threads, group.Wait()
 }
 
-// Threads gives every thread in Codex's database that params select, from
-// their cursor on. An error ends the sequence.
-func Threads(ctx context.Context, conn *appserver.Conn, params appserver.ListParams) iter.Seq2[appserver.Thread, error] {
-	return func(yield func(appserver.Thread, error) bool) {
-		params.Limit, params.StateDBOnly = nativePage, true
-		for seen := (trail{}); ; {
-			page, err := seen.list(ctx, conn, params)
-			if err != nil {
-				yield(appserver.Thread{}, err)
-				return
-			}
-			for _, thread := range page.Threads {
-				if !yield(thread, nil) {
-					return
-				}
-			}
-			if params.Cursor = page.NextCursor; params.Cursor == "" {
-				return
-			}
-		}
-	}
-}
-
-// trail is the cursors that a walk has used, to notice one that never ends.
-type trail map[string]bool
-
-func (t trail) list(ctx context.Context, conn *appserver.Conn, params appserver.ListParams) (appserver.ThreadPage, error) {
-	t[params.Cursor] = true
-	page, err := conn.ListThreads(ctx, params)
-	if page.NextCursor != "" && t[page.NextCursor] {
-		return appserver.ThreadPage{}, errCircle
-	}
-	return page, err
-}

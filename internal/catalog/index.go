@@ -9,9 +9,9 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 )
 
-// headPages is how many native pages a caller waits for while the index is
+// waitPages is how many native pages a caller waits for while the index is
 // being built. A page that lies deeper is quicker to get from Codex.
-const headPages = 2
+const waitPages = 4
 
 // Index keeps every row of a home in memory and follows the home's changes.
 // It is safe for concurrent use.
@@ -66,11 +66,13 @@ func (ix *Index) Close() {
 // Page answers as soon as the index has all of the page; for a search, that
 // may be only once it is complete. If served is false, ask a [Pager].
 func (ix *Index) Page(ctx context.Context, q Query) (page Page, served bool, err error) {
+	giveUp := math.MaxInt
 	for waited := false; q.After.native == ""; waited = true {
 		ix.mu.RLock()
 		s, progress := ix.standing, ix.progress
 		page, short := ix.page(q, s.floor)
 		ix.mu.RUnlock()
+		giveUp = min(giveUp, s.pages+waitPages)
 		switch {
 		case s.err != nil && waited:
 			return Page{}, false, s.err
@@ -79,7 +81,7 @@ func (ix *Index) Page(ctx context.Context, q Query) (page Page, served bool, err
 			return Page{}, false, nil
 		case !short:
 			return page, true, nil
-		case s.pages >= headPages && !q.narrow():
+		case s.pages >= giveUp && !q.narrow():
 			return Page{}, false, nil
 		}
 		select {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/holder"
@@ -15,7 +16,7 @@ import (
 const (
 	// scanBudget is the most native pages that one page of ours looks through.
 	scanBudget = 100
-	// surveyLife is how long the later pages of a listing use an earlier page's survey.
+	// surveyLife is how long a survey is kept for the next one to build on.
 	surveyLife = time.Minute
 )
 
@@ -29,7 +30,7 @@ type Pager struct {
 // Page returns one page. A narrow filter may give a short one with a cursor.
 func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 	// The files are looked at while Codex starts.
-	survey := p.survey(ctx, p.Dir, q.After)
+	survey := p.survey(ctx, p.Dir)
 	defer func() { survey() }()
 	lease, dir, err := p.Connect(ctx)
 	if err != nil {
@@ -37,10 +38,14 @@ func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 	}
 	defer lease.Release()
 	if dir != p.Dir {
-		survey = p.survey(ctx, dir, q.After)
+		survey = p.survey(ctx, dir)
 	}
 
-	first := reading{conn: lease.Conn, Query: q, locks: holder.All(dir), scan: dir == ""}
+	first := reading{conn: lease.Conn, Query: q, locks: holder.All(dir), scan: dir == "", asItComes: q.Listing != nil}
+	if q.Listing == nil {
+		first.Listing = new(Listing)
+		defer first.Listing.Close()
+	}
 	r := first
 	if err := r.fill(ctx); err != nil {
 		return Page{}, err
@@ -60,19 +65,71 @@ func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 	return r.page, err
 }
 
-func (p *Pager) survey(ctx context.Context, dir string, after Cursor) (wait func() *survey) {
-	if kept := p.latest.Load(); kept != nil && after != (Cursor{}) {
-		return func() *survey { return kept }
+// Native makes one of Codex's own lists, of the home in dir, with the rows that
+// a scanning list would give. Where it can, it spares Codex the scan.
+func (p *Pager) Native(ctx context.Context, conn *appserver.Conn, dir string, params appserver.ListParams) (appserver.ThreadPage, error) {
+	if dir == "" || params.Archived || params.SearchTerm != "" {
+		return conn.ListThreads(ctx, params)
 	}
-	taking := beginSurvey(ctx, dir)
+	survey := p.survey(ctx, dir)
+	defer survey()
+	params.StateDBOnly = true
+	page, err := conn.ListThreads(ctx, params)
+	if err != nil {
+		return page, err
+	}
+	listed, oldest := map[string]bool{}, int64(math.MinInt64)
+	for _, thread := range page.Threads {
+		listed[thread.ID] = true
+	}
+	if page.NextCursor != "" {
+		oldest = nativeSecond(page.NextCursor)
+	}
+	if found, err := survey().adopt(ctx, p.Home, conn, listed, oldest, nativeSecond(params.Cursor)-1); err != nil || !found {
+		return page, err
+	}
+	return conn.ListThreads(ctx, params)
+}
+
+func (p *Pager) survey(ctx context.Context, dir string) (wait func() *survey) {
+	taking := beginSurvey(ctx, dir, p.latest.Load())
 	return sync.OnceValue(func() *survey {
 		taken := taking()
-		if len(taken.files) > 0 {
+		if taken != nil {
 			p.latest.Store(taken)
-			time.AfterFunc(surveyLife, func() { p.latest.CompareAndSwap(taken, nil) })
+			// The timer must not keep each survey of a long listing alive.
+			kept := weak.Make(taken)
+			time.AfterFunc(surveyLife, func() { p.latest.CompareAndSwap(kept.Value(), nil) })
 		}
 		return taken
 	})
+}
+
+// Listing lets each page of a listing take up what was read ahead for the one
+// before. The zero value is ready, for one page at a time.
+type Listing struct{ pages *stream }
+
+// Close stops the reading ahead.
+func (l *Listing) Close() {
+	if l.pages != nil {
+		l.pages.close()
+		l.pages = nil
+	}
+}
+
+func (l *Listing) list(ctx context.Context, conn *appserver.Conn, params appserver.ListParams) (appserver.ThreadPage, error) {
+	if params.Limit != nativePage || !params.StateDBOnly {
+		return conn.ListThreads(ctx, params)
+	}
+	if l.pages == nil || l.pages.conn != conn || l.pages.params.Cursor != params.Cursor {
+		l.Close()
+		l.pages = newStream(conn, params)
+	}
+	page, err := l.pages.next(ctx)
+	if page.NextCursor == "" {
+		l.Close()
+	}
+	return page, err
 }
 
 // reading is the making of one page from Codex's lists.
@@ -82,6 +139,8 @@ type reading struct {
 	locks holder.Snapshot
 	// scan has Codex itself look for rollouts that it has not indexed.
 	scan bool
+	// asItComes ends the page with one of Codex's, since to fill it would waste what was read ahead.
+	asItComes bool
 
 	page Page
 	seen map[string]bool
@@ -95,13 +154,13 @@ func (r *reading) fill(ctx context.Context) error {
 		}
 	}
 	defer func() { slices.SortFunc(r.page.Rows, byPosition) }()
-	params, cursors := appserver.ListParams{Cursor: r.page.Next.native, Limit: r.Limit - len(r.page.Rows)}, trail{}
+	params := appserver.ListParams{Cursor: r.page.Next.native, Limit: r.Limit - len(r.page.Rows)}
 	if r.narrow() {
 		params.Limit = nativePage
 	}
 	for calls := 0; calls < scanBudget && len(r.page.Rows) < r.Limit; calls++ {
 		params.StateDBOnly = !r.scan || calls > 0
-		native, err := cursors.list(ctx, r.conn, params)
+		native, err := r.Listing.list(ctx, r.conn, params)
 		if err != nil {
 			return err
 		}
@@ -115,6 +174,9 @@ func (r *reading) fill(ctx context.Context) error {
 			break
 		}
 		r.page.Next.id, r.page.Next.native = "", native.NextCursor
+		if r.asItComes && len(r.page.Rows) > 0 {
+			break
+		}
 		params.Cursor, params.Limit = native.NextCursor, nativePage
 	}
 	return nil

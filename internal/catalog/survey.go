@@ -14,34 +14,33 @@ import (
 // strayBatch is how many files Codex is asked about before we ask whether that helps.
 const strayBatch = 32
 
-// survey is a home's rollouts, last written first. It serves to find those
-// that were copied in, which Codex's database lacks until Codex reads them.
-// Codex's own scan finds them too, but goes over the rollouts anew for each page.
-type survey struct{ files []datedFile }
-
-type datedFile struct {
-	File
-	second int64
+// survey is the rollouts under a folder, with their times. It serves to find
+// those that were copied in, which Codex's database lacks until Codex reads
+// them. Codex's own scan finds them too, but goes over the rollouts anew for
+// each page. A survey never changes.
+type survey struct {
+	path string
+	stamp
+	names   []string
+	seconds []int64
+	folders []*survey
 }
 
 // beginSurvey looks at the files of the home in dir, and returns the wait for
-// the result. That is empty if ctx ends first.
-func beginSurvey(ctx context.Context, dir string) (wait func() *survey) {
-	result := &survey{}
-	var taking sync.WaitGroup
+// the result. That is nil if there is no dir or ctx ends first. Folders that
+// have not changed since the survey was, which may be nil, are not read again.
+func beginSurvey(ctx context.Context, dir string, was *survey) (wait func() *survey) {
+	var (
+		result *survey
+		taking sync.WaitGroup
+	)
 	if dir != "" {
 		taking.Go(func() {
-			var files []datedFile
-			for file := range Files(filepath.Join(dir, Sessions)) {
-				if ctx.Err() != nil {
-					return
-				}
-				if info, err := os.Lstat(file.Path()); err == nil {
-					files = append(files, datedFile{file, info.ModTime().Unix()})
-				}
+			known := map[string]*survey{}
+			was.each(func(folder *survey) { known[folder.path] = folder })
+			if taken := takeSurvey(ctx, filepath.Join(dir, Sessions), maxDepth, known); ctx.Err() == nil {
+				result = taken
 			}
-			slices.SortFunc(files, func(a, b datedFile) int { return cmp.Compare(b.second, a.second) })
-			result.files = files
 		})
 	}
 	return func() *survey {
@@ -50,16 +49,71 @@ func beginSurvey(ctx context.Context, dir string) (wait func() *survey) {
 	}
 }
 
+func takeSurvey(ctx context.Context, path string, depth int, known map[string]*survey) *survey {
+	s := survey{path: path}
+	if was := known[path]; was != nil {
+		s = *was
+	}
+	var folders []string
+	if s.moved(path) {
+		s.names, folders = readFolder(path)
+		s.seconds = make([]int64, len(s.names))
+		for i := 0; i < len(s.names) && ctx.Err() == nil; i++ {
+			if info, err := os.Lstat(File{path, s.names[i]}.Path()); err == nil {
+				s.seconds[i] = info.ModTime().Unix()
+			}
+		}
+	} else {
+		for _, inner := range s.folders {
+			folders = append(folders, filepath.Base(inner.path))
+		}
+	}
+	s.folders = nil
+	for _, name := range folders {
+		if depth > 0 && ctx.Err() == nil {
+			s.folders = append(s.folders, takeSurvey(ctx, filepath.Join(path, name), depth-1, known))
+		}
+	}
+	return &s
+}
+
+func (s *survey) each(visit func(folder *survey)) {
+	if s != nil {
+		visit(s)
+		for _, inner := range s.folders {
+			inner.each(visit)
+		}
+	}
+}
+
+type datedFile struct {
+	File
+	second int64
+}
+
+// strays are the files of a span of seconds that were not listed, last written first.
+func (s *survey) strays(listed map[string]bool, oldest, newest int64) (files []datedFile) {
+	s.each(func(folder *survey) {
+		for i, second := range folder.seconds {
+			if file := (File{folder.path, folder.names[i]}); oldest <= second && second <= newest && !listed[file.ID()] {
+				files = append(files, datedFile{file, second})
+			}
+		}
+	})
+	slices.SortFunc(files, func(a, b datedFile) int { return cmp.Compare(b.second, a.second) })
+	return files
+}
+
 // adopt has Codex read the files that were last written in a page's span of
 // seconds and yet were not in its lists. It reports whether the page should be
 // made again.
 func (s *survey) adopt(ctx context.Context, h Home, conn *appserver.Conn, listed map[string]bool, oldest, newest int64) (found bool, err error) {
-	at, _ := slices.BinarySearchFunc(s.files, newest, func(f datedFile, second int64) int { return cmp.Compare(second, f.second) })
+	files := s.strays(listed, oldest, newest)
 	for more := true; more; {
 		var ids []string
-		for ; at < len(s.files) && s.files[at].second >= oldest && len(ids) < strayBatch; at++ {
-			if file := s.files[at]; !listed[file.ID()] && !file.Programmatic() {
-				ids = append(ids, file.ID())
+		for ; len(files) > 0 && len(ids) < strayBatch; files = files[1:] {
+			if !files[0].Programmatic() {
+				ids = append(ids, files[0].ID())
 			}
 		}
 		threads, err := h.readAll(ctx, conn, ids)
