@@ -109,6 +109,9 @@ func (v *chatView) follow(turn codexsup.Turn, log *turnLog, isAside bool) {
 			}
 			log.take(event)
 		})
+		if event.Type != codexsup.EventDelta {
+			signal(t.hurry)
+		}
 	}
 	t.update(func() {
 		v.wake()

@@ -15,9 +15,8 @@ import (
 const (
 	// batchBytes keeps each message a short task for the browser.
 	batchBytes = 48 << 10
-	// A frame is followed by a rest. While a reply streams that is longer, and
-	// grows with the reply, since all of it is rendered each time.
-	frameRest   = 5 * time.Millisecond
+	// While a reply streams a frame is followed by a rest, which grows with the
+	// reply, since all of it is rendered each time.
 	streamRest  = 40 * time.Millisecond
 	restPerByte = 2 * time.Microsecond
 	writeLimit  = time.Minute
@@ -100,13 +99,10 @@ func (s *screen) show(ctx context.Context, f *frame) error {
 			s.add(patch{Op: "fill", ID: region.id, HTML: html})
 		}
 	}
-	err := s.flush(ctx)
-	pause(ctx, f.rest())
-	return err
+	return s.flush(ctx)
 }
 
-func (f *frame) rest() time.Duration {
-	rest := frameRest
+func (f *frame) rest() (rest time.Duration) {
 	for _, b := range f.log {
 		if b.Streaming {
 			rest += streamRest + time.Duration(len(b.Text))*restPerByte

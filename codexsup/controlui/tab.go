@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
 
 	"github.com/codexsup/go-sdk/codexsup"
 )
@@ -17,8 +18,10 @@ const (
 	reconcileEvery = 30 * time.Second
 	// pollEvery paces what gives no notice of a change: the Chats and the nodes.
 	pollEvery = time.Second
-	// readRest is the least time between two reads of one thing.
-	readRest = 100 * time.Millisecond
+	// readRest paces the reads of one thing, and frameRest a tab's frames, once
+	// there have been as many in a row as one action causes.
+	readRest, readBurst   = 100 * time.Millisecond, 4
+	frameRest, frameBurst = 5 * time.Millisecond, 8
 )
 
 // tab is the state behind one open page. Its readers run side by side, and
@@ -29,6 +32,8 @@ type tab struct {
 	cancel  context.CancelFunc
 	readers sync.WaitGroup
 	dirty   chan struct{}
+	// hurry ends the rest that follows a frame of a streaming reply.
+	hurry chan struct{}
 
 	mu      sync.Mutex
 	name    string
@@ -38,7 +43,7 @@ type tab struct {
 }
 
 func (h *Handler) newTab(ctx context.Context, name string, query url.Values) *tab {
-	t := &tab{Handler: h, name: name, query: query, dirty: make(chan struct{}, 1)}
+	t := &tab{Handler: h, name: name, query: query, dirty: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
 	t.ctx, t.cancel = context.WithCancel(ctx)
 	t.sidebar.tab, t.view = t, newView(t, name, query)
 	return t
@@ -83,11 +88,10 @@ func pause(ctx context.Context, d time.Duration) bool {
 func (t *tab) reader(ctx context.Context, read func()) (wake func()) {
 	woken := make(chan struct{}, 1)
 	t.readers.Go(func() {
-		for {
+		for pace := rate.NewLimiter(rate.Every(readRest), readBurst); pace.Wait(ctx) == nil; {
 			select {
 			case <-woken:
 				read()
-				pause(ctx, readRest)
 			case <-ctx.Done():
 				return
 			}
@@ -136,14 +140,23 @@ func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request) {
 		t.readers.Go(func() { t.tick(pollEvery, t.sidebar.poll) })
 		t.readers.Go(func() { t.tick(reconcileEvery, t.reconcile) })
 	})
-	for shown := newScreen(socket); ; {
+	shown := newScreen(socket)
+	for pace := rate.NewLimiter(rate.Every(frameRest), frameBurst); pace.Wait(t.ctx) == nil; {
 		select {
 		case <-t.dirty:
 		case <-t.ctx.Done():
 			return
 		}
-		if !h.signedIn(r) || shown.show(t.ctx, t.frame()) != nil {
+		f := t.frame()
+		if !h.signedIn(r) || shown.show(t.ctx, f) != nil {
 			return
+		}
+		if rest := f.rest(); rest > 0 {
+			select {
+			case <-time.After(rest):
+			case <-t.hurry:
+			case <-t.ctx.Done():
+			}
 		}
 	}
 }
