@@ -28,8 +28,8 @@ const (
 	hostVariable = "CODEXSUP_BENCH_HOST"
 	// idleRelease is short, so that the audit need not wait minutes for it.
 	idleRelease = 3 * time.Second
-	// fullPool is the descriptors of the nine connections that the store may keep.
-	fullPool = 9 * 3
+	// settling is longer than that, and than the store keeps spare connections.
+	settling = 6 * time.Second
 )
 
 // vitals is what a server must give back once the load is gone.
@@ -39,8 +39,9 @@ type vitals struct {
 	Heap       float64
 	Stacks     string
 
-	resident                          float64
-	storeFiles, descriptors, children int
+	// private is resident memory apart from the program's own pages, which come in as code first runs.
+	private               float64
+	descriptors, children int
 }
 
 // serveAsHost wires a Gateway and a Supervisor as `codexsup serve` does, and
@@ -122,14 +123,13 @@ func (h *host) vitals() (v vitals, err error) {
 	}
 	err = h.readLine(&v)
 	p := h.process()
-	v.resident, v.children = p.resident(), len(p.children())
-	v.storeFiles, v.descriptors = p.descriptors()
+	v.private, v.descriptors, v.children = p.mebibytes("RssAnon"), p.descriptors(), len(p.children())
 	return v, err
 }
 
 // vitalsAtRest waits until the idle threads are released and the counts stand still.
 func (h *host) vitalsAtRest(ctx context.Context) (now vitals, err error) {
-	sleep(ctx, idleRelease)
+	sleep(ctx, settling)
 	err = until(ctx, idleRelease, func(context.Context) error {
 		before := now
 		now, err = h.vitals()
@@ -157,10 +157,9 @@ func (before vitals) compare(after vitals) (rows [][]string, violations []string
 		before, after, room float64
 	}{
 		{"Live heap, MiB", before.Heap, after.Heap, 2},
-		{"Resident memory, MiB", before.resident, after.resident, before.resident / 2},
+		{"Private resident memory, MiB", before.private, after.private, before.private / 2},
 		{"Goroutines", float64(before.Goroutines), float64(after.Goroutines), 0},
-		{"Descriptors of the store's pool", float64(before.storeFiles), float64(after.storeFiles), float64(fullPool - before.storeFiles)},
-		{"Other descriptors", float64(before.descriptors), float64(after.descriptors), 0},
+		{"Descriptors", float64(before.descriptors), float64(after.descriptors), 0},
 		{"Child processes", float64(before.children), float64(after.children), 0},
 	} {
 		met := m.after <= m.before+m.room

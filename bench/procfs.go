@@ -48,15 +48,9 @@ func (p process) children() (children []process) {
 	return children
 }
 
-// descriptors counts the open files of the store apart from the rest.
-func (p process) descriptors() (ofStore, others int) {
+func (p process) descriptors() int {
 	entries, _ := os.ReadDir(p.path("fd"))
-	for _, entry := range entries {
-		if target, _ := os.Readlink(p.path("fd/" + entry.Name())); strings.Contains(target, "/chats.db") {
-			ofStore++
-		}
-	}
-	return ofStore, len(entries) - ofStore
+	return len(entries)
 }
 
 // ownResident is the memory of the server itself, which may be the child of a

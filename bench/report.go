@@ -108,7 +108,7 @@ func (f feature) worse(a, b float64) float64 {
 }
 
 func (s *speed) growthCell(at series, small int) string {
-	allowed := float64(at.threads) / float64(small)
+	large, allowed := at.threads, float64(at.threads)/float64(small)
 	after, measured := s.median(at)
 	at.threads = small
 	before, compared := s.median(at)
@@ -119,7 +119,13 @@ func (s *speed) growthCell(at series, small int) string {
 		return "not known"
 	}
 	growth := at.feature.worse(after, before)
-	return fmt.Sprintf("%.1fx %s", growth, verdict(growth <= allowed))
+	cell := fmt.Sprintf("%.1fx %s", growth, verdict(growth <= allowed))
+	if bare := (series{large, at.subject, at.feature, true}); growth > allowed && !at.bare {
+		if beside, _, _ := strings.Cut(s.growthCell(bare, small), " "); beside != "" {
+			cell += " (bare " + beside + ")"
+		}
+	}
+	return cell
 }
 
 // leads are how many times better than OpenClaw a feature is to be.

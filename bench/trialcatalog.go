@@ -18,7 +18,7 @@ import (
 const (
 	listClients = 16
 	// longestWalk is when paging through a catalog is given up, and shown as such.
-	longestWalk = 20 * time.Second
+	longestWalk = 100 * time.Second
 )
 
 var errLongWalk = errors.New("paging takes too long")

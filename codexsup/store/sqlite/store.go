@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
 )
@@ -23,9 +24,10 @@ type Store struct {
 	writing, viewing chan struct{}
 	damaged          atomic.Bool
 
-	mu     sync.Mutex
-	idle   []*conn
-	closed bool
+	mu       sync.Mutex
+	idle     []*conn
+	trimming *time.Timer
+	closed   bool
 }
 
 var _ store.Store = (*Store)(nil)
@@ -111,6 +113,9 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	idle := s.idle
 	s.idle, s.closed = nil, true
+	if s.trimming != nil {
+		s.trimming.Stop()
+	}
 	s.mu.Unlock()
 	var err error
 	for _, c := range idle {
@@ -143,46 +148,4 @@ func (s *Store) transact(ctx context.Context, slots chan struct{}, begin string,
 	}
 	t.detach()
 	return t.exec("COMMIT")
-}
-
-// take returns the connection that was used last, so that a process which
-// does one thing at a time pays for only one.
-func (s *Store) take(ctx context.Context) (*conn, error) {
-	s.mu.Lock()
-	if s.closed {
-		s.mu.Unlock()
-		return nil, fmt.Errorf("the store %s is closed", s.path)
-	}
-	if last := len(s.idle) - 1; last >= 0 {
-		c := s.idle[last]
-		s.idle = s.idle[:last]
-		s.mu.Unlock()
-		return c, nil
-	}
-	s.mu.Unlock()
-
-	c, err := connect(ctx, s.path)
-	if err != nil {
-		return nil, s.explain(ctx, err)
-	}
-	if err := s.newTx(ctx, c).checkVersion(); err != nil {
-		_ = c.close(false)
-		return nil, err
-	}
-	return c, nil
-}
-
-// put drops every idle connection along with one that failed. They may share
-// its trouble, such as a log that was read-only when it was opened.
-func (s *Store) put(c *conn, sound bool) {
-	var drop []*conn
-	s.mu.Lock()
-	s.idle = append(s.idle, c)
-	if !sound || s.closed {
-		drop, s.idle = s.idle, nil
-	}
-	s.mu.Unlock()
-	for _, c := range drop {
-		_ = c.close(sound && !s.damaged.Load())
-	}
 }
