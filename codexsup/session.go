@@ -38,6 +38,8 @@ type Host struct {
 	NextCursor string    `json:"nextCursor,omitzero"`
 	// Error is this host's failure alone. A failed host has no Sessions.
 	Error *HostError `json:"error,omitzero"`
+	// CanStartTerminal comes only from OpenClaw's Gateway.
+	CanStartTerminal *bool `json:"canStartTerminal,omitzero"`
 }
 
 // Err is the host's failure as an [*Error], or nil.
@@ -87,6 +89,8 @@ type Session struct {
 	CanContinue bool   `json:"canContinue"`
 	CanArchive  bool   `json:"canArchive"`
 	Opening     string `json:"opening,omitzero"`
+	// CanOpenTerminal comes only from OpenClaw's Gateway.
+	CanOpenTerminal *bool `json:"canOpenTerminal,omitzero"`
 }
 
 // Activity says whether another process has a thread open.

@@ -80,7 +80,8 @@ func appendRow(o object, s *codexsup.Session) object {
 		anyText(`,"sessionKey":`, s.SessionKey).
 		flag(`,"canContinue":`, s.CanContinue).
 		flag(`,"canArchive":`, s.CanArchive).
-		anyText(`,"opening":`, s.Opening), '}')
+		anyText(`,"opening":`, s.Opening).
+		rare(`,"canOpenTerminal":`, s.CanOpenTerminal, s.CanOpenTerminal != nil), '}')
 }
 
 func appendHost(o object, h *codexsup.Host) object {
@@ -92,7 +93,8 @@ func appendHost(o object, h *codexsup.Host) object {
 		anyText(`,"nodeId":`, h.NodeID)
 	return append(appendList(o, `,"sessions":`, h.Sessions, appendRow).
 		anyText(`,"nextCursor":`, h.NextCursor).
-		rare(`,"error":`, h.Error, h.Error != nil), '}')
+		rare(`,"error":`, h.Error, h.Error != nil).
+		rare(`,"canStartTerminal":`, h.CanStartTerminal, h.CanStartTerminal != nil), '}')
 }
 
 func appendCatalog(o object, c *catalog) object {

@@ -210,7 +210,7 @@ func TestClientAtOpenClawsGateway(t *testing.T) {
 	f := &fixture{t: t, ctx: t.Context()}
 	var requests <-chan string
 	f.url, requests = foreignGateway(t, map[string]string{
-		"sessions.catalog.list":     `"ok":true,"payload":{"catalogs":[{"id":"codex","hosts":[{"hostId":"gateway:local","sessions":[{"threadId":"t","name":"a preview","updatedAt":17.25}]}]}]}`,
+		"sessions.catalog.list":     `"ok":true,"payload":{"catalogs":[{"id":"codex","hosts":[{"hostId":"gateway:local","canStartTerminal":true,"sessions":[{"threadId":"t","name":"a preview","updatedAt":17.25,"canOpenTerminal":false}]}]}]}`,
 		"sessions.catalog.continue": `"ok":true,"payload":{"sessionKey":"key"}`,
 		"sessions.catalog.archive":  `"ok":false,"error":{"code":"INVALID_REQUEST","message":"it is active","details":{"code":"catalog_error"}}`,
 	})
@@ -222,7 +222,10 @@ func TestClientAtOpenClawsGateway(t *testing.T) {
 	f.refused(errOf(collect(c.Watch(f.ctx, codexsup.Query{}))), codexsup.ErrUnsupportedVersion)
 	contains(t, f.refused(errOf(c.Chats(f.ctx)), codexsup.ErrUnsupportedVersion).Message, "needs a codexsup Gateway")
 
-	same(t, "the rows", must(collect(c.List(f.ctx, codexsup.Query{Limit: 5})))(t)[0].Sessions, []codexsup.Session{{ThreadID: "t", Name: "a preview", UpdatedAt: 17}})
+	same(t, "the hosts", must(collect(c.List(f.ctx, codexsup.Query{Limit: 5})))(t), []codexsup.Host{{
+		HostID: codexsup.LocalHost, CanStartTerminal: new(true),
+		Sessions: []codexsup.Session{{ThreadID: "t", Name: "a preview", UpdatedAt: 17, CanOpenTerminal: new(false)}},
+	}})
 	same(t, "the first request", <-requests, `{"catalogId":"codex","limitPerHost":5}`)
 	same(t, "the key", must(c.Continue(f.ctx, ref))(t).Key, "key")
 	same(t, "the request", <-requests, `{"catalogId":"codex","hostId":"gateway:local","threadId":"t"}`)
