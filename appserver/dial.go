@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/codexsup/go-sdk/internal/version"
 )
 
 // MinVersion is the oldest Codex that this package accepts.
@@ -94,7 +96,7 @@ type initializeParams struct {
 
 func (c *Conn) initialize(ctx context.Context) error {
 	var params initializeParams
-	params.ClientInfo.Name, params.ClientInfo.Version = c.options.ClientName, "1"
+	params.ClientInfo.Name, params.ClientInfo.Version = c.options.ClientName, version.Number
 	params.Capabilities.ExperimentalAPI = true
 	var result struct {
 		UserAgent string `json:"userAgent"`

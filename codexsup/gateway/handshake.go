@@ -13,6 +13,7 @@ import (
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/webguard"
+	"github.com/codexsup/go-sdk/internal/version"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -136,7 +137,7 @@ func (g *Gateway) authenticate(auth wire.Auth) (*credential, *wire.Error) {
 
 func (g *Gateway) hello(id string, features wire.Features, grant wire.Grant) []byte {
 	data, _ := wire.Reply(id, &wire.Hello{ // nothing in it can fail to encode
-		Type: "hello-ok", Protocol: wire.Protocol, Server: wire.Server{Version: wire.Version, ConnID: rand.Text()},
+		Type: "hello-ok", Protocol: wire.Protocol, Server: wire.Server{Version: version.Number, ConnID: rand.Text()},
 		Features: features, Snapshot: wire.Snapshot{UptimeMs: time.Since(g.opened).Milliseconds()}, Auth: grant,
 		Policy: wire.Policy{MaxPayload: wire.MaxFrame, MaxBufferedBytes: maxUnsent, TickIntervalMs: g.timing.tick.Milliseconds()},
 	})

@@ -7,12 +7,11 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/version"
 )
 
 // ServerOptions configure [NewServer].
 type ServerOptions struct {
-	// Version is what the server tells its clients.
-	Version string
 	// OptIn goes with each of this server's calls, and with nobody else's.
 	OptIn codexsup.ToolOptIn
 }
@@ -23,7 +22,7 @@ type ServerOptions struct {
 //
 //	err := tools.NewServer(sup, tools.ServerOptions{}).Run(ctx, &mcp.StdioTransport{})
 func NewServer(runner Runner, opts ServerOptions) *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "codexsup", Version: opts.Version}, nil)
+	server := mcp.NewServer(&mcp.Implementation{Name: "codexsup", Version: version.Number}, nil)
 	for _, d := range definitions() {
 		tool := &mcp.Tool{Name: d.name, Description: d.description, InputSchema: d.schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: d.readOnly}}
 		server.AddTool(tool, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {

@@ -46,7 +46,7 @@ func serve(t *testing.T, home *codextest.Home) (*mcp.Server, string) {
 	})
 	check(t, err)
 	t.Cleanup(func() { check(t, sup.Close()) })
-	return tools.NewServer(sup, tools.ServerOptions{Version: "1", OptIn: codexsup.ToolOptIn{AllowRawTranscripts: true}}), thread.ID
+	return tools.NewServer(sup, tools.ServerOptions{OptIn: codexsup.ToolOptIn{AllowRawTranscripts: true}}), thread.ID
 }
 
 func TestAnMCPClientListsAndCallsEachTool(t *testing.T) {

@@ -20,8 +20,7 @@ func (mcpCommand) Run(ctx context.Context, a *app) error {
 	}
 	legacy := config.WithLegacyPolicy(codexsup.Settings{})
 	server := tools.NewServer(runner, tools.ServerOptions{
-		Version: version(),
-		OptIn:   codexsup.ToolOptIn{AllowRawTranscripts: legacy.AllowRawTranscripts, AllowWriteControls: legacy.AllowWriteControls},
+		OptIn: codexsup.ToolOptIn{AllowRawTranscripts: legacy.AllowRawTranscripts, AllowWriteControls: legacy.AllowWriteControls},
 	})
 	if a.Keyboard != nil {
 		a.hint("This speaks MCP on standard input and output. Add it to Codex with: codex mcp add codexsup -- codexsup mcp")

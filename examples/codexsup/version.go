@@ -2,7 +2,8 @@ package main
 
 import (
 	"runtime"
-	"runtime/debug"
+
+	"github.com/codexsup/go-sdk/internal/version"
 )
 
 type versionCommand struct{}
@@ -13,14 +14,7 @@ type versionResult struct {
 	Platform string `json:"platform"`
 }
 
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
-}
-
 func (versionCommand) Run(a *app) error {
-	v := versionResult{version(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+	v := versionResult{version.Number, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
 	return a.print(v, func() { a.Out.Printf("codexsup %s (%s, %s)\n", v.Version, v.Go, v.Platform) })
 }

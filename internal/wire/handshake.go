@@ -1,12 +1,13 @@
 package wire
 
-import "runtime"
+import (
+	"runtime"
+
+	"github.com/codexsup/go-sdk/internal/version"
+)
 
 // Protocol is the one version that is spoken.
 const Protocol = 4
-
-// Version is what this SDK calls itself in a handshake.
-const Version = "0.1.0"
 
 // The roles of a connection.
 const (
@@ -61,7 +62,7 @@ type ClientInfo struct {
 // describe uses only words that OpenClaw knows: it refuses any other client
 // name, and gives a node on any other platform no Codex commands.
 func describe(role, displayName string) ClientInfo {
-	info := ClientInfo{ID: "cli", Mode: "cli", Version: Version, Platform: "linux", DeviceFamily: "Linux", DisplayName: displayName}
+	info := ClientInfo{ID: "cli", Mode: "cli", Version: version.Number, Platform: "linux", DeviceFamily: "Linux", DisplayName: displayName}
 	if role == RoleNode {
 		info.ID, info.Mode = "node-host", "node"
 	}
