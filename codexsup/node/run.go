@@ -114,7 +114,7 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 			pause = min(pause, pairingRetry)
 			n.report(Pairing, "approve this device on the Gateway: `codexsup nodes approve "+device.ID()+"`, or `openclaw devices approve`")
 		} else {
-			n.report(Disconnected, err.Error())
+			n.report(Disconnected, err.Error()+"; trying again")
 		}
 		select {
 		case <-time.After(pause - rand.N(pause/4)): // so that a fleet does not return all at once

@@ -139,3 +139,16 @@ func TestANodeGivesUpOnAURLThatCannotWork(t *testing.T) {
 	wait, _ := fleettest.NewMachine(t, nil).RunNode(t, node.Options{URL: "no scheme"})
 	refused(t, wait(), codexsup.ErrInvalidArgument)
 }
+
+func TestANodeSaysPlainlyThatItsGatewayWent(t *testing.T) {
+	url, visits := carelessGateway(t)
+	statuses := make(chan node.Status, 100)
+	fleettest.NewMachine(t, nil).RunNode(t, node.Options{URL: url, OnStatus: func(s node.Status) { statuses <- s }})
+	same(t, "the first state", (<-statuses).State, node.Connected)
+	fleettest.Check(t, (<-visits).socket.CloseNow())
+	same(t, "the message", (<-statuses).Message, "the connection to the Gateway was lost: it hung up; trying again")
+
+	same(t, "the next state", (<-statuses).State, node.Connected)
+	_ = (<-visits).socket.Close(websocket.StatusServiceRestart, "restarting") // the node may not wait to acknowledge it
+	same(t, "the message", (<-statuses).Message, `the connection to the Gateway was lost: it hung up, saying "restarting"; trying again`)
+}

@@ -81,7 +81,7 @@ func (c *Conn) receive(onEvent func(*Conn, string, jsonx.Raw)) {
 	for {
 		f, err := Read(context.Background(), c.socket)
 		if err != nil {
-			c.end(fmt.Errorf("the connection to the Gateway was lost: %w", err))
+			c.end(lost(err))
 			return
 		}
 		watchdog.Reset(patience)
@@ -181,7 +181,7 @@ func (c *Conn) send(ctx context.Context, id, method string, params any) error {
 	deadline, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	if err := c.socket.Write(deadline, websocket.MessageText, data); err != nil {
-		c.end(fmt.Errorf("the connection to the Gateway was lost: %w", err))
+		c.end(lost(err))
 		return c.Err()
 	}
 	return nil

@@ -64,7 +64,7 @@ func Dial(ctx context.Context, opts DialOptions) (*Conn, error) {
 		if failure, ok := errors.AsType[*url.Error](err); ok {
 			err = failure.Err // without the URL, whose query may be secret
 		}
-		return nil, fmt.Errorf("cannot reach the Gateway: %w", err)
+		return nil, fmt.Errorf("cannot reach the Gateway: %w", plain(err))
 	}
 	socket.SetReadLimit(MaxFrame)
 	hello, err := shakeHands(ctx, socket, opts)
@@ -114,7 +114,7 @@ func shakeHands(ctx context.Context, socket *websocket.Conn, opts DialOptions) (
 		return hello, err
 	}
 	if err := socket.Write(ctx, websocket.MessageText, request); err != nil {
-		return hello, fmt.Errorf("the Gateway hung up in the handshake: %w", err)
+		return hello, fmt.Errorf("the handshake with the Gateway failed: %w", plain(err))
 	}
 	err = await(ctx, socket, &hello, func(f Frame) bool { return f.Type == TypeReply })
 	return hello, err
@@ -126,7 +126,7 @@ func await(ctx context.Context, socket *websocket.Conn, body any, wanted func(Fr
 		f, err := Read(ctx, socket)
 		switch {
 		case err != nil:
-			return fmt.Errorf("the handshake with the Gateway failed: %w", err)
+			return fmt.Errorf("the handshake with the Gateway failed: %w", plain(err))
 		case !wanted(f):
 		case f.Error != nil:
 			return f.Error
