@@ -18,7 +18,9 @@ type Error struct {
 	Message string `json:"message"`
 	// HeldBy is the other process, for [ErrHeldElsewhere], where it can be seen.
 	HeldBy *Holder `json:"heldBy,omitzero"`
-	cause  error
+	// NextCursor leads past a turn that is [ErrTooLarge] for a transcript page.
+	NextCursor string `json:"nextCursor,omitzero"`
+	cause      error
 }
 
 // Error adds the underlying cause to Message, for the owner's logs and

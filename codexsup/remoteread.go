@@ -17,6 +17,11 @@ func (s *Supervisor) transcriptOnNode(ctx context.Context, t target, page Page) 
 		return Transcript{}, err
 	}
 	turns, err := s.nodeTurns(ctx, node, nodecmd.PageParams{AgentID: t.agent.name, ThreadID: t.thread, Cursor: page.Cursor, Limit: page.Limit})
+	if failure, answered := errors.AsType[*NodeError](err); answered {
+		if past, ok := nodecmd.CursorPast(failure.Message); ok {
+			return Transcript{}, errOversizedTurn(t.thread, past)
+		}
+	}
 	if err != nil {
 		return Transcript{}, err
 	}

@@ -21,8 +21,8 @@ const (
 // not in the catalog. An archived thread is [ErrIneligible].
 //
 // A page that would pass 20 MiB has fewer turns, and its cursor skips none.
-// One turn of that size is [ErrTooLarge]; the NextCursor that comes with that
-// error, and is in its message, leads past the turn.
+// One turn of that size is [ErrTooLarge], and that error's NextCursor leads
+// past the turn.
 func (s *Supervisor) Transcript(ctx context.Context, ref Ref, page Page) (Transcript, error) {
 	t, err := s.locate(ref)
 	switch {
@@ -42,7 +42,7 @@ func (s *Supervisor) Transcript(ctx context.Context, ref Ref, page Page) (Transc
 	}
 	transcript, err := t.home.transcript(ctx, t.thread, page)
 	if err != nil {
-		return transcript, nativeError(err, t.thread)
+		return Transcript{}, nativeError(err, t.thread)
 	}
 	return transcript, nil
 }
@@ -75,7 +75,7 @@ func (h *home) transcript(ctx context.Context, id string, page Page) (Transcript
 			params.Limit = max(1, turnsThatFit(native, params.Limit))
 			continue
 		case tooLarge:
-			return stepOver(ctx, lease.Conn, params)
+			return Transcript{}, stepOver(ctx, lease.Conn, params)
 		case err != nil && !errors.Is(err, appserver.ErrNotMaterialized):
 			return Transcript{}, err
 		case len(native.Turns) == 0 && page.Cursor == "" && lacksHistory(thread):
@@ -104,18 +104,23 @@ func turnsThatFit(page appserver.TurnPage, limit int) int {
 }
 
 // stepOver gives the error for one oversized turn, with the way past it.
-func stepOver(ctx context.Context, conn *appserver.Conn, params appserver.TurnsParams) (Transcript, error) {
+func stepOver(ctx context.Context, conn *appserver.Conn, params appserver.TurnsParams) error {
 	params.ItemsView = "notLoaded"
 	bare, err := conn.ListTurns(ctx, params)
 	if err != nil {
-		return Transcript{}, err
+		return err
 	}
+	return errOversizedTurn(params.ThreadID, bare.NextCursor)
+}
+
+func errOversizedTurn(thread, past string) *Error {
 	next := "it is the thread's oldest"
-	if bare.NextCursor != "" {
-		next = "the older turns follow with --cursor '" + bare.NextCursor + "'"
+	if past != "" {
+		next = "the older turns follow with --cursor '" + past + "'"
 	}
-	return Transcript{ThreadID: params.ThreadID, NextCursor: bare.NextCursor},
-		ErrTooLarge.Errorf("a turn of thread %s is too large for a page and can only be read in Codex; %s", params.ThreadID, next)
+	e := ErrTooLarge.Errorf("a turn of thread %s is too large for a page and can only be read in Codex; %s", thread, next)
+	e.NextCursor = past
+	return e
 }
 
 // lacksHistory reports whether a thread that shows no turns does have some.

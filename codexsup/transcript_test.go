@@ -78,7 +78,9 @@ func (f *fixture) readAround(sizes ...int) (read []string) {
 	for page := (codexsup.Page{}); ; {
 		transcript, err := f.sup().Transcript(f.ctx, codexsup.Ref{ThreadID: thread.ID}, page)
 		if err != nil {
-			same(f.t, "whether the error shows the way on", strings.Contains(f.refused(err, codexsup.ErrTooLarge).Message, transcript.NextCursor), true)
+			skipped := f.refused(err, codexsup.ErrTooLarge)
+			transcript.NextCursor = skipped.NextCursor
+			same(f.t, "whether the error shows the way on", strings.Contains(skipped.Message, skipped.NextCursor), true)
 			read = append(read, "too large")
 		} else {
 			read = append(read, strings.Join(promptsIn(transcript), " "))

@@ -1,6 +1,9 @@
 package nodecmd
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // The error codes of a codexsup node, beside those of [Refusal].
 const (
@@ -34,6 +37,23 @@ func Refused(code, message, thread string) (reason string, ok bool) {
 		return "held_elsewhere", true
 	}
 	return "", false
+}
+
+const oversizedTurn = "one turn is too large for a reply; the cursor past it is: "
+
+// OversizedTurn is the message with which a node refuses a [TurnsList] whose
+// first turn fits no reply. An error has no other place for the cursor, which
+// is empty after the oldest turn.
+func OversizedTurn(past string) string { return oversizedTurn + past }
+
+// CursorPast reads an [OversizedTurn]. It takes only a cursor that is safe
+// between a shell's single quotes, since people are told to paste it.
+func CursorPast(message string) (past string, ok bool) {
+	past, ok = strings.CutPrefix(message, oversizedTurn)
+	if !ok || len(past) > maxCursor || strings.ContainsFunc(past, func(r rune) bool { return r == '\'' || !unicode.IsPrint(r) }) {
+		return "", false
+	}
+	return past, true
 }
 
 // heldByAnother reads the standard error of `codex exec resume`. Once a turn

@@ -75,6 +75,7 @@ func (v *threadView) read() {
 			turns = append(turns, storedTurn(turn, ref, cursor))
 		}
 		if errors.Is(err, codexsup.ErrTooLarge) {
+			page.NextCursor = codexsup.AsError(err).NextCursor
 			turns, err = []*turnLog{{id: "skipped " + cursor, end: &block{Kind: "failure", Text: "One turn here is too large to show. Read it in Codex."}}}, nil
 		}
 		t.update(func() {

@@ -156,7 +156,8 @@ func refusalError(refusal *wire.Error) *codexsup.Error {
 	kind, details := codexsup.ErrInvalidArgument, refusal.Details
 	switch {
 	case details.Codexsup != nil:
-		return &codexsup.Error{Code: codexsup.Code(details.Codexsup.Code), Message: refusal.Message, HeldBy: (*codexsup.Holder)(details.Codexsup.HeldBy)}
+		cause := details.Codexsup
+		return &codexsup.Error{Code: codexsup.Code(cause.Code), Message: refusal.Message, HeldBy: (*codexsup.Holder)(cause.HeldBy), NextCursor: cause.NextCursor}
 	case refusal.Code == wire.Forbidden, refusal.Code == wire.NotPaired, missingScope.MatchString(refusal.Message),
 		strings.HasPrefix(details.Code, "AUTH_"), strings.HasPrefix(details.Code, "DEVICE_"):
 		kind = codexsup.ErrForbidden

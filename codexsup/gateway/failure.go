@@ -18,7 +18,7 @@ func failure(err error) *wire.Error {
 	}
 	e := codexsup.AsError(err)
 	refusal := &wire.Error{Code: wire.InvalidRequest, Message: e.Message}
-	refusal.Details.Codexsup = &wire.Cause{Code: string(e.Code), HeldBy: (*wire.Holder)(e.HeldBy)}
+	refusal.Details.Codexsup = &wire.Cause{Code: string(e.Code), HeldBy: (*wire.Holder)(e.HeldBy), NextCursor: e.NextCursor}
 	switch e.Code {
 	case codexsup.ErrForbidden.Code:
 		refusal.Code = wire.Forbidden

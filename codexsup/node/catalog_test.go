@@ -10,6 +10,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/internal/fleettest"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -62,6 +63,26 @@ func TestANodeShortensAPageThatWouldNotCrossTheWire(t *testing.T) {
 			return
 		}
 	}
+}
+
+func TestANodesOversizedTurnHasACursorPastIt(t *testing.T) {
+	p := newPair(t)
+	source := p.node.Home.Add(codextest.Thread{Turns: []codextest.Turn{
+		{User: "oldest"},
+		{User: "too large for the wire", Reasoning: strings.Repeat("x", 19<<20) + strings.Repeat(`"`, 400<<10)},
+		{User: "too large for the node's Supervisor", Reasoning: strings.Repeat("x", 20<<20)},
+	}})
+	client := fleettest.Must(gateway.Dial(t.Context(), gateway.DialOptions{URL: p.gateway.URL, Token: p.gateway.Token()}))(t)
+	defer client.Close()
+	page := codexsup.Page{Limit: 1}
+	for range 2 {
+		_, err := client.Transcript(t.Context(), p.ref(source.ID), page)
+		refused(t, err, codexsup.ErrTooLarge)
+		page.Cursor = codexsup.AsError(err).NextCursor
+		same(t, "whether the error shows the way on", page.Cursor != "" && strings.Contains(err.Error(), page.Cursor), true)
+	}
+	rest := fleettest.Must(client.Transcript(t.Context(), p.ref(source.ID), page))(t)
+	same(t, "the prompt past them", codexsup.Describe(rest.Turns[0].Items[0]).Text, "oldest")
 }
 
 func TestANodePushesItsChangesAndWhoHoldsAThread(t *testing.T) {

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,6 +49,10 @@ func (n *node) turns(ctx context.Context, p nodecmd.PageParams) (page nodecmd.Tu
 			return page, nil
 		case errors.Is(err, codexsup.ErrTooLarge) && len(more.Turns) > 1:
 			step = len(more.Turns) / 2
+		case errors.Is(err, codexsup.ErrTooLarge):
+			// The turn passed either the reply's bound, or already the Supervisor's.
+			past := cmp.Or(more.NextCursor, codexsup.AsError(err).NextCursor)
+			return page, codexsup.ErrTooLarge.Errorf("%s", nodecmd.OversizedTurn(past))
 		case err != nil, more.NextCursor == "", len(more.Turns) == 0:
 			return longer, err
 		default:

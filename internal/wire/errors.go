@@ -42,8 +42,9 @@ type Details struct {
 
 // Cause is the SDK's own account of a failure.
 type Cause struct {
-	Code   string  `json:"code"`
-	HeldBy *Holder `json:"heldBy,omitzero"`
+	Code       string  `json:"code"`
+	HeldBy     *Holder `json:"heldBy,omitzero"`
+	NextCursor string  `json:"nextCursor,omitzero"`
 }
 
 // Holder is the process that has a thread open.
