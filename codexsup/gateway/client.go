@@ -6,8 +6,10 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -25,6 +27,9 @@ type DialOptions struct {
 	// DeviceKeyFile holds a key to sign with, and is made if it is missing.
 	// Only OpenClaw's Gateway asks for one, of a client on another machine.
 	DeviceKeyFile string
+	// OnStarting is called about once a second while a call is under way and
+	// the Gateway's Codex is slow to start. It must not block or use the Client.
+	OnStarting func(waited time.Duration)
 }
 
 // Client is a [codexsup.Service] and a [Pairing] at a Gateway. It is safe for
@@ -34,7 +39,8 @@ type DialOptions struct {
 // At OpenClaw's Gateway, List, Continue and Archive work, and the rest fail
 // with [codexsup.ErrUnsupportedVersion].
 type Client struct {
-	dial wire.DialOptions
+	dial       wire.DialOptions
+	onStarting func(waited time.Duration)
 	// ours is false at OpenClaw's Gateway.
 	ours bool
 	// lists maps a progress id to its *progress.
@@ -56,7 +62,7 @@ func Dial(ctx context.Context, opts DialOptions) (*Client, error) {
 	if len(opts.Scopes) == 0 {
 		opts.Scopes = []codexsup.Scope{codexsup.ScopeAdmin}
 	}
-	c := &Client{conn: make(chan *wire.Conn, 1)}
+	c := &Client{conn: make(chan *wire.Conn, 1), onStarting: opts.OnStarting}
 	c.dial = wire.DialOptions{URL: opts.URL, RootCAs: opts.RootCAs, Token: opts.Token, Scopes: scopeNames(opts.Scopes), OnEvent: c.hear}
 	var err error
 	if opts.DeviceKeyFile != "" {
@@ -103,6 +109,15 @@ func (c *Client) connect(ctx context.Context) (conn *wire.Conn, err error) {
 		return conn, clientError(ctx, err, false)
 	}
 	return fresh, nil
+}
+
+func (c *Client) hear(_ *wire.Conn, event string, payload jsonx.Raw) {
+	switch event {
+	case eventHost:
+		c.hearHost(payload)
+	case eventStarting:
+		c.hearStarting(payload)
+	}
 }
 
 // ask calls the method at c's Gateway.

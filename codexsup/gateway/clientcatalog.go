@@ -7,7 +7,6 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/wire"
 )
 
 // maxHosts is more than a list has, so hearing of one never blocks.
@@ -16,10 +15,7 @@ const maxHosts = 512
 // progress is the hostEvents of one list, still encoded.
 type progress chan jsonx.Raw
 
-func (c *Client) hear(_ *wire.Conn, event string, payload jsonx.Raw) {
-	if event != eventHost {
-		return
-	}
+func (c *Client) hearHost(payload jsonx.Raw) {
 	s := jsonx.Scan(payload)
 	for name := range s.Members() {
 		if string(name) != "progressId" {

@@ -36,7 +36,7 @@ var (
 	operatorFeatures = wire.Features{
 		Methods: append(slices.Sorted(maps.Keys(methods)), wire.MethodCancel),
 		Events: []string{
-			wire.EventTick, eventChat, eventCatalogHost, eventHost,
+			wire.EventTick, eventChat, eventCatalogHost, eventHost, eventStarting,
 			deviceStep + ".requested", deviceStep + ".resolved", nodeStep + ".requested", nodeStep + ".resolved",
 		},
 	}

@@ -28,6 +28,12 @@ type operator struct {
 
 func (o *operator) pairs() bool { return o.sup.Caller().Can(codexsup.ScopePairing) }
 
+func (o *operator) waits() bool {
+	o.pendingMu.Lock()
+	defer o.pendingMu.Unlock()
+	return len(o.pending) > 0
+}
+
 func (s *server) serveOperator(p *peer, token *credential, caller codexsup.Caller, hello []byte) {
 	if caller.Authority != nil {
 		defer context.AfterFunc(caller.Authority, p.cut)()

@@ -49,7 +49,7 @@ func (a *app) dialURL(ctx context.Context, scopes ...codexsup.Scope) (*gateway.C
 	if err != nil {
 		return nil, err
 	}
-	opts := gateway.DialOptions{URL: a.URL, Token: a.Token, Scopes: scopes, RootCAs: roots}
+	opts := gateway.DialOptions{URL: a.URL, Token: a.Token, Scopes: scopes, RootCAs: roots, OnStarting: a.showStarting()}
 	// OpenClaw's Gateway wants a device key of a client on another machine.
 	if address, err := url.Parse(a.URL); err == nil && !wire.Loopback(address.Hostname()) {
 		opts.DeviceKeyFile = filepath.Join(stateDir, "operator-key")
@@ -83,7 +83,7 @@ func (a *app) dialServe(ctx context.Context) (*gateway.Client, error) {
 	if !running || !samePath(serve.CodexHome, here.codexHome) || a.Config != "" && !samePath(serve.Config, here.config) {
 		return nil, nil
 	}
-	client, err := gateway.Dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token})
+	client, err := gateway.Dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token, OnStarting: a.showStarting()})
 	if err != nil {
 		if now, _ := findBeacon(here.stateDir); now != serve {
 			return nil, nil // it has just stopped
@@ -106,7 +106,10 @@ func (a *app) keep(client *gateway.Client, err error) (*gateway.Client, error) {
 
 // open opens a Supervisor in this process, until the command ends.
 func (a *app) open(ctx context.Context, cfg config.Config, opts codexsup.Options) (*codexsup.Supervisor, error) {
-	opts.Settings, opts.OnStarting = cfg.Settings, a.showStarting()
+	opts.Settings = cfg.Settings
+	if opts.OnStarting == nil {
+		opts.OnStarting = a.showStarting()
+	}
 	opts.Agents = map[string]codexsup.Harness{codexsup.MainAgent: {Tools: tools.All()}}
 	sup, err := codexsup.Open(ctx, opts)
 	if err != nil {

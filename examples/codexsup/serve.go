@@ -115,7 +115,11 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 		return nil, err
 	}
 	a.atExit(s.gateway.Close)
-	sup, err := a.open(ctx, cfg, codexsup.Options{Resident: true, Fleet: s.gateway, Logger: a.logger()})
+	showStarting := a.showStarting()
+	sup, err := a.open(ctx, cfg, codexsup.Options{Resident: true, Fleet: s.gateway, Logger: a.logger(), OnStarting: func(waited time.Duration) {
+		s.gateway.Starting(waited)
+		showStarting(waited)
+	}})
 	if err != nil {
 		return nil, err
 	}
