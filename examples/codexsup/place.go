@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
 // place says where a command's threads are.
@@ -29,10 +32,12 @@ var (
 
 func (a *app) hostID(id string) string {
 	if a.brief() {
-		return longHash.ReplaceAllString(id, "$1$2")
+		return shortHostID(id)
 	}
 	return id
 }
+
+func shortHostID(id string) string { return longHash.ReplaceAllString(id, "$1$2") }
 
 // connect returns the service, and makes the short form of a host's id whole.
 func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (codexsup.Service, error) {
@@ -53,4 +58,26 @@ func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (code
 		}
 	}
 	return service, nil
+}
+
+// suggestHost says where else to look for a thread that was not found on the
+// default host. It leaves any other error alone.
+func suggestHost(ctx context.Context, service codexsup.Service, ref codexsup.Ref, err error) error {
+	if ref.HostID != "" || !errors.Is(err, codexsup.ErrNotFound) {
+		return err
+	}
+	id, others := strings.ToLower(ref.ThreadID), false
+	for host, failed := range service.List(ctx, codexsup.Query{Agent: ref.Agent, Limit: maxPage}) {
+		if failed != nil || host.HostID == codexsup.LocalHost {
+			continue
+		}
+		if slices.ContainsFunc(host.Sessions, func(s codexsup.Session) bool { return strings.HasSuffix(s.ThreadID, id) }) {
+			return codexsup.ErrNotFound.Errorf("thread %s is on %s; add --host %s", id, console.Line(host.Label), shortHostID(host.HostID))
+		}
+		others = true
+	}
+	if others {
+		return codexsup.ErrNotFound.Errorf("%v; for a thread on another host, add --host", err)
+	}
+	return err
 }

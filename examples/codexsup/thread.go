@@ -48,7 +48,7 @@ func (c *transcriptCommand) Run(ctx context.Context, a *app) error {
 	}
 	transcript, err := service.Transcript(ctx, ref, page)
 	if err != nil {
-		return err
+		return suggestHost(ctx, service, ref, err)
 	}
 	return a.print(transcript, func() { c.show(a, transcript) })
 }
@@ -112,5 +112,6 @@ func (c *continueCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.printChat(service.Continue(ctx, ref))
+	chat, err := service.Continue(ctx, ref)
+	return a.printChat(chat, suggestHost(ctx, service, ref, err))
 }
