@@ -12,8 +12,8 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/webguard"
 	"github.com/codexsup/go-sdk/internal/version"
+	"github.com/codexsup/go-sdk/internal/webguard"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
