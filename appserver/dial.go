@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/version"
 )
 
@@ -160,10 +161,5 @@ func reportProgress(report func(waited time.Duration)) (stop func()) {
 // backOff waits longer for each attempt, by a random share so that rivals spread out.
 func backOff(ctx context.Context, attempt int) error {
 	limit := min(50*time.Millisecond<<attempt, time.Second)
-	select {
-	case <-time.After(limit/2 + rand.N(limit/2)):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return syncx.Sleep(ctx, limit/2+rand.N(limit/2))
 }

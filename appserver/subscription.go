@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"sync"
+
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 const (
@@ -110,7 +112,7 @@ func (s *Subscription) push(e *Event, size int) {
 	}
 	s.count++
 	s.bytes += size
-	s.signal()
+	syncx.Wake(s.wake)
 }
 
 func (s *Subscription) pop(e *Event) bool {
@@ -129,14 +131,7 @@ func (s *Subscription) pop(e *Event) bool {
 		b.read, b.written, b.next = 0, 0, nil
 	}
 	if s.count > 0 {
-		s.signal() // for a second reader
+		syncx.Wake(s.wake) // for a second reader
 	}
 	return true
-}
-
-func (s *Subscription) signal() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -173,7 +174,7 @@ func (d distantTurn) Events(ctx context.Context) iter.Seq2[Event, error] {
 
 // end waits a moment and looks again. It settles the turn if its runner is gone.
 func (d distantTurn) end(ctx context.Context) (*Event, error) {
-	if err := sleep(ctx, 10*pollInterval); err != nil {
+	if err := syncx.Sleep(ctx, 10*pollInterval); err != nil {
 		return nil, err
 	}
 	o, err := d.s.onChat(ctx, ScopeRead, model.Sync, d.key)

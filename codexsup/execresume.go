@@ -12,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/proc"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -36,7 +37,7 @@ func (s *Supervisor) ExecResume(ctx context.Context, ref Ref, prompt string) (st
 		return "", err
 	}
 	defer leave()
-	ctx, cancel := until(ctx, s.open)
+	ctx, cancel := syncx.Until(ctx, s.open)
 	defer cancel()
 	h, thread, err := s.listed(ctx, ref)
 	switch {

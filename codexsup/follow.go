@@ -14,6 +14,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/holder"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 const (
@@ -36,7 +37,7 @@ const (
 // It ends without an error when ctx does, or when the thread is archived.
 func (s *Supervisor) Follow(ctx context.Context, ref Ref) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		following, stop := until(ctx, s.open)
+		following, stop := syncx.Until(ctx, s.open)
 		defer stop()
 		f := follower{s: s, ref: ref, yield: yield}
 		switch err := f.run(following); {
@@ -101,7 +102,7 @@ func (f *follower) run(ctx context.Context) error {
 				failures++
 			}
 		}
-		if err := sleep(ctx, followRest<<(2*failures)); err != nil {
+		if err := syncx.Sleep(ctx, followRest<<(2*failures)); err != nil {
 			return err
 		}
 		writes.wait(ctx, f.path, min(time.Since(changed), followPoll))
@@ -123,7 +124,7 @@ func (w *fileWatch) wait(ctx context.Context, path string, longest time.Duration
 		}
 	}
 	if w.watcher == nil {
-		_ = sleep(ctx, longest)
+		_ = syncx.Sleep(ctx, longest)
 		return
 	}
 	select {

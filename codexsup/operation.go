@@ -7,6 +7,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -102,7 +103,7 @@ func (o *operation) run() error {
 	defer release()
 	defer o.dropLease()
 	caller := o.ctx
-	ctx, cancel := until(caller, o.s.open)
+	ctx, cancel := syncx.Until(caller, o.s.open)
 	defer func() {
 		cancel()
 		o.ctx = caller
@@ -138,7 +139,7 @@ func (o *operation) transact(op model.Op) (next model.Op, effect model.Effect) {
 func (o *operation) perform(e model.Effect) model.Result {
 	switch e.Kind {
 	case model.Pause:
-		return failure(sleep(o.ctx, pollInterval))
+		return failure(syncx.Sleep(o.ctx, pollInterval))
 	case model.Connect:
 		return o.connect(e)
 	case model.Retire:

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
@@ -109,10 +110,7 @@ func (all *nodeWatch) publish(feed *nodeFeed, change Change) {
 			own.Session = new(*change.Session)
 		}
 		w.pending = append(w.pending, own)
-		select {
-		case w.wake <- struct{}{}:
-		default:
-		}
+		syncx.Wake(w.wake)
 	}
 }
 
@@ -151,7 +149,7 @@ func (s *Supervisor) feedNodes(ctx context.Context, agent string, notices iter.S
 // has none to compare with, and so always asks for a new list.
 func (s *Supervisor) pollNode(ctx context.Context, agent string, node Node, publish func(Change)) {
 	var last *Host
-	for sleep(ctx, nodePollInterval) == nil {
+	for syncx.Sleep(ctx, nodePollInterval) == nil {
 		a, err := s.setup.Load().agent(agent)
 		if err != nil {
 			return
@@ -176,7 +174,7 @@ func (s *Supervisor) followNode(ctx context.Context, agent string, node Node, pu
 		}
 		s.opts.Logger.Debug("a node stopped pushing its changes", "node", node.ID, "error", err)
 		publish(Change{Type: ChangeResync, HostID: node.hostID()})
-		if sleep(ctx, time.Until(next)) != nil {
+		if syncx.Sleep(ctx, time.Until(next)) != nil {
 			return
 		}
 	}

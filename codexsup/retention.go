@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -75,7 +76,7 @@ func (s *Supervisor) keepRetention() {
 		if _, err := s.Prune(s.open); err != nil && s.open.Err() == nil {
 			s.opts.Logger.Warn("old Chats could not be deleted", "error", err)
 		}
-		if sleep(s.open, retentionInterval) != nil {
+		if syncx.Sleep(s.open, retentionInterval) != nil {
 			return
 		}
 	}

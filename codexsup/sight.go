@@ -10,6 +10,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/holder"
 	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -104,7 +105,7 @@ func (o *operation) poll(look func() model.Result) model.Result {
 		if result.Err != nil || !result.Seen.Active && !result.Seen.Held || time.Now().After(deadline) {
 			return result
 		}
-		if err := sleep(o.ctx, pause); err != nil {
+		if err := syncx.Sleep(o.ctx, pause); err != nil {
 			return failure(err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/internal/redact"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 const (
@@ -80,7 +81,7 @@ func decoding[In any](run func(*toolRun, In) (any, error)) func(*toolRun) (any, 
 // serves, and returns a JSON object. It needs [ScopeAdmin]. The result and the
 // error's Message are bounded and redacted, and fit for a model to read.
 func (s *Supervisor) RunTool(ctx context.Context, req ToolRequest) (jsonx.Raw, error) {
-	ctx, cancel := until(ctx, s.open)
+	ctx, cancel := syncx.Until(ctx, s.open)
 	defer cancel()
 	r := &toolRun{s: s, ctx: ctx, req: req}
 	r.hide(s.opts.CodexHome, realPath(s.opts.CodexHome))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -33,7 +34,7 @@ var (
 func (s *Supervisor) Watch(ctx context.Context, q Query) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		w := watch{s: s, q: q, filter: catalog.NewFilter(q.Search, q.Cwd), yield: yield}
-		watching, stop := until(ctx, s.open)
+		watching, stop := syncx.Until(ctx, s.open)
 		defer stop()
 		err := errReplaced
 		for errors.Is(err, errReplaced) {

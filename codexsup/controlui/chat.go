@@ -8,6 +8,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -110,7 +111,7 @@ func (v *chatView) follow(turn codexsup.Turn, log *turnLog, isAside bool) {
 			log.take(event)
 		})
 		if event.Type != codexsup.EventDelta {
-			signal(t.hurry)
+			syncx.Wake(t.hurry)
 		}
 	}
 	t.update(func() {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 const (
@@ -62,24 +63,7 @@ func (t *tab) update(change func()) {
 	defer t.mu.Unlock()
 	if t.ctx.Err() == nil {
 		change()
-		signal(t.dirty)
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
+		syncx.Wake(t.dirty)
 	}
 }
 
@@ -97,7 +81,7 @@ func (t *tab) reader(ctx context.Context, read func()) (wake func()) {
 			}
 		}
 	})
-	return func() { signal(woken) }
+	return func() { syncx.Wake(woken) }
 }
 
 func (t *tab) reconcile() {
@@ -181,7 +165,7 @@ func (h *Handler) leave(t *tab) {
 }
 
 func (t *tab) tick(every time.Duration, do func()) {
-	for pause(t.ctx, every) {
+	for syncx.Sleep(t.ctx, every) == nil {
 		t.update(do)
 	}
 }
@@ -208,7 +192,7 @@ func (t *tab) listen(socket *websocket.Conn) {
 
 // watch needs to report no failure, since the lists fail in the same way.
 func (t *tab) watch() {
-	for again := true; again; again = pause(t.ctx, 5*pollEvery) {
+	for again := true; again; again = syncx.Sleep(t.ctx, 5*pollEvery) == nil {
 		for change, err := range t.opts.Service.Watch(t.ctx, codexsup.Query{}) {
 			if err == nil {
 				t.update(func() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -102,7 +103,7 @@ func (c *Client) connect(ctx context.Context) (conn *wire.Conn, err error) {
 	if conn.Err() == nil {
 		return conn, nil
 	}
-	dialing, cancel := within(ctx, c.life)
+	dialing, cancel := syncx.Until(ctx, c.life)
 	defer cancel()
 	fresh, err := wire.Dial(dialing, c.dial)
 	if err != nil {

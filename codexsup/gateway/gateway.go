@@ -174,13 +174,3 @@ func (g *Gateway) keepFresh() {
 		}
 	}
 }
-
-// within returns a context that ends with ctx or with other, if there is one.
-func within(ctx, other context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	if other != nil {
-		stop := context.AfterFunc(other, cancel)
-		context.AfterFunc(ctx, func() { stop() })
-	}
-	return ctx, cancel
-}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -50,7 +51,7 @@ func (s *server) serveJSONRPC(w http.ResponseWriter, r *http.Request) {
 		out.refuse(http.StatusUnauthorized, errorOf(failure(codexsup.ErrForbidden.Errorf("send an operator's token as `Authorization: Bearer TOKEN`"))))
 		return
 	}
-	ctx, cancel := within(r.Context(), s.life)
+	ctx, cancel := syncx.Until(r.Context(), s.life)
 	defer cancel()
 	if token.caller.Authority != nil {
 		defer context.AfterFunc(token.caller.Authority, cancel)()

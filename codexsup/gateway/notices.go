@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 	"slices"
+
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 // listener is one reader of Notices. g.mu guards it.
@@ -16,12 +18,13 @@ type listener struct {
 // Notices gives the id of each node that comes, goes or changes. One notice
 // stands for all that a reader has missed of a node. See [codexsup.Fleet].
 func (g *Gateway) Notices(ctx context.Context) iter.Seq[string] {
-	ctx, cancel := within(ctx, g.life)
+	ctx, cancel := syncx.Until(ctx, g.life)
 	l := &listener{wake: make(chan struct{}, 1)}
 	g.mu.Lock()
 	g.listeners[l] = struct{}{}
 	g.mu.Unlock()
 	context.AfterFunc(ctx, func() {
+		cancel()
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		delete(g.listeners, l)
@@ -53,14 +56,6 @@ func (g *Gateway) notify(nodeID string) {
 		if !slices.Contains(l.queue, nodeID) {
 			l.queue = append(l.queue, nodeID)
 		}
-		signal(l.wake)
-	}
-}
-
-// signal wakes whoever waits on a channel with room for one, now or later.
-func signal(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
+		syncx.Wake(l.wake)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 const (
@@ -107,11 +108,12 @@ func openStream[T any](c *call, items func(context.Context) iter.Seq2[T, error])
 	if c.socket != nil {
 		s.life, s.close = context.WithCancel(c.socket.life)
 	} else {
-		s.life, s.close = within(g.life, c.token.caller.Authority)
+		s.life, s.close = syncx.Until(g.life, c.token.caller.Authority)
 		s.idle = time.AfterFunc(g.timing.stream, s.close)
 	}
 	g.streams.add(s)
 	context.AfterFunc(s.life, func() {
+		s.close()
 		g.streams.remove(s)
 		if s.idle != nil {
 			s.idle.Stop()
@@ -215,7 +217,7 @@ func (s *stream) from(position int) (streamPage, <-chan struct{}, error) {
 		s.unread -= len(item)
 	}
 	s.items, s.first, s.polled = slices.Delete(s.items, 0, position-s.first), position, time.Now()
-	signal(s.room)
+	syncx.Wake(s.room)
 	return streamPage{Items: slices.Clone(s.items), Position: last, Done: s.ended, Error: s.err}, s.grown, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -116,9 +117,7 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 		} else {
 			n.report(Disconnected, err.Error()+"; trying again")
 		}
-		select {
-		case <-time.After(pause - rand.N(pause/4)): // so that a fleet does not return all at once
-		case <-ctx.Done():
+		if syncx.Sleep(ctx, pause-rand.N(pause/4)) != nil { // so that a fleet does not return all at once
 			return nil
 		}
 	}

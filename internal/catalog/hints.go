@@ -13,6 +13,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/holder"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 // database matches Codex's state database and its log, which every turn,
@@ -105,7 +106,7 @@ func (h *hints) hear(change func(*news)) {
 	h.mu.Lock()
 	change(&h.heard)
 	h.mu.Unlock()
-	signal(h.wake)
+	syncx.Wake(h.wake)
 }
 
 // hearBroadcasts never answers a request: the first answer would settle it for
@@ -134,7 +135,7 @@ func (h *hints) hearFiles() {
 			case written && !strings.HasSuffix(name, "-shm") && event.Has(fsnotify.Write):
 				h.hear(func(n *news) { n.database = true })
 			case name == nameFile, name == holder.Folder, filepath.Base(filepath.Dir(event.Name)) == holder.Folder:
-				signal(h.wake)
+				syncx.Wake(h.wake)
 			}
 		case _, open := <-h.watcher.Errors:
 			if !open {

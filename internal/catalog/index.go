@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 // waitPages is how many native pages a caller waits for while the index is
@@ -77,7 +78,7 @@ func (ix *Index) Page(ctx context.Context, q Query) (page Page, served bool, err
 		case s.err != nil && waited:
 			return Page{}, false, s.err
 		case s.err != nil:
-			signal(ix.retry)
+			syncx.Wake(ix.retry)
 			return Page{}, false, nil
 		case !short:
 			return page, true, nil
@@ -139,12 +140,5 @@ func (ix *Index) stand(change func(*standing)) {
 		for w := range ix.watchers {
 			w.lose()
 		}
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

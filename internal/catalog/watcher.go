@@ -1,6 +1,10 @@
 package catalog
 
-import "context"
+import (
+	"context"
+
+	"github.com/codexsup/go-sdk/internal/syncx"
+)
 
 const (
 	// maxBacklog is how many changes a watcher may leave unread.
@@ -73,11 +77,11 @@ func (w *Watcher) note(change Change) {
 		w.lose()
 	default:
 		w.changes = append(w.changes, change)
-		signal(w.wake)
+		syncx.Wake(w.wake)
 	}
 }
 
 func (w *Watcher) lose() {
 	w.changes, w.lost = nil, true
-	signal(w.wake)
+	syncx.Wake(w.wake)
 }
