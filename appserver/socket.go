@@ -15,6 +15,8 @@ import (
 	"strings"
 
 	"github.com/coder/websocket"
+
+	"github.com/codexsup/go-sdk/internal/loopback"
 )
 
 // socket presents a WebSocket as JSON lines, one message a line.
@@ -41,9 +43,8 @@ func dialWebSocket(ctx context.Context, o Options) (io.ReadWriteCloser, error) {
 	if err != nil || address.Host == "" || address.Scheme != "ws" && address.Scheme != "wss" {
 		return nil, errors.New("the App Server's URL must look like ws://127.0.0.1:PORT or wss://HOST")
 	}
-	loopback := address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
 	secret := o.AuthToken != "" || len(o.Header) > 0 || address.User != nil
-	if secret && address.Scheme == "ws" && !loopback {
+	if secret && address.Scheme == "ws" && !loopback.Is(address.Hostname()) {
 		return nil, fmt.Errorf("refusing to send credentials to %s unencrypted; use wss:// or a tunnel to loopback", address.Host)
 	}
 	return upgrade(ctx, o, o.URL, &http.Transport{Proxy: http.ProxyFromEnvironment})

@@ -21,13 +21,13 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/controlui"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
-	"github.com/codexsup/go-sdk/internal/wire"
+	"github.com/codexsup/go-sdk/internal/loopback"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 const (
 	defaultPort = 18789
-	loopback    = "127.0.0.1"
+	localIP     = "127.0.0.1"
 )
 
 var owner = codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}}
@@ -149,8 +149,8 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	handler := routes(s.gateway.Handler(sup), ui)
 	a.serveHTTP(public, handler)
 	// Commands on this machine need neither the certificate's name nor its issuer.
-	if !strings.HasPrefix(address, "ws://"+loopback+":") {
-		private, err := net.Listen("tcp", loopback+":0")
+	if !strings.HasPrefix(address, "ws://"+localIP+":") {
+		private, err := net.Listen("tcp", localIP+":0")
 		if err != nil {
 			return nil, err
 		}
@@ -174,7 +174,7 @@ func (b beacon) authenticate(token string) (codexsup.Caller, bool) {
 
 // listen returns the listener and its URL. Flags win over the configuration.
 func (c *serveCommand) listen(cfg config.Gateway) (net.Listener, string, error) {
-	host, port := strings.Trim(cmp.Or(c.Bind, cfg.Bind, loopback), "[]"), cmp.Or(cfg.Port, defaultPort)
+	host, port := strings.Trim(cmp.Or(c.Bind, cfg.Bind, localIP), "[]"), cmp.Or(cfg.Port, defaultPort)
 	if c.Port != nil {
 		port = int(*c.Port)
 	}
@@ -188,7 +188,7 @@ func (c *serveCommand) listen(cfg config.Gateway) (net.Listener, string, error) 
 			return nil, "", usage("TLS needs a certificate and its key, from --tls-cert and --tls-key: %v", err)
 		}
 		secure = &tls.Config{Certificates: []tls.Certificate{certificate}}
-	} else if !wire.Loopback(host) && !c.BehindTLSProxy {
+	} else if !loopback.Is(host) && !c.BehindTLSProxy {
 		return nil, "", usage("%s is not loopback, and a token must not cross a network in the clear; give --tls-cert and --tls-key", host)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))

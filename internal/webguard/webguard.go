@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codexsup/go-sdk/internal/wire"
+	"github.com/codexsup/go-sdk/internal/loopback"
 )
 
 // Policy widens the guard. The zero value admits the server's own pages, under
@@ -24,7 +24,7 @@ func (p Policy) Guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var objection string
 		switch remote := RemoteIP(r); {
-		case r.TLS == nil && remote != "" && !wire.Loopback(remote) && !p.BehindTLSProxy:
+		case r.TLS == nil && remote != "" && !loopback.Is(remote) && !p.BehindTLSProxy:
 			objection = "a token must not cross a network in the clear; serve with TLS, or use a tunnel that ends on loopback"
 		case !p.knownAs(r):
 			objection = "the Gateway is not known by this host name; add it to the allowed hosts"
@@ -52,7 +52,7 @@ func RemoteIP(r *http.Request) string {
 func (p Policy) knownAs(r *http.Request) bool {
 	host := (&url.URL{Host: r.Host}).Hostname()
 	_, err := netip.ParseAddr(host)
-	return err == nil || wire.Loopback(host) || r.TLS != nil && host != "" && strings.EqualFold(host, r.TLS.ServerName) || containsFold(p.Hosts, host)
+	return err == nil || loopback.Is(host) || r.TLS != nil && host != "" && strings.EqualFold(host, r.TLS.ServerName) || containsFold(p.Hosts, host)
 }
 
 func (p Policy) trustsOrigin(r *http.Request) bool {

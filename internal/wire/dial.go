@@ -8,14 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/loopback"
 )
 
 // HandshakeTimeout is how long either side waits for the other to get in.
@@ -82,18 +81,12 @@ func checkURL(address string) error {
 	case u.Scheme == "wss" || u.Scheme == "https":
 		return nil
 	case u.Scheme != "ws" && u.Scheme != "http":
-	case Loopback(u.Hostname()):
+	case loopback.Is(u.Hostname()):
 		return nil
 	default:
 		return fmt.Errorf("%w: a token would cross the network to %s in the clear; use wss://, or a tunnel that ends on loopback", ErrBadURL, u.Hostname())
 	}
 	return fmt.Errorf("%w: write it like ws://127.0.0.1:18789 or wss://host:18789", ErrBadURL)
-}
-
-// Loopback reports whether a host's name or address can only mean this machine.
-func Loopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return err == nil && address.Unmap().IsLoopback() || strings.EqualFold(host, "localhost")
 }
 
 func shakeHands(ctx context.Context, socket *websocket.Conn, opts DialOptions) (hello Hello, err error) {
