@@ -3,12 +3,12 @@ package codexsup
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/clip"
+	"github.com/codexsup/go-sdk/internal/redact"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -136,12 +136,7 @@ func (e *Error) with(format string, args ...any) *Error {
 	return &wider
 }
 
-var endpoints = regexp.MustCompile(`\b(https?|wss?|unix)://[^\s"')]+`)
-
 // scrub makes Codex's account of a turn's trouble fit for any caller.
 func scrub(text, home string) string {
-	if home != "" {
-		text = strings.ReplaceAll(text, home, "[Codex home]")
-	}
-	return mirror.Clip(endpoints.ReplaceAllString(strings.TrimSpace(text), "[endpoint]"), 2000, "…")
+	return clip.Bytes(redact.Failure(strings.TrimSpace(text), home), 2000, "…")
 }

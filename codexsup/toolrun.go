@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/internal/redact"
 	"github.com/codexsup/go-sdk/internal/syncx"
 )
@@ -175,7 +175,7 @@ func (r *toolRun) hide(homes ...string) {
 func (r *toolRun) clean(text string, limit int) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return mirror.Clip(redact.Text(text, r.homes...), limit, "…")
+	return clip.Bytes(redact.Text(text, r.homes...), limit, "…")
 }
 
 // encode is the one way out for a result.
@@ -187,6 +187,6 @@ func (r *toolRun) encode(result any) (jsonx.Raw, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return jsonx.RewriteStrings(data, func(member, text string) string {
-		return mirror.Clip(redact.Member(member, text, r.homes...), maxToolString, "…")
+		return clip.Bytes(redact.Member(member, text, r.homes...), maxToolString, "…")
 	})
 }

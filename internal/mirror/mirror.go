@@ -5,9 +5,9 @@ package mirror
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/clip"
 )
 
 // The bounds of a mirror.
@@ -100,7 +100,7 @@ type Builder struct {
 // The mirror has no gap: it ends at the first message that does not fit.
 func (b *Builder) Add(turn appserver.Turn) (room bool) {
 	for _, m := range slices.Backward(Visible(turn)) {
-		m.Text = Clip(m.Text, MaxMessageBytes, truncated)
+		m.Text = clip.Bytes(m.Text, MaxMessageBytes, truncated)
 		if b.full = b.full || b.bytes+len(m.Text) > MaxBytes; b.full {
 			break
 		}
@@ -116,16 +116,4 @@ func (b *Builder) Messages() []Message {
 	messages := slices.Clone(b.newestFirst)
 	slices.Reverse(messages)
 	return messages
-}
-
-// Clip cuts text to at most limit bytes, notice included, between characters.
-func Clip(text string, limit int, notice string) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := limit - len(notice)
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + notice
 }

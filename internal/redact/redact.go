@@ -57,6 +57,14 @@ func Text(text string, homes ...string) string {
 	return text
 }
 
+var endpoint = regexp.MustCompile(`\b(https?|wss?|unix)://[^\s"')]+`)
+
+// Failure is [Text] for Codex's account of a failure, which also names the
+// servers that it uses.
+func Failure(text, home string) string {
+	return endpoint.ReplaceAllString(Text(text, home), "[endpoint]")
+}
+
 // Member is [Text] for the value of a JSON member, whose name may mark all of it as secret.
 func Member(name, text string, homes ...string) string {
 	if text != "" && secretName.MatchString(name) {

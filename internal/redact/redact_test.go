@@ -32,6 +32,13 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestFailure(t *testing.T) {
+	text := "401: the key sk-" + strings.Repeat("A1", 8) + " of /home/me/.codex/auth.json is wrong (url: https://models.example/v1?key=k)"
+	if got, want := Failure(text, "/home/me/.codex"), "401: the key [redacted] of [Codex home]/auth.json is wrong (url: [endpoint])"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestMembersOfADocument(t *testing.T) {
 	got, err := jsonx.RewriteStrings(jsonx.Raw(`{"Api-Key":["a",{"n":"b"},"c"],"tokens":12345678901234567890,"Bearer x":"d","in":{"secret":"e"},"last":"f"}`),
 		func(member, text string) string { return Member(member, text) })
