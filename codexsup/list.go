@@ -15,7 +15,6 @@ import (
 
 const (
 	defaultRows = 50
-	maxRows     = 100
 	maxHosts    = 500
 	// maxQueryText bounds a cursor and a folder, in bytes.
 	maxQueryText = 4096
@@ -100,8 +99,8 @@ func (s *Supervisor) openQuery(q *Query) (*agent, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case q.Limit < 0 || q.Limit > maxRows:
-		return nil, ErrInvalidArgument.Errorf("the limit is %d, and must be from 1 to %d; follow the cursor for more", q.Limit, maxRows)
+	case q.Limit < 0 || q.Limit > MaxPageRows:
+		return nil, ErrInvalidArgument.Errorf("the limit is %d, and must be from 1 to %d; follow the cursor for more", q.Limit, MaxPageRows)
 	case len(q.HostIDs) > maxHosts || len(q.Cursors) > maxHosts:
 		return nil, ErrInvalidArgument.Errorf("a list can name at most %d hosts", maxHosts)
 	case len(q.Cwd) > maxQueryText:
@@ -186,7 +185,7 @@ func All(ctx context.Context, service Service, q Query) iter.Seq2[Host, error] {
 	return func(yield func(Host, error) bool) {
 		q := q
 		if q.Limit == 0 {
-			q.Limit, q.listings = maxRows, map[string]*catalog.Listing{}
+			q.Limit, q.listings = MaxPageRows, map[string]*catalog.Listing{}
 		}
 		defer func() {
 			for _, listing := range q.listings {

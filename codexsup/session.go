@@ -7,6 +7,9 @@ import (
 	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
+// MaxPageRows is the largest [Query.Limit].
+const MaxPageRows = 100
+
 // Query selects catalog rows. The zero value is the first page of every host.
 type Query struct {
 	Agent string `json:"agentId,omitzero"`

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	maxTranscriptTurns = 20
+	// MaxPageTurns is the largest [Page.Limit].
+	MaxPageTurns = 20
 	// maxTranscriptBytes leaves room in 20 MiB for the thread's id and title.
 	maxTranscriptBytes = 20<<20 - 4<<10
 )
@@ -28,12 +29,12 @@ func (s *Supervisor) Transcript(ctx context.Context, ref Ref, page Page) (Transc
 	switch {
 	case err != nil:
 		return Transcript{}, err
-	case page.Limit < 0 || page.Limit > maxTranscriptTurns:
-		return Transcript{}, ErrInvalidArgument.Errorf("the limit is %d, and must be from 1 to %d turns; follow the cursor for more", page.Limit, maxTranscriptTurns)
+	case page.Limit < 0 || page.Limit > MaxPageTurns:
+		return Transcript{}, ErrInvalidArgument.Errorf("the limit is %d, and must be from 1 to %d turns; follow the cursor for more", page.Limit, MaxPageTurns)
 	case len(page.Cursor) > maxQueryText:
 		return Transcript{}, errBadCursor()
 	}
-	page.Limit = cmp.Or(page.Limit, maxTranscriptTurns)
+	page.Limit = cmp.Or(page.Limit, MaxPageTurns)
 	if t, err = s.complete(ctx, t); err != nil {
 		return Transcript{}, err
 	}

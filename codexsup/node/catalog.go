@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ func (n *node) threads(ctx context.Context, p nodecmd.ListParams) (page nodecmd.
 	q := userHome()
 	q.Search, q.Cwd, q.Limit, q.Cursors = p.SearchTerm, p.Cwd, p.Limit, map[string]string{codexsup.LocalHost: p.Cursor}
 	for host, err := range n.sup.List(ctx, q) {
-		if err := hostError(host, err); err != nil {
+		if err := cmp.Or(err, host.Err()); err != nil {
 			return page, err
 		}
 		page.NextCursor = host.NextCursor
@@ -29,13 +30,6 @@ func (n *node) threads(ctx context.Context, p nodecmd.ListParams) (page nodecmd.
 		}
 	}
 	return page, nil
-}
-
-func hostError(host codexsup.Host, err error) error {
-	if err == nil && host.Error != nil {
-		return &codexsup.Error{Code: host.Error.Reason, Message: host.Error.Message}
-	}
-	return err
 }
 
 func row(s codexsup.Session) nodecmd.Row {
@@ -51,7 +45,7 @@ func row(s codexsup.Session) nodecmd.Row {
 func (n *node) sessions(ctx context.Context, p nodecmd.SessionsParams) (found nodecmd.Sessions, err error) {
 	filter := fold.Case(p.Filter)
 	for host, err := range codexsup.All(ctx, n.sup, userHome()) {
-		if err := hostError(host, err); err != nil {
+		if err := cmp.Or(err, host.Err()); err != nil {
 			return found, err
 		}
 		for _, s := range host.Sessions {

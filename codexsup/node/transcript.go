@@ -10,9 +10,6 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
-// transcriptPage is the most turns that a Supervisor gives at once.
-const transcriptPage = 20
-
 // exactly refuses a short id, which a later thread could come to share.
 func exactly(thread string) (codexsup.Ref, error) {
 	if len(thread) != len("00000000-0000-0000-0000-000000000000") {
@@ -35,7 +32,7 @@ func (n *node) turns(ctx context.Context, p nodecmd.PageParams) (page nodecmd.Tu
 	if err != nil {
 		return page, err
 	}
-	for cursor, step := p.Cursor, transcriptPage; len(page.Turns) < p.Limit; {
+	for cursor, step := p.Cursor, codexsup.MaxPageTurns; len(page.Turns) < p.Limit; {
 		more, err := n.turnPage(ctx, ref, cursor, min(step, p.Limit-len(page.Turns)))
 		longer := more
 		if len(page.Turns) > 0 {

@@ -67,7 +67,7 @@ func suggestHost(ctx context.Context, service codexsup.Service, ref codexsup.Ref
 		return err
 	}
 	id, others := strings.ToLower(ref.ThreadID), false
-	for host, failed := range service.List(ctx, codexsup.Query{Agent: ref.Agent, Limit: maxPage}) {
+	for host, failed := range service.List(ctx, codexsup.Query{Agent: ref.Agent, Limit: codexsup.MaxPageRows}) {
 		if failed != nil || host.HostID == codexsup.LocalHost {
 			continue
 		}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"path/filepath"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 )
-
-const maxPage = 100
 
 type sessionsCommand struct {
 	Search   string `placeholder:"TEXT" help:"Keep the threads whose title has this text, in any letter case."`
@@ -31,8 +28,8 @@ type sessionsResult struct {
 
 func (c *sessionsCommand) Run(ctx context.Context, a *app) error {
 	switch {
-	case c.Limit != nil && (*c.Limit < 1 || *c.Limit > maxPage):
-		return usage("--limit is 1 to %d; --all pages to the end", maxPage)
+	case c.Limit != nil && (*c.Limit < 1 || *c.Limit > codexsup.MaxPageRows):
+		return usage("--limit is 1 to %d; --all pages to the end", codexsup.MaxPageRows)
 	case c.Cursor != "" && c.Place.Host == "":
 		return usage("--cursor needs the --host that gave it")
 	}
@@ -99,8 +96,7 @@ func (a *app) list(ctx context.Context, service codexsup.Service, q codexsup.Que
 	case len(hosts) == 0:
 		return nil, codexsup.ErrNotFound.Errorf("no host matches %q; `codexsup sessions` shows the hosts", strings.Join(q.HostIDs, ", "))
 	case !slices.ContainsFunc(hosts, func(h codexsup.Host) bool { return h.Error == nil }):
-		failure := hosts[0].Error
-		return nil, &codexsup.Error{Code: cmp.Or(failure.Reason, codexsup.ErrUnavailable.Code), Message: failure.Message}
+		return nil, hosts[0].Err()
 	}
 	return hosts, nil
 }
