@@ -15,6 +15,31 @@ import (
 	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
+// Diagnosis is what [Supervisor.Diagnose] found.
+type Diagnosis struct {
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is the result of one check.
+type Finding struct {
+	// Check is a stable name, such as "codex", "home" or "store".
+	Check    string   `json:"check"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Advice is what to do about a warning or an error.
+	Advice string `json:"advice,omitzero"`
+}
+
+// Severity grades a [Finding].
+type Severity string
+
+// The grades.
+const (
+	SeverityOK      Severity = "ok"
+	SeverityWarning Severity = "warning"
+	SeverityError   Severity = "error"
+)
+
 // Diagnose looks for what is wrong, and changes no thread. With no thread in
 // ref it checks Codex, each of the agent's homes and the store. With one, it
 // says why that thread is missing or unreadable, and what to do.

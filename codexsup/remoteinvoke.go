@@ -17,7 +17,7 @@ import (
 //
 // Any other command is [ErrForbidden]: it would get round a Chat's gates, or
 // its reply has paths in it.
-func (s *Supervisor) ReadNode(ctx context.Context, call Invocation) (jsonx.Raw, error) {
+func (s *Supervisor) ReadNode(ctx context.Context, call Invocation) (JSON, error) {
 	if _, err := s.openCatalog(""); err != nil {
 		return nil, err
 	}

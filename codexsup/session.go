@@ -3,7 +3,6 @@ package codexsup
 import (
 	"cmp"
 
-	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
@@ -111,85 +110,3 @@ type Holder struct {
 	PID     int    `json:"pid"`
 	Program string `json:"program"`
 }
-
-// Change is one step of a [Supervisor.Watch].
-type Change struct {
-	Type     ChangeType `json:"type"`
-	HostID   string     `json:"hostId,omitzero"`
-	ThreadID string     `json:"threadId,omitzero"`
-	// Session is the row as it is now, when it was added or changed.
-	Session *Session `json:"session,omitzero"`
-}
-
-// ChangeType is the kind of a [Change].
-type ChangeType string
-
-// The kinds of change.
-const (
-	// ChangeReady comes first. A List made after it misses nothing.
-	ChangeReady   ChangeType = "ready"
-	ChangeAdded   ChangeType = "added"
-	ChangeChanged ChangeType = "changed"
-	ChangeRemoved ChangeType = "removed"
-	// ChangeResync asks the watcher to list the host again: it came or went,
-	// or the watcher fell too far behind.
-	ChangeResync ChangeType = "resync"
-)
-
-// Page selects part of a transcript. The zero value is the newest page.
-type Page struct {
-	// Limit is the number of turns: 1 to 20, or 0 for 20.
-	Limit  int    `json:"limit,omitzero"`
-	Cursor string `json:"cursor,omitzero"`
-}
-
-// Transcript is a page of a thread, newest turn first.
-type Transcript struct {
-	// ThreadID is the whole id, and Name the thread's title.
-	ThreadID string           `json:"threadId,omitzero"`
-	Name     string           `json:"name,omitzero"`
-	Turns    []appserver.Turn `json:"turns"`
-	// NextCursor leads to older turns.
-	NextCursor      string `json:"nextCursor,omitzero"`
-	BackwardsCursor string `json:"backwardsCursor,omitzero"`
-}
-
-// ArchiveOptions adjust [Supervisor.Archive].
-type ArchiveOptions struct {
-	// ConfirmNoOtherRunner is the caller's word that no other Codex client is
-	// using the thread. Codex cannot check and archive in one step.
-	ConfirmNoOtherRunner bool `json:"confirmNoOtherRunner,omitzero"`
-	// DryRun passes every gate and archives nothing. It needs no confirmation.
-	DryRun bool `json:"dryRun,omitzero"`
-}
-
-// Archived names what an archive moved, or in a dry run would move.
-type Archived struct {
-	ThreadID    string   `json:"threadId"`
-	Descendants []string `json:"descendants,omitempty"`
-}
-
-// Diagnosis is what [Supervisor.Diagnose] found.
-type Diagnosis struct {
-	Findings []Finding `json:"findings"`
-}
-
-// Finding is the result of one check.
-type Finding struct {
-	// Check is a stable name, such as "codex", "home" or "store".
-	Check    string   `json:"check"`
-	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	// Advice is what to do about a warning or an error.
-	Advice string `json:"advice,omitzero"`
-}
-
-// Severity grades a [Finding].
-type Severity string
-
-// The grades.
-const (
-	SeverityOK      Severity = "ok"
-	SeverityWarning Severity = "warning"
-	SeverityError   Severity = "error"
-)

@@ -12,6 +12,14 @@ import (
 	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
+// ShortID is the end of a thread id, which is its random part. A [Ref] takes
+// it for the whole id, unless it could mean two threads.
+func ShortID(threadID string) string {
+	return threadID[max(0, len(threadID)-shortIDLength):]
+}
+
+const shortIDLength = 8
+
 // expandID finds the one thread whose id ends with the target's short form.
 // Archived and hidden threads count, so that a gate can say what is wrong.
 func (s *Supervisor) expandID(ctx context.Context, t target) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/redact"
@@ -21,8 +22,8 @@ const (
 
 // ToolRequest is one use of an agent tool.
 type ToolRequest struct {
-	Name      string    `json:"name"`
-	Arguments jsonx.Raw `json:"arguments,omitzero"`
+	Name      string `json:"name"`
+	Arguments JSON   `json:"arguments,omitzero"`
 	// ChatKey is the Chat whose turn makes the call, if one does.
 	ChatKey string `json:"-"`
 	// OptIn is for a server that the owner has started for the sake of these
@@ -80,7 +81,7 @@ func decoding[In any](run func(*toolRun, In) (any, error)) func(*toolRun) (any, 
 // RunTool runs one of the agent tools, which package tools describes and
 // serves, and returns a JSON object. It needs [ScopeAdmin]. The result and the
 // error's Message are bounded and redacted, and fit for a model to read.
-func (s *Supervisor) RunTool(ctx context.Context, req ToolRequest) (jsonx.Raw, error) {
+func (s *Supervisor) RunTool(ctx context.Context, req ToolRequest) (JSON, error) {
 	ctx, cancel := syncx.Until(ctx, s.open)
 	defer cancel()
 	r := &toolRun{s: s, ctx: ctx, req: req}
@@ -156,6 +157,17 @@ func (r *toolRun) settings() Settings {
 		settings.AllowWriteControls = settings.AllowWriteControls || in.AllowWriteControls
 	}
 	return settings
+}
+
+// calling returns the Chat that makes the call, which is zero if none does, and its agent.
+func (r *toolRun) calling() (chat store.Chat, a *agent, err error) {
+	if r.req.ChatKey != "" {
+		if chat, err = r.s.readChat(r.ctx, r.req.ChatKey); err != nil {
+			return chat, nil, err
+		}
+	}
+	a, err = r.s.setup.Load().agent(chat.Agent)
+	return chat, a, err
 }
 
 // gated is a view of the Supervisor whose native writes also pass the call's gates.

@@ -25,6 +25,30 @@ var (
 	errReplaced   = errors.New("other settings are in force")
 )
 
+// Change is one step of a [Supervisor.Watch].
+type Change struct {
+	Type     ChangeType `json:"type"`
+	HostID   string     `json:"hostId,omitzero"`
+	ThreadID string     `json:"threadId,omitzero"`
+	// Session is the row as it is now, when it was added or changed.
+	Session *Session `json:"session,omitzero"`
+}
+
+// ChangeType is the kind of a [Change].
+type ChangeType string
+
+// The kinds of change.
+const (
+	// ChangeReady comes first. A List made after it misses nothing.
+	ChangeReady   ChangeType = "ready"
+	ChangeAdded   ChangeType = "added"
+	ChangeChanged ChangeType = "changed"
+	ChangeRemoved ChangeType = "removed"
+	// ChangeResync asks the watcher to list the host again: it came or went,
+	// or the watcher fell too far behind.
+	ChangeResync ChangeType = "resync"
+)
+
 // Watch gives the changes of the rows that q selects, by its Agent, Search,
 // Cwd and HostIDs, and ends without an error when ctx does. A row that comes to
 // match, or stops matching, is added or removed.

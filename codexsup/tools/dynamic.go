@@ -25,7 +25,7 @@ func All() []codexsup.Tool {
 
 // Runner runs the tools. A [codexsup.Supervisor] is one, and so is the Gateway's client.
 type Runner interface {
-	RunTool(ctx context.Context, req codexsup.ToolRequest) (jsonx.Raw, error)
+	RunTool(ctx context.Context, req codexsup.ToolRequest) (codexsup.JSON, error)
 }
 
 // run gives the result as the text that a model reads.

@@ -8,7 +8,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
 	"github.com/codexsup/go-sdk/codexsup/tools"
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 type mcpCommand struct{}
@@ -45,7 +44,7 @@ type ownerRunner struct {
 	own *codexsup.Supervisor
 }
 
-func (r ownerRunner) RunTool(ctx context.Context, request codexsup.ToolRequest) (jsonx.Raw, error) {
+func (r ownerRunner) RunTool(ctx context.Context, request codexsup.ToolRequest) (codexsup.JSON, error) {
 	client, err := r.a.dialServe(ctx)
 	switch {
 	case err != nil:

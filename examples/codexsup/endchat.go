@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+
+	"github.com/codexsup/go-sdk/codexsup"
+)
+
+type releaseCommand struct {
+	Target oneChat `embed:""`
+}
+
+func (c *releaseCommand) Run(ctx context.Context, a *app) error {
+	service, key, err := c.Target.connect(ctx, a, codexsup.ScopeWrite)
+	if err != nil {
+		return err
+	}
+	handoff, err := service.Release(ctx, key)
+	if err != nil {
+		return err
+	}
+	return a.print(handoff, func() {
+		a.hint("The Chat's thread is free. Carry on in Codex with:")
+		a.Out.Printf("%s\n", handoff.Command)
+	})
+}
+
+type (
+	abandonCommand struct {
+		Target oneChat `embed:""`
+	}
+	resetCommand struct {
+		Target oneChat `embed:""`
+	}
+	deleteCommand struct {
+		Target oneChat `embed:""`
+	}
+)
+
+func (c *abandonCommand) Run(ctx context.Context, a *app) error {
+	return c.Target.apply(ctx, a, codexsup.ScopeWrite, codexsup.Service.Abandon, "Abandoned")
+}
+
+func (c *resetCommand) Run(ctx context.Context, a *app) error {
+	return c.Target.apply(ctx, a, codexsup.ScopeAdmin, codexsup.Service.Reset, "Emptied")
+}
+
+func (c *deleteCommand) Run(ctx context.Context, a *app) error {
+	return c.Target.apply(ctx, a, codexsup.ScopeAdmin, codexsup.Service.Delete, "Deleted")
+}
+
+func (c oneChat) apply(ctx context.Context, a *app, scope codexsup.Scope,
+	change func(codexsup.Service, context.Context, string) error, done string,
+) error {
+	service, key, err := c.connect(ctx, a, scope)
+	if err != nil {
+		return err
+	}
+	if err := change(service, ctx, key); err != nil {
+		return err
+	}
+	return a.print(okResult{true}, func() { a.Out.Printf("%s Chat %s.\n", done, shortKey(key)) })
+}
