@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
@@ -70,6 +72,34 @@ func FuzzRolloutFile(f *testing.F) {
 		}
 		if packed, err := rollout.Observe(t.Context(), write(t, ".zst", encoder.EncodeAll(text, nil))); packed != plain {
 			t.Fatalf("compressed: %v, %v; plain: %v", packed, err, plain)
+		}
+	})
+}
+
+// The newest turn's prompts are read whole, whatever their text and whatever
+// comes before them.
+func FuzzRolloutPrompts(f *testing.F) {
+	const (
+		started = `{"type":"event_msg","payload":{"type":"task_started","turn_id":"u"}}` + "\n"
+		prompt  = `{"type":"response_item","payload":{"role":"user","content":[{"text":%s}]}}` + "\n"
+	)
+	f.Add([]byte(started+fmt.Sprintf(prompt, `"earlier"`)), "é\n\"")
+	f.Add([]byte(`{"type":"event_msg","payload":{"type":"task_started","turn_id":7}}`+"\n"), "")
+	f.Add([]byte(`{"type":"response_item","payl`), started)
+	write := rolloutWriter(f)
+	f.Fuzz(func(t *testing.T, earlier []byte, text string) {
+		file := slices.Concat([]byte(rolloutHead), earlier)
+		if got, err := rollout.LastPrompts(t.Context(), write(t, "", file)); len(got.Texts) > bytes.Count(earlier, []byte("\n"))+1 {
+			t.Fatalf("more prompts than lines: %q, %v", got, err)
+		}
+		text = strings.ToValidUTF8(text[:min(len(text), 64<<10)], "?")
+		quoted, err := json.Marshal(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := rollout.LastPrompts(t.Context(), write(t, "", fmt.Appendf(file, "\n"+started+prompt, quoted)))
+		if err != nil || got.Turn != "u" || !slices.Equal(got.Texts, []string{text}) {
+			t.Fatalf("LastPrompts = %q, %v; want %q", got, err, text)
 		}
 	})
 }
