@@ -37,6 +37,7 @@ var refusals = map[model.Reason]struct {
 	model.OwnThread:      {ErrIneligible, "thread %[1]s was made for a Chat; `codexsup chats` shows which, and that Chat can be opened or forked"},
 	model.ThreadActive:   {ErrThreadActive, "thread %[1]s is running a turn; wait for it to end"},
 	model.ThreadErrored:  {ErrThreadError, "thread %[1]s is in an error state; look at it in Codex first"},
+	model.KeptInError:    {ErrThreadError, "the last turn of thread %[1]s failed, and the App Server applies no settings to it until it has unloaded it; try again a minute after its last client has left"},
 	model.ThreadBound:    {ErrThreadActive, "the thread is bound to the Chat %[1]s"},
 	model.HeldElsewhere:  {ErrHeldElsewhere, "thread %[1]s is open in another Codex client; close it there first"},
 

@@ -134,6 +134,15 @@ func (l *ledger) Deliver(key, send string, fate model.Delivery) {
 	l.amend(key, nil)
 }
 
+func (l *ledger) endUnshown(key string) {
+	o := l.o
+	l.annotate(key, mirror.Message{ClientID: o.kept, Status: string(Interrupted)})
+	l.amend(key, nil)
+	if o.kept == o.req.Send && o.running != "" {
+		o.ended = &ending{Result: Result{Status: Interrupted}}
+	}
+}
+
 func (l *ledger) append(key string, m store.Message) {
 	m.Time = cmp.Or(m.Time, time.Now().UnixMilli())
 	_, err := l.tx.Append(key, m)

@@ -52,14 +52,7 @@ func (o *operation) subscribed(e model.Effect, loaded appserver.Loaded, err erro
 }
 
 func (o *operation) resume(e model.Effect) model.Result {
-	status := ""
-	if o.seen.ID == e.Thread {
-		status = o.seen.Status.Type
-	}
-	if status == appserver.StatusSystemError {
-		// Codex would not reload it, and a resume would only put off its unloading.
-		return failure(ErrThreadError.Errorf("the last turn of thread %s failed, and the App Server applies no settings to it until it has unloaded it; try again a minute after its last client has left", e.Thread))
-	}
+	unloaded := o.seen.ID == e.Thread && o.seen.Status.Type == appserver.StatusNotLoaded
 	params := appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.resumeOverrides()}
 	thread := o.subscribe(e.Thread, true)
 	loaded, err := o.lease.ResumeThread(o.s.life, o.fence(e), params)
@@ -70,7 +63,7 @@ func (o *operation) resume(e model.Effect) model.Result {
 	o.s.loaded.add(o.place(e.Thread), thread)
 	// Codex reloads an idle thread that has no subscriber, and says so first.
 	reloaded := thread.drain(o.s.life)
-	return model.Result{Fresh: (status == appserver.StatusNotLoaded || reloaded) && loaded.Thread.Status.Type != appserver.StatusActive}
+	return model.Result{Fresh: (unloaded || reloaded) && loaded.Thread.Status.Type != appserver.StatusActive}
 }
 
 // unsubscribe uses the connection that has the thread, whichever that is. It

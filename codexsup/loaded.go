@@ -62,17 +62,12 @@ func (l *loadedThreads) add(p model.Place, thread *loadedThread) {
 	l.threads[p] = thread
 }
 
-// take removes a thread, if it is there, and leaves its subscription to the caller.
-func (l *loadedThreads) take(p model.Place) *loadedThread {
+func (l *loadedThreads) drop(p model.Place) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	thread := l.threads[p]
 	delete(l.threads, p)
-	return thread
-}
-
-func (l *loadedThreads) drop(p model.Place) {
-	if thread := l.take(p); thread != nil {
+	l.mu.Unlock()
+	if thread != nil {
 		thread.close()
 	}
 }

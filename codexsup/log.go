@@ -32,6 +32,8 @@ func (l *ledger) Write(key string, content model.Content) {
 		l.annotate(key, mirror.Message{ClientID: l.o.req.Send, Turn: l.o.native, Item: l.o.acceptedItem})
 	case model.Turns:
 		l.appendArrived(key)
+	case model.Unshown:
+		l.endUnshown(key)
 	case model.Details:
 		l.amend(key, l.o.change)
 	case model.Blank:

@@ -227,47 +227,61 @@ func (o *operation) readTail(e model.Effect) model.Result {
 	}
 	slices.Reverse(tail)
 	o.arrived = slices.Concat(tail...)
-	if e.Send != "" && !result.Found && !result.Seen.Active && o.inRollout(e) {
-		// It gets its provenance if Codex ever shows it.
-		result.Found = true
-		o.arrived = append(o.arrived, mirror.Message{Role: mirror.User, ClientID: e.Send, Status: string(Interrupted)})
-		if e.Send == o.req.Send && o.running != "" {
-			o.ended = &ending{Result: Result{Status: Interrupted}}
+	if e.Send != "" && !result.Found && !result.Seen.Active {
+		var err error
+		if result.Kept, err = o.inRollout(e); err != nil {
+			return misread(e, err)
 		}
+		o.kept = e.Send
 	}
 	return result
 }
 
-// inRollout reports whether a Codex that was stopped just after the Send began
-// had already kept its text for the model, which sending again would double.
-// Where the rollout cannot be read, only a load of the thread can tell.
-func (o *operation) inRollout(e model.Effect) bool {
+// inRollout reports whether the rollout ends in a turn that has the Send's text
+// and that neither the log nor Codex shows. Where the rollout cannot be read,
+// only a load of the thread can tell.
+func (o *operation) inRollout(e model.Effect) (kept bool, err error) {
 	file, err := o.rolloutOf(e.Thread)
-	if err != nil {
-		return false
+	switch {
+	case errors.Is(err, ErrIneligible):
+		return false, nil
+	case err != nil:
+		return false, err
 	}
 	prompts, err := rollout.LastPrompts(o.ctx, file)
-	if err != nil || prompts.Turn == e.Turn {
-		return false
+	// Another client's message may have the same text.
+	shown := slices.ContainsFunc(o.arrived, func(m mirror.Message) bool { return m.Turn == prompts.Turn && m.Role == mirror.User })
+	if err != nil || prompts.Turn == e.Turn || shown {
+		return false, o.ctx.Err()
 	}
-	var sent store.Message
-	err = o.s.store.View(o.ctx, func(r store.Reader) (err error) {
-		sent, err = r.MessageBySend(o.req.Key, e.Send)
+	err = o.s.store.View(o.ctx, func(r store.Reader) error {
+		sent, err := r.MessageBySend(o.req.Key, e.Send)
+		if err != nil || !slices.Contains(prompts.Texts, sent.Text) {
+			return err
+		}
+		earlier, err := hasTurn(r, o.req.Key, prompts.Turn)
+		kept = !earlier
 		return err
 	})
-	earlier, _ := o.logged(prompts.Turn)
-	return err == nil && !earlier && slices.Contains(prompts.Texts, sent.Text)
+	if err != nil {
+		return false, storeError(err)
+	}
+	return kept, nil
 }
 
-// logged reports whether the Chat's log has the turn to its end.
 func (o *operation) logged(turn string) (known bool, err error) {
-	err = o.s.store.View(o.ctx, func(r store.Reader) error {
-		messages, err := r.MessagesOfTurn(o.req.Key, turn)
-		known = slices.ContainsFunc(messages, func(m store.Message) bool { return m.Status != "" && !m.Imported })
+	err = o.s.store.View(o.ctx, func(r store.Reader) (err error) {
+		known, err = hasTurn(r, o.req.Key, turn)
 		return err
 	})
 	if err != nil {
 		return false, storeError(err)
 	}
 	return known, nil
+}
+
+// hasTurn reports whether the Chat's log has the turn to its end.
+func hasTurn(r store.Reader, key, turn string) (bool, error) {
+	messages, err := r.MessagesOfTurn(key, turn)
+	return slices.ContainsFunc(messages, func(m store.Message) bool { return m.Status != "" && !m.Imported }), err
 }

@@ -1,6 +1,7 @@
 package codexsup_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/model"
 )
 
 func TestChatGoesOnAfterItsThreadWasArchivedAndRestoredOnASharedServer(t *testing.T) {
@@ -148,4 +150,67 @@ func TestNativeRevertImportsNothingTwice(t *testing.T) {
 	f.refused(err, codexsup.ErrIneligible)
 	f.say(f.fork(key, f.messageID(key, "three")).Key, "in the child")
 	sameList(t, "the replies in the input", f.home.Model.Last().Texts("assistant"), "re from the source", codextest.Echo("one"))
+}
+
+// unsettled leaves a Send in flight that never reached Codex, and returns the
+// Chat's thread once that is free.
+func (f *fixture) unsettled(key string, in codexsup.Input) string {
+	thread := f.history(key).ThreadID
+	f.proxy.Add(codextest.Rule{Method: "turn/start", Fault: codextest.CutBeforeRequest, Before: func(codextest.Call) {
+		f.proxy.Add(codextest.Rule{Method: "thread/read", Fault: codextest.Refuse, Message: "no"})
+	}})
+	_, err := f.try(key, in)
+	f.refused(err, codexsup.ErrUncertain)
+	f.freed(thread)
+	return thread
+}
+
+func TestMessageThatOnlyTheRolloutHasIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	key, in := f.chat("one"), codexsup.Input{Text: "half written", IdempotencyKey: "k"}
+	thread, err := f.home.Dial(t).ReadThread(f.ctx, f.unsettled(key, in))
+	f.ok(err)
+	text := f.read(thread.Path)
+	for _, record := range []string{
+		`"type":"event_msg","payload":{"type":"task_started","turn_id":"019a0000-0000-7000-8000-000000000001","model_context_window":null}`,
+		`"type":"response_item","payload":{"type":"message","role":"user","content":[{"type":"input_text","text":"half written"}]}`,
+	} {
+		if strings.Contains(text, `"ordinal":`) {
+			record = fmt.Sprintf(`"ordinal":%d,%s`, strings.Count(text, "\n"), record)
+		}
+		text += `{"timestamp":"2027-01-01T00:00:00.000Z",` + record + "}\n"
+	}
+	f.ok(os.WriteFile(thread.Path, []byte(text), 0o600))
+	last := func() codexsup.Message {
+		messages := f.history(key).Messages
+		return messages[len(messages)-1]
+	}
+
+	// The read after the list of turns is the one that finds the rollout.
+	f.proxy.Add(codextest.Rule{Method: "thread/turns/list", Before: func(codextest.Call) {
+		f.proxy.Add(codextest.Rule{Method: "thread/read", Fault: codextest.Refuse, Message: "no"})
+	}})
+	same(t, "the fate after a failed look", last().Delivery, model.InFlight)
+	settled := last()
+	same(t, "the fate", settled.Delivery, model.Delivered)
+	same(t, "the status", settled.Status, codexsup.Interrupted)
+	_, err = f.try(key, in)
+	f.ok(err)
+	f.say(key, "two")
+	same(t, "the copies that the model gets", f.home.Model.Last().Count(in.Text), 1)
+}
+
+func TestForeignTurnWithTheSameTextDoesNotPassForALostMessage(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	key, in := f.chat("one"), codexsup.Input{Text: "go on", IdempotencyKey: "k"}
+	thread := f.unsettled(key, in)
+	codex := f.home.Dial(t)
+	_, err := codextest.RunTurn(f.ctx, codex, thread, in.Text)
+	f.ok(err)
+	f.ok(codex.Close())
+	result, err := f.try(key, in)
+	f.ok(err)
+	same(t, "the repeat", result, codexsup.Result{Status: codexsup.Completed, Text: codextest.Echo(in.Text)})
 }

@@ -45,6 +45,8 @@ type operation struct {
 	anchor store.Message
 	// mirror and arrived wait for Write(Mirror) and Write(Turns).
 	mirror, arrived []mirror.Message
+	// kept is the Send that waits for Write(Unshown).
+	kept string
 	// newDetails are those of a Chat that this operation adds, and change is
 	// what Write(Details) does.
 	newDetails  store.Details

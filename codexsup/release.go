@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -64,29 +63,11 @@ func (c *core) descendantWorks(place model.Place) bool {
 }
 
 // releaseIdle acts as the owner: letting go must not depend on the rights that
-// the last sender has by then. Another process may have deleted, reset or
-// rebound the Chat, and then there is no claim left to take.
+// the last sender has by then, nor on its agent.
 func (c *core) releaseIdle(place model.Place) error {
-	var (
-		key     string
-		unbound *loadedThread
-	)
-	// An update, so that no Chat binds the thread between the look and the take.
-	err := c.store.Update(c.open, func(tx store.Tx) error {
-		users, err := tx.Users(place)
-		if i := slices.IndexFunc(users, func(chat store.Chat) bool { return chat.Thread == place.Thread }); i >= 0 {
-			key = users[i].Key
-		} else if err == nil {
-			unbound = c.loaded.take(place)
-		}
+	a, err := c.setup.Load().agent(MainAgent)
+	if err != nil {
 		return err
-	})
-	if unbound != nil {
-		unbound.letGo(c.life)
-		unbound.close()
 	}
-	if key != "" {
-		_, err = c.owner().Release(c.open, key)
-	}
-	return err
+	return c.owner().newOperation(c.open, a, model.Request{Verb: model.Free, Route: model.Route{Host: place.Host}, Thread: place.Thread}).run()
 }

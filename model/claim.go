@@ -54,7 +54,7 @@ func binder(l Ledger, p Place) (key string, found bool) {
 	return "", false
 }
 
-// archiving reports whether an archive of the thread is under way.
+// archiving reports whether the thread is being archived, or freed.
 func archiving(l Ledger, p Place) bool {
 	hold := l.Hold(p)
 	return hold.Brief && live(l, hold)

@@ -47,7 +47,7 @@ const (
 	ListDescendants Kind = "list-descendants"
 	// ReadMirror reads the bounded history, before Turn if set: Marker.
 	ReadMirror Kind = "read-mirror"
-	// ReadTail reads the finished turns after Turn: Marker, Found, and Seen.Active.
+	// ReadTail reads the finished turns after Turn: Marker, Found, Kept, and Seen.Active.
 	ReadTail Kind = "read-tail"
 	// Observe reads the thread's durable Selection and, if Turn is set, the
 	// Lineage that a cut before it must have.
@@ -137,6 +137,9 @@ type Result struct {
 	Marker string
 	// Found means that the Send is in the thread.
 	Found bool
+	// Kept means that no turn shows the Send, yet the thread's rollout has its
+	// text, as when Codex was killed while the turn began.
+	Kept bool
 }
 
 func (r Result) failed() bool { return r.Outcome != Accepted }

@@ -21,6 +21,9 @@ const (
 	Ask Verb = "ask"
 	// Release frees the Chat's thread for another Codex process.
 	Release Verb = "release"
+	// Free lets go of Thread on Route's host, which this process has kept warm
+	// for long enough, whether or not a Chat still binds it.
+	Free Verb = "free"
 	// Abandon removes a Chat that never had a binding.
 	Abandon Verb = "abandon"
 	// Shelve archives Thread on Route.
@@ -97,7 +100,7 @@ type vars struct {
 	// briefed is the policy of a fork's creation, if nothing has followed it.
 	briefed string
 
-	cold, shared, departed, served, interrupted, annotating bool
+	cold, shared, departed, served, interrupted, annotating, unshown bool
 }
 
 // Begin starts an operation.
@@ -123,6 +126,8 @@ func (o *Op) begin() Effect {
 		return o.transact((*Op).openQuestion)
 	case Release:
 		return o.transact((*Op).openRelease)
+	case Free:
+		return o.transact((*Op).free)
 	case Abandon:
 		return o.transact((*Op).abandon)
 	case Relay:

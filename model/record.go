@@ -112,6 +112,9 @@ const (
 	// Turns appends what ReadTail, AwaitTurn or RunOnNode gave. A Send that is
 	// among them becomes Delivered.
 	Turns Content = "turns"
+	// Unshown ends the Send that ReadTail gave as Kept: it was interrupted, and
+	// has no provenance unless Codex comes to show it.
+	Unshown Content = "unshown"
 	// Details stores the operation's changes outside the protocol, such as a
 	// new model for an unlocked Chat.
 	Details Content = "details"

@@ -88,6 +88,7 @@ func (o *Op) quiet() Effect {
 	if !o.cold {
 		return o.catchUp((*Op).depart)
 	}
+	o.cold = false
 	return o.write(Effect{Kind: Resume, Thread: o.chat.Thread}, (*Op).resumed)
 }
 

@@ -67,6 +67,10 @@ func (o *Op) awaitedQuiet(r Result) Effect {
 		})
 	case r.Seen.busy() != "":
 		return o.refuse(r.Seen.busy(), o.chat.Thread)
+	case o.cold && r.Seen.Errored:
+		// Codex does not reload a thread whose last turn failed, so a resume
+		// would apply no configuration and only put off its unloading.
+		return o.refuse(KeptInError, o.chat.Thread)
 	}
 	return o.then(o)
 }
@@ -88,7 +92,8 @@ func (o *Op) readTail(r Result) Effect {
 		return o.then(o)
 	}
 	o.marker, o.fate = r.Marker, Undelivered
-	if r.Found {
+	// The model will get a message that Codex has kept, shown or not.
+	if o.unshown = r.Kept; r.Found || o.unshown {
 		o.fate = Delivered
 	}
 	return o.transact((*Op).importTail)
@@ -103,10 +108,13 @@ func (o *Op) importTail(r Result) Effect {
 		l.Deliver(o.Key, flight, o.fate)
 	}
 	l.Write(o.Key, Turns)
+	if o.unshown {
+		l.Write(o.Key, Unshown)
+	}
 	// Codex shows all that a killed process wrote only once it has loaded the
 	// thread, so these turns may hold a message that had counted as undelivered.
 	fate, _ := l.Sent(o.Key, o.Send)
-	o.fate = ""
+	o.fate, o.unshown = "", false
 	switch {
 	case o.verdict.Reason == InDoubt:
 		o.verdict.Reason = Failed // this operation's own Send is in doubt no more
@@ -114,34 +122,4 @@ func (o *Op) importTail(r Result) Effect {
 		return o.refuse(Repeated, o.Send)
 	}
 	return o.then(o)
-}
-
-// openRelease frees the Chat's thread for another Codex process.
-func (o *Op) openRelease(r Result) Effect {
-	// Letting go is allowed with supervision off.
-	switch reason := o.open(r.Ledger); {
-	case reason != "" && reason != SwitchedOff:
-		return o.refuse(reason, o.Key)
-	case o.chat.Route.Remote():
-		return o.refuse(OnNode, o.Key)
-	case o.chat.Thread == "":
-		return o.refuse(Unbound, o.Key)
-	}
-	if instead, ok := o.claim(r.Ledger, true); !ok {
-		return instead
-	}
-	o.loaded = o.chat.Thread
-	return o.unload((*Op).awaitUnlock)
-}
-
-func (o *Op) awaitUnlock() Effect {
-	return o.do(Effect{Kind: AwaitUnlock, Route: o.chat.Route, Thread: o.chat.Thread}, func(o *Op, r Result) Effect {
-		switch {
-		case r.failed():
-			return o.fail(r)
-		case r.Seen.Held:
-			return o.refuse(HeldElsewhere, o.chat.Thread)
-		}
-		return o.end()
-	})
 }

@@ -39,6 +39,7 @@ const (
 	OwnThread      Reason = "own-thread"
 	ThreadActive   Reason = "thread-active"
 	ThreadErrored  Reason = "thread-errored"
+	KeptInError    Reason = "kept-in-error"
 	ThreadBound    Reason = "thread-bound"
 	HeldElsewhere  Reason = "held-elsewhere"
 

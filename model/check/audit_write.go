@@ -10,6 +10,9 @@ import (
 func (w *world) auditWrite(op *operation, e *stop) {
 	w.require(!op.mustRetire, NoReplay, "a connection is written after an uncertain write")
 	if e.Kind == model.Unsubscribe {
+		if op.is(model.Free) {
+			w.auditFree(op)
+		}
 		return
 	}
 	c, t := &w.chats[op.subject()], &w.threads[e.thread]
@@ -34,6 +37,8 @@ func (w *world) auditWrite(op *operation, e *stop) {
 
 	w.require(!c.locked || e.thread != c.source || e.thread == remote, SourceUntouched, "a branch writes its source")
 	switch e.Kind {
+	case model.Resume:
+		w.require(!t.errored, NoStuckChat, "a resume keeps a thread loaded that has to leave its error state first")
 	case model.InjectMirror:
 		w.require(!t.injected, NoReplay, "a thread is given the mirror twice")
 		t.injected = true
@@ -49,6 +54,16 @@ func (w *world) auditWrite(op *operation, e *stop) {
 		w.require(c.claim.owner == op.owner, FencedWrites, "a thread is written without the Chat's claim")
 		w.require(e.thread == c.thread || e.thread == c.intent, FencedWrites, "a thread is written that the Chat's record does not name")
 	}
+}
+
+func (w *world) auditFree(op *operation) {
+	user := w.threads[op.thread].hold.owner
+	for id := range w.chats {
+		if c := &w.chats[id]; c.thread == op.thread {
+			user = c.claim.owner
+		}
+	}
+	w.require(user == op.owner, FencedWrites, "a thread is freed that another operation may be using")
 }
 
 func (w *world) auditSelection(op *operation, e *stop) {

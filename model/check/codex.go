@@ -19,10 +19,13 @@ func (s *state) server(c connID) connID {
 
 // holder is the App Server that has the thread loaded, and so its writer lock.
 func (s *state) holder(t *thread) connID {
-	if t.subscribers == 0 {
-		return t.runner
+	switch {
+	case t.subscribers != 0:
+		return s.server(connID(bits.Len8(t.subscribers)))
+	case t.errored:
+		return peer
 	}
-	return s.server(connID(bits.Len8(t.subscribers)))
+	return t.runner
 }
 
 func (s *state) heldAgainst(t *thread, c connID) bool {
@@ -34,7 +37,7 @@ func (s *state) sight(id threadID, c connID) sighting {
 	loaded := s.holder(t) != 0 && !s.heldAgainst(t, c)
 	return sighting{
 		thread: id, missing: t.kind == unused || t.kind == vanished, archived: t.archived,
-		loaded: loaded, active: loaded && t.runner != 0, held: s.heldAgainst(t, c),
+		loaded: loaded, active: loaded && t.runner != 0, errored: loaded && t.errored, held: s.heldAgainst(t, c),
 	}
 }
 
@@ -48,13 +51,19 @@ func (s *state) family(id threadID) []threadID {
 
 // unloadIfUnused frees a thread with no delay, as the SDK has Codex do.
 func (t *thread) unloadIfUnused() {
-	if t.subscribers != 0 || t.runner != 0 && t.kind != ephemeral {
+	if t.subscribers != 0 || t.errored || t.runner != 0 && t.kind != ephemeral {
 		return
 	}
 	t.load = load{}
 	if t.kind == unsaved || t.kind == ephemeral {
 		t.kind, t.runner = vanished, 0
 	}
+}
+
+// expire is the shared App Server giving up a failed thread that nobody uses.
+func (t *thread) expire() {
+	t.errored = false
+	t.unloadIfUnused()
 }
 
 func (t *thread) unsubscribe(c connID) {
@@ -65,7 +74,7 @@ func (t *thread) unsubscribe(c connID) {
 // beginTurn steers a turn that is already running. A turn without a message,
 // such as a compaction, leaves nothing that a log could show.
 func (t *thread) beginTurn(server connID, m message) {
-	t.runner = server
+	t.runner, t.errored = server, false
 	if m != 0 {
 		t.turns[t.length] = m
 		t.length++
@@ -117,6 +126,7 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		fresh := w.holder(t) == 0
 		if fresh {
 			t.load.policy = p
+			w.index(t)
 		}
 		t.subscribers |= c.bit()
 		return reply{fresh: fresh}
@@ -192,7 +202,7 @@ func (w *world) archive(id threadID, c connID) reply {
 	}
 	for _, member := range family {
 		t := &w.threads[member]
-		t.archived, t.subscribers = true, 0
+		t.archived, t.subscribers, t.errored = true, 0, false
 		clear(t.table[:])
 		t.endTurn()
 	}
@@ -211,6 +221,7 @@ func (w *world) foreignTurn(id threadID, client connID) {
 	t, m := &w.threads[id], w.foreignMessage()
 	if w.holder(t) == 0 {
 		t.noteAddition()
+		w.index(t)
 	}
 	t.subscribers |= client.bit()
 	t.model, t.foreign = foreignPair, true

@@ -124,7 +124,7 @@ func (w *world) read(op *operation, e *stop, f fault) reply {
 	case model.AwaitAcceptance:
 		return reply{found: f != unreported && t.through(e.send) != 0}
 	case model.AwaitTurn:
-		return w.awaitTurn(op)
+		return w.awaitTurn(op, f)
 	case model.ListDescendants:
 		if family := w.family(e.thread); len(family) > 1 {
 			return reply{seen: w.sight(family[1], op.lease)}
@@ -153,8 +153,7 @@ func (w *world) read(op *operation, e *stop, f fault) reply {
 		return reply{marker: t.last(op.read.to)}
 	case model.ReadTail:
 		op.noteQuiet(seen)
-		op.read = span{e.thread, before, max(before, t.finished)}
-		return reply{marker: t.last(op.read.to), found: t.through(e.send) > before, seen: sighting{thread: e.thread, active: seen.active}}
+		return w.readTail(op, e, before, seen.active)
 	case model.Observe:
 		op.observed = t.model
 		if e.turn == 0 {
@@ -185,12 +184,12 @@ func (w *world) connect(op *operation, t *thread) reply {
 }
 
 // awaitTurn gives the operation's own turn and no other.
-func (w *world) awaitTurn(op *operation) reply {
+func (w *world) awaitTurn(op *operation, f fault) reply {
 	t := &w.threads[op.turn]
 	if n := t.through(op.message); n != 0 {
 		op.read = span{op.turn, n - 1, n}
 	}
-	op.turn = 0
+	op.turn, t.errored = 0, f == turnFailed
 	t.endTurn()
 	return reply{marker: t.last(t.length)}
 }

@@ -136,6 +136,9 @@ func (l ledger) Write(key string, content model.Content) {
 		c.rows[c.find(l.op.message)].marks |= attested
 	case model.Turns:
 		for _, m := range turns {
+			if m == l.unshown {
+				continue
+			}
 			if c.find(m) < 0 {
 				c.add(row{message: m})
 			}
@@ -144,6 +147,8 @@ func (l ledger) Write(key string, content model.Content) {
 			r.marks = r.marks&^earlier | attested | answered
 		}
 		l.op.read = span{}
+	case model.Unshown:
+		l.endUnshown(c)
 	case model.Details:
 		l.require(!c.locked, LockHolds, "a locked Chat is given other settings")
 	case model.Blank:

@@ -69,18 +69,18 @@ func (m *machine) follow(at position, r reply) position {
 
 // reply is a model.Result in small numbers.
 type reply struct {
-	outcome              model.Outcome
-	thread, parent       threadID
-	turn, marker, last   message
-	pair                 pair
-	policy, warm         policy
-	shared, fresh, found bool
-	seen                 sighting
+	outcome                    model.Outcome
+	thread, parent             threadID
+	turn, marker, last         message
+	pair                       pair
+	policy, warm               policy
+	shared, fresh, found, kept bool
+	seen                       sighting
 }
 
 type sighting struct {
-	thread                                  threadID
-	missing, archived, loaded, active, held bool
+	thread                                           threadID
+	missing, archived, loaded, active, errored, held bool
 }
 
 var errFault = errors.New("the effect failed")
@@ -89,11 +89,11 @@ func (r reply) expand(kind model.Kind) model.Result {
 	full := model.Result{
 		Outcome: r.outcome, Thread: r.thread.String(), Turn: r.turn.String(), Selection: pairs.value(r.pair),
 		Lineage: model.Lineage{Parent: r.parent.String(), Last: r.last.String()},
-		Policy:  r.policy.String(), Warm: r.warm.String(), Shared: r.shared, Fresh: r.fresh, Marker: r.marker.String(), Found: r.found,
+		Policy:  r.policy.String(), Warm: r.warm.String(), Shared: r.shared, Fresh: r.fresh, Marker: r.marker.String(), Found: r.found, Kept: r.kept,
 	}
 	seen := model.Sighting{
 		Thread: r.seen.thread.String(), Missing: r.seen.missing, Archived: r.seen.archived, Interactive: r.seen.thread != spawned,
-		Loaded: r.seen.loaded, Active: r.seen.active, Held: r.seen.held,
+		Loaded: r.seen.loaded, Active: r.seen.active, Errored: r.seen.errored, Held: r.seen.held,
 	}
 	switch {
 	case r.outcome != model.Accepted:

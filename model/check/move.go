@@ -26,10 +26,17 @@ const (
 	wrongCut
 	// wrongID is a fork that answers with its parent's id.
 	wrongID
+	// turnFailed leaves the thread in an error state on the shared App Server.
+	turnFailed
+	// unindexed and unshown kill an App Server as a turn begins. The model will
+	// get the message, which shows once the thread is loaded again, or never.
+	unindexed
+	unshown
 )
 
 var faultNames = newTable[fault](
-	"failed", "refused", "not-sent", "uncertain", "uncertain-done", "dropped", "unreported", "wrong-pair", "wrong-cut", "wrong-id")
+	"failed", "refused", "not-sent", "uncertain", "uncertain-done", "dropped", "unreported", "wrong-pair", "wrong-cut", "wrong-id",
+	"turn-failed", "unindexed", "unshown")
 
 var (
 	readFaults  = []fault{failed}
@@ -56,6 +63,8 @@ const (
 	endTurn
 	// leave has the other clients unsubscribe.
 	leave
+	// expire has the shared App Server unload a thread whose last turn failed.
+	expire
 	crash
 	// sever breaks a connection, as when its App Server dies.
 	sever
@@ -66,7 +75,7 @@ const (
 )
 
 var actionNames = newTable[action](
-	"begin", "step", "land", "exit", "end-turn", "leave", "crash", "sever", "revoke", "reconfigure", "desktop-turn", "peer-turn")
+	"begin", "step", "land", "exit", "end-turn", "leave", "expire", "crash", "sever", "revoke", "reconfigure", "desktop-turn", "peer-turn")
 
 // move is one indivisible event. Its object is a slot, connection, thread or
 // process, as its action has it.
@@ -87,7 +96,7 @@ func (m move) String() string {
 	case step, revoke:
 		return phrase(name, slotNames.value(m.object+1), faultNames.value(m.fault))
 	case land, exit, sever:
-		return phrase(name, connID(m.object).String())
+		return phrase(name, connID(m.object).String(), faultNames.value(m.fault))
 	case crash, reconfigure:
 		return phrase(name, processNames.value(m.object+1))
 	}
@@ -120,6 +129,9 @@ func (w *world) progress(moves []move) []move {
 		if t.subscribers&(peer.bit()|desktop.bit()) != 0 && t.runner != desktop {
 			moves = append(moves, move{action: leave, object: uint8(id)})
 		}
+		if t.errored && t.subscribers == 0 {
+			moves = append(moves, move{action: expire, object: uint8(id)})
+		}
 	}
 	return moves
 }
@@ -139,6 +151,9 @@ func (w *world) mishaps(moves []move, read threadSet) []move {
 			running[c.process()] = true
 			moves = append(moves, move{action: sever, object: uint8(c)})
 		}
+		if w.conns[c] != closed && w.halfWritten(c) != 0 {
+			moves = append(moves, move{action: sever, object: uint8(c), fault: unindexed}, move{action: sever, object: uint8(c), fault: unshown})
+		}
 	}
 	for p := range uint8(processes) {
 		if running[p] {
@@ -147,7 +162,7 @@ func (w *world) mishaps(moves []move, read threadSet) []move {
 	}
 	for id := range firstEphemeral {
 		t := &w.threads[id]
-		if t.kind != stored || t.archived || t.runner != 0 || id == remote || read&(1<<id) == 0 && !t.everBound {
+		if t.kind != stored || t.archived || t.runner != 0 || id == remote || read&(1<<id) == 0 && !t.everBound || w.buries(id) {
 			continue
 		}
 		if !w.heldAgainst(t, desktop) {
@@ -166,6 +181,8 @@ func (w *world) stepFaults(moves []move, slot uint8) []move {
 	switch {
 	case e.Kind == model.Retire, e.write != 0 && !w.leaves(op, e):
 		return moves
+	case e.Kind == model.AwaitTurn && w.shared && w.threads[op.turn].kind == stored:
+		moves = append(moves, move{action: step, object: slot, fault: turnFailed})
 	case e.write != 0:
 		faults = writeFaults
 		// Only a fence can notice a revocation, so an earlier one adds nothing.
@@ -190,12 +207,17 @@ func (w *world) apply(m move) {
 	case land:
 		w.land(connID(m.object))
 	case exit, sever:
+		if m.fault != noFault {
+			w.unshown, w.unindexed = w.halfWritten(connID(m.object)), m.fault == unindexed
+		}
 		w.disconnect(connID(m.object))
 	case endTurn:
 		w.threads[m.object].endTurn()
 	case leave:
 		w.threads[m.object].unsubscribe(peer)
 		w.threads[m.object].unsubscribe(desktop)
+	case expire:
+		w.threads[m.object].expire()
 	case crash:
 		w.crash(m.object)
 	case revoke:

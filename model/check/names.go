@@ -76,7 +76,7 @@ var (
 	states = newTable[uint8](model.Initializing, model.Pending, model.Ready)
 	fates  = newTable[uint8](model.InFlight, model.Delivered, model.Undelivered, model.Doubtful)
 	verbs  = newTable[uint8](
-		model.Continue, model.Send, model.Compaction, model.Sync, model.Branch, model.Ask, model.Release, model.Abandon,
+		model.Continue, model.Send, model.Compaction, model.Sync, model.Branch, model.Ask, model.Release, model.Free, model.Abandon,
 		model.Shelve, model.Relay, model.Create, model.Delete, model.Reset, model.Rebind, model.Remodel)
 	writes = newTable[uint8](
 		model.Probe, model.Start, model.StartSide, model.Fork, model.ForkSide, model.Resume, model.InjectMirror,

@@ -36,8 +36,8 @@ func (r reply) String() string {
 	}
 	return phrase("ok", r.thread.String(), field("model", r.pair), r.policy.String(), field("warm", r.warm),
 		field("parent", r.parent), field("last", r.last), field("marker", r.marker), field("running", r.turn),
-		when(r.fresh, "fresh"), when(r.found, "found"), when(r.seen.missing, "missing"), when(r.seen.archived, "archived"),
-		when(r.seen.active, "active"), when(r.seen.held, "held"))
+		when(r.fresh, "fresh"), when(r.found, "found"), when(r.kept, "kept"), when(r.seen.missing, "missing"), when(r.seen.archived, "archived"),
+		when(r.seen.active, "active"), when(r.seen.errored, "errored"), when(r.seen.held, "held"))
 }
 
 func (w *world) narrateEffect(slot uint8, e *stop, r reply) {

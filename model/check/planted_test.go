@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,48 +15,57 @@ import (
 // plantedBug replaces text in package model. In the replacement, $0 is the
 // text, and BUG is true only in the run that looks for this bug.
 type plantedBug struct {
+	invariant               Invariant
 	story, scene            string
 	file, text, replacement string
 }
 
-var plantedBugs = map[Invariant]plantedBug{
-	SourceUntouched: {"the source is pinned by resuming it", "pending", "materialize.go",
+var plantedBugs = []plantedBug{
+	{SourceUntouched, "the source is pinned by resuming it", "pending", "materialize.go",
 		"return o.write(Effect{Kind: Probe,", "if BUG { return o.write(Effect{Kind: Resume, Thread: o.chat.Source}, (*Op).pinned) }; $0"},
-	OneChatPerSource: {"the commit does not look for a rival's Chat", "source", "continue.go",
+	{OneChatPerSource, "the commit does not look for a rival's Chat", "source", "continue.go",
 		"l.Chat(o.branchKey()); exists {", "l.Chat(o.branchKey()); exists && !BUG {"},
-	OneBinding: {"a cold Chat gets a new thread", "cold", "send.go",
+	{OneBinding, "a cold Chat gets a new thread", "cold", "send.go",
 		"case o.chat.State == Pending", `$0 || BUG && r.Warm == ""`},
-	BoundBeforeTurn: {"the first turn does not wait for the commit", "pending", "materialize.go",
+	{BoundBeforeTurn, "the first turn does not wait for the commit", "pending", "materialize.go",
 		"func (o *Op) injected(r Result) Effect {", "$0 if BUG { return o.startUnrecorded(r) }"},
-	ProbeReleased: {"the probe stays subscribed", "pending", "materialize.go",
+	{ProbeReleased, "the probe stays subscribed", "pending", "materialize.go",
 		"o.selection = r.Selection", "$0; if BUG { return o.start() }"},
-	NativeSelection: {"a resume names a model", "cold", "send.go",
+	{NativeSelection, "a resume names a model", "cold", "send.go",
 		"return o.write(Effect{Kind: Resume,",
 		`if BUG { return o.write(Effect{Kind: Resume, Thread: o.chat.Thread, Selection: Selection{"old", "p"}}, (*Op).resumed) }; $0`},
-	ArchiveGate: {"Continue overlooks an archive that began after its read", "source", "continue.go",
+	{ArchiveGate, "Continue overlooks an archive that began after its read", "source", "continue.go",
 		"o.disturbed(l)", "!BUG && $0"},
-	FencedWrites: {"a refresh has no fence", "cold", "op.go",
+	{FencedWrites, "a refresh has no fence", "cold", "op.go",
 		"effect.Fenced = true", "effect.Fenced = !BUG || effect.Kind != Refresh"},
-	NoReplay: {"a Send that a node never answered is sent again", "adopted", "send.go",
+	{NoReplay, "a Send that a node never answered is sent again", "adopted", "send.go",
 		"case fate == Undelivered,", "$0 BUG && fate == Doubtful,"},
-	RefreshBeforeTurn: {"a fork's first refresh serves under a changed policy", "forked", "send.go",
+	{RefreshBeforeTurn, "a fork's first refresh serves under a changed policy", "forked", "send.go",
 		"o.briefed == o.policy", `$0 || BUG && o.briefed != ""`},
-	ExactCompensation: {"a failed fork archives its parent", "forking", "fork.go",
+	{ExactCompensation, "a failed fork archives its parent", "forking", "fork.go",
 		"o.takeIntent(r.Ledger)", "if BUG { o.chat.Intent = o.lineage.Parent }; $0"},
-	LockHolds: {"the lock does not cover deletion", "locked", "edit.go",
+	{LockHolds, "the lock does not cover deletion", "locked", "edit.go",
 		"case o.chat.Locked", "$0 && !(BUG && o.Verb == Delete)"},
-	AuthorityFirst: {"anyone may adopt a node's thread", "node", "continue.go",
+	{AuthorityFirst, "anyone may adopt a node's thread", "node", "continue.go",
 		"o.Route.Remote() && !o.Admin", "$0 && !BUG"},
-	NoStuckChat: {"a dead host's turn is left to wait for approval", "warm", "settle.go",
+	{NoStuckChat, "a dead host's turn is left to wait for approval", "warm", "settle.go",
 		"!o.interrupted", "$0 && !BUG"},
-	NoLostMessage: {"a Send is settled while its App Server lingers", "warm", "settle.go",
+	{NoLostMessage, "a Send is settled while its App Server lingers", "warm", "settle.go",
 		`case r.Seen.busy() != ""`, "$0 && !BUG"},
-	TurnsAppearOnce: {"a shared App Server is taken for a private one", "warm", "send.go",
+	{TurnsAppearOnce, "a shared App Server is taken for a private one", "warm", "send.go",
 		"o.fate != Delivered, o.shared", "$0 && !BUG"},
-	ExactCut: {"the read-back is not compared", "forking", "fork.go",
+	{ExactCut, "the read-back is not compared", "forking", "fork.go",
 		"r.Lineage != o.lineage", "!BUG && $0"},
-	NothingLeftLoaded: {"a failed Send keeps its subscription", "cold", "send.go",
+	{NothingLeftLoaded, "a failed Send keeps its subscription", "cold", "send.go",
 		"if !r.Fresh {", `if BUG { o.loaded = "" }; $0`},
+	{NoLostMessage, "a message that only the rollout has counts as undelivered", "warm", "settle.go",
+		"r.Kept", "$0 && !BUG"},
+	{NoStuckChat, "a thread in an error state is resumed", "warm", "settle.go",
+		"o.cold && r.Seen.Errored", "$0 && !BUG"},
+	{NothingLeftLoaded, "a thread that no Chat binds is not freed", "orphaned", "release.go",
+		"case live(l, l.Hold(o.target()))", "$0 || BUG"},
+	{FencedWrites, "a thread is freed with no hold on it", "orphaned", "release.go",
+		"l.PutHold(o.target(), Claim{Owner: o.Owner, Brief: true})", "if !BUG { $0 }"},
 }
 
 const bugVariable = "PLANTED_BUG"
@@ -69,10 +79,11 @@ func buildWithBugs(t *testing.T) string {
 	}
 	sources := map[string]string{"planted.go": fmt.Sprintf("package model\nimport \"os\"\nvar planted = os.Getenv(%q)\n", bugVariable)}
 	for _, invariant := range Invariants() {
-		bug, ok := plantedBugs[invariant]
-		if !ok {
+		if !slices.ContainsFunc(plantedBugs, func(bug plantedBug) bool { return bug.invariant == invariant }) {
 			t.Fatalf("no bug is planted for %s", invariant)
 		}
+	}
+	for _, bug := range plantedBugs {
 		if sources[bug.file] == "" {
 			source, err := os.ReadFile(filepath.Join(machineDir, bug.file))
 			if err != nil {
@@ -81,9 +92,9 @@ func buildWithBugs(t *testing.T) string {
 			sources[bug.file] = string(source)
 		}
 		if n := strings.Count(sources[bug.file], bug.text); n != 1 {
-			t.Fatalf("the bug for %s needs %q once in %s and finds it %d times; fit it to the new code", invariant, bug.text, bug.file, n)
+			t.Fatalf("the bug for %s needs %q once in %s and finds it %d times; fit it to the new code", bug.invariant, bug.text, bug.file, n)
 		}
-		replacement := strings.NewReplacer("$0", bug.text, "BUG", fmt.Sprintf("(planted == %q)", invariant)).Replace(bug.replacement)
+		replacement := strings.NewReplacer("$0", bug.text, "BUG", fmt.Sprintf("(planted == %q)", bug.story)).Replace(bug.replacement)
 		sources[bug.file] = strings.Replace(sources[bug.file], bug.text, replacement, 1)
 	}
 
@@ -116,23 +127,22 @@ func TestEachInvariantCatchesAPlantedBug(t *testing.T) {
 		t.Skip("it compiles a program")
 	}
 	program := buildWithBugs(t)
-	run := func(bug Invariant, args ...string) (string, error) {
+	run := func(story string, args ...string) (string, error) {
 		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Env = append(os.Environ(), bugVariable+"="+string(bug))
+		cmd.Env = append(os.Environ(), bugVariable+"="+story)
 		output, err := cmd.Output()
 		return string(output), err
 	}
 	if output, err := run("", "-operations=1", "-faults=1"); err != nil {
 		t.Fatalf("with every bug switched off: %v\n%s", err, output)
 	}
-	for _, invariant := range Invariants() {
-		t.Run(string(invariant), func(t *testing.T) {
-			bug := plantedBugs[invariant]
-			counterexample, err := run(invariant, "-operations=2", "-faults=1", "-scenes="+bug.scene)
-			if err == nil || !strings.Contains(counterexample, "violates "+string(invariant)+":") {
-				t.Fatalf("not caught as %s: %s\n%s", invariant, bug.story, counterexample)
+	for _, bug := range plantedBugs {
+		t.Run(string(bug.invariant), func(t *testing.T) {
+			counterexample, err := run(bug.story, "-operations=2", "-faults=1", "-scenes="+bug.scene)
+			if err == nil || !strings.Contains(counterexample, "violates "+string(bug.invariant)+":") {
+				t.Fatalf("not caught as %s: %s\n%s", bug.invariant, bug.story, counterexample)
 			}
-			if replayed, _ := run(invariant, "-replay", tempFile(t, []byte(counterexample))); replayed != counterexample {
+			if replayed, _ := run(bug.story, "-replay", tempFile(t, []byte(counterexample))); replayed != counterexample {
 				t.Errorf("the counterexample\n%s\nreplays as\n%s", counterexample, replayed)
 			}
 			t.Logf("%s\n%s", bug.story, counterexample)

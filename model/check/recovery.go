@@ -39,7 +39,7 @@ func (w *world) calm() {
 				warm |= entry.conn.bit()
 			}
 		}
-		w.require(t.subscribers&^warm == 0, NothingLeftLoaded, "a thread stays subscribed that is no Chat's warm thread")
+		w.require(t.subscribers&^warm == 0, NothingLeftLoaded, "a thread stays subscribed that is not warm")
 	}
 	w.faults, w.waiting = 0, 0
 }
@@ -61,45 +61,72 @@ func (w *world) drain() {
 	w.require(w.idle(), NoStuckChat, "operations wait for ever")
 }
 
-// trySends runs a Send on each Chat from each process, each time from the
-// calm state, which it leaves as it was unless a trial fails.
+// trySends frees each warm thread, and runs a Send on each Chat from each
+// process. Each trial starts from the calm state, and leaves it as it was.
 func (w *world) trySends() {
-	calm, transcript := w.state, w.transcript
-	for id := range chatLimit {
+	for id := range firstEphemeral {
 		for process := range uint8(processes) {
-			if !calm.chats[id].exists || w.violation != nil {
-				continue
-			}
-			if transcript != nil {
-				w.transcript = new(strings.Builder)
-			}
-			w.trySend(id, process)
-			trial := w.transcript
-			w.state, w.transcript = calm, transcript
-			if transcript != nil {
-				w.note("a send on %v from %s: %s", id, processNames.value(process+1), describeVerdict(w.verdict))
-				if w.violation != nil {
-					transcript.WriteString(trial.String())
-				}
+			if w.threads[id].table[process].warm != 0 {
+				w.trial("", func() { w.freeIdle(id, process) })
 			}
 		}
+	}
+	for id := range chatLimit {
+		for process := range uint8(processes) {
+			if w.chats[id].exists {
+				w.trial("a send on "+id.String()+" from "+processNames.value(process+1), func() { w.trySend(id, process) })
+			}
+		}
+	}
+}
+
+// trial writes down its steps only if it fails, and its verdict if it has a title.
+func (w *world) trial(title string, run func()) {
+	if w.violation != nil {
+		return
+	}
+	calm, transcript := w.state, w.transcript
+	if transcript != nil {
+		w.transcript = new(strings.Builder)
+	}
+	run()
+	steps := w.transcript
+	w.state, w.transcript = calm, transcript
+	if transcript != nil && title != "" {
+		w.note("%s: %s", title, describeVerdict(w.verdict))
+	}
+	if transcript != nil && w.violation != nil {
+		transcript.WriteString(steps.String())
+	}
+}
+
+func (w *world) complete(r request) model.Verdict {
+	w.begin(0, r)
+	w.drain()
+	return w.verdict
+}
+
+// freeIdle is what a host does with a warm thread after some idle minutes.
+func (w *world) freeIdle(id threadID, process uint8) {
+	t := &w.threads[id]
+	if entry := t.table[process]; entry.warm != 0 {
+		w.complete(request{verb: verbs.id(model.Free), process: process, thread: id})
+		w.require(t.subscribers&entry.conn.bit() == 0, NothingLeftLoaded, "an idle thread stays subscribed")
 	}
 }
 
 func (w *world) trySend(id chatID, process uint8) {
 	c := &w.chats[id]
 	t := &w.threads[c.thread]
-	// A host frees a warm thread after some idle minutes.
-	if other := &t.table[1-process]; other.warm != 0 {
-		t.unsubscribe(other.conn)
-		other.conn, other.warm = 0, 0
-	}
+	w.freeIdle(c.thread, 1-process)
 	run := func(verb model.Verb, m message) model.Verdict {
-		w.begin(0, request{verb: verbs.id(verb), process: process, chat: id, message: m})
-		w.drain()
-		return w.verdict
+		return w.complete(request{verb: verbs.id(verb), process: process, chat: id, message: m})
 	}
 	verdict := run(model.Send, trialMessage)
+	if verdict.Reason == model.KeptInError && t.errored && t.subscribers == 0 {
+		t.expire()
+		verdict = run(model.Send, trialMessage)
+	}
 	switch {
 	case verdict.Reason == "":
 		w.require(w.threads[c.thread].through(trialMessage) != 0, NoLostMessage, "a Send succeeds and runs no turn")

@@ -70,7 +70,7 @@ func parseRequest(words []string) (request, error) {
 }
 
 func (r request) lacks() string {
-	onThread := r.is(model.Shelve) || r.is(model.Relay)
+	onThread := r.is(model.Shelve) || r.is(model.Relay) || r.is(model.Free)
 	switch {
 	case r.chat == 0 && !onThread:
 		return "a Chat"

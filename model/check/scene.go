@@ -47,6 +47,8 @@ var scenes = []scene{
 	{"unlocked-fork", ordinary + "do a p1 send plain m7\n", "branch plain m7 fork1, send fork1 m5, delete fork1, abandon fork1"},
 	{"family", ordinary,
 		"rebind plain source, rebind plain spawned, send plain m7, delete plain, shelve source, shelve source dry-run, relay source"},
+	{"orphaned", ordinary + "do a p1 rebind plain source\ndo a p1 send plain m7\ndo a p2 reset plain\n",
+		"free source, rebind plain source, send plain m10, relay source"},
 	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, shelve remote"},
 	{"adopted", "do a p1 continue adopted remote\n",
 		"send adopted m11, send adopted m12, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},

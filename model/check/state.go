@@ -101,6 +101,10 @@ type state struct {
 	begun    [slots]uint8
 	foreigns uint8
 	shared   bool
+	// unshown is a message that its thread has and shows in no turn. If it is
+	// only unindexed, the next load of the thread shows it.
+	unshown   message
+	unindexed bool
 
 	// faults is what is left of the budget, and waiting has a bit for each
 	// operation of the case that has not begun.
@@ -163,6 +167,9 @@ type thread struct {
 	// another client began it.
 	runner  connID
 	foreign bool
+	// errored means that its last turn failed on the shared App Server, which
+	// keeps it loaded for a while after its last client has left.
+	errored bool
 
 	// What each process knows.
 	table [processes]struct {

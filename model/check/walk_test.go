@@ -3,6 +3,7 @@ package check
 import (
 	"flag"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,6 +87,9 @@ func (w *walker) drawRequest(t *rapid.T) request {
 		r.chat = plainChat
 	case model.Shelve:
 		r.thread = pick(t, threads...)
+	case model.Free:
+		// Only a thread that has been warm has an idle timer.
+		r.thread = pick(t, slices.DeleteFunc(threads[1:], func(id threadID) bool { return id != source && !w.threads[id].everBound })...)
 	case model.Relay:
 		r.thread = pick(t, source, spawned, newest)
 	default:
