@@ -154,6 +154,6 @@ func (w *world) auditLog(c *chat) {
 	}
 	for _, m := range t.turns[c.inherited:max(c.inherited, t.through(c.marker))] {
 		i := c.find(m)
-		w.require(i >= 0 && (c.rows[i].marks&answered != 0 || m == w.unshown), TurnsAppearOnce, "the marker has passed a turn that the log lacks")
+		w.require(i >= 0 && (c.rows[i].marks&answered != 0 || w.hides(c.thread, m)), TurnsAppearOnce, "the marker has passed a turn that the log lacks")
 	}
 }

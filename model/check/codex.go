@@ -126,7 +126,7 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		fresh := w.holder(t) == 0
 		if fresh {
 			t.load.policy = p
-			w.index(t)
+			w.index(e.thread)
 		}
 		t.subscribers |= c.bit()
 		return reply{fresh: fresh}
@@ -221,7 +221,7 @@ func (w *world) foreignTurn(id threadID, client connID) {
 	t, m := &w.threads[id], w.foreignMessage()
 	if w.holder(t) == 0 {
 		t.noteAddition()
-		w.index(t)
+		w.index(id)
 	}
 	t.subscribers |= client.bit()
 	t.model, t.foreign = foreignPair, true

@@ -136,7 +136,7 @@ func (l ledger) Write(key string, content model.Content) {
 		c.rows[c.find(l.op.message)].marks |= attested
 	case model.Turns:
 		for _, m := range turns {
-			if m == l.unshown {
+			if l.hides(read.thread, m) {
 				continue
 			}
 			if c.find(m) < 0 {

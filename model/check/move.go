@@ -151,7 +151,7 @@ func (w *world) mishaps(moves []move, read threadSet) []move {
 			running[c.process()] = true
 			moves = append(moves, move{action: sever, object: uint8(c)})
 		}
-		if w.conns[c] != closed && w.halfWritten(c) != 0 {
+		if w.conns[c] != closed && w.tearable(c).thread != 0 {
 			moves = append(moves, move{action: sever, object: uint8(c), fault: unindexed}, move{action: sever, object: uint8(c), fault: unshown})
 		}
 	}
@@ -208,7 +208,8 @@ func (w *world) apply(m move) {
 		w.land(connID(m.object))
 	case exit, sever:
 		if m.fault != noFault {
-			w.unshown, w.unindexed = w.halfWritten(connID(m.object)), m.fault == unindexed
+			w.torn = w.tearable(connID(m.object))
+			w.torn.unindexed = m.fault == unindexed
 		}
 		w.disconnect(connID(m.object))
 	case endTurn:

@@ -101,10 +101,7 @@ type state struct {
 	begun    [slots]uint8
 	foreigns uint8
 	shared   bool
-	// unshown is a message that its thread has and shows in no turn. If it is
-	// only unindexed, the next load of the thread shows it.
-	unshown   message
-	unindexed bool
+	torn     tornTurn
 
 	// faults is what is left of the budget, and waiting has a bit for each
 	// operation of the case that has not begun.
