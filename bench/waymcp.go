@@ -9,6 +9,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/toolinput"
 )
 
 const toolsAllowed = `{plugins: {entries: {codex: {config: {supervision: {enabled: true, allowRawTranscripts: true, allowWriteControls: true}}}}}}`
@@ -26,7 +27,7 @@ func openMCP(ctx context.Context, at site, w *way) error {
 	}
 	w.server = process(cmd.Process.Pid)
 	w.atClose(session.Close)
-	call := func(ctx context.Context, in codexsup.ThreadsInput) (text string, err error) {
+	call := func(ctx context.Context, in toolinput.Threads) (text string, err error) {
 		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: codexsup.ToolThreads, Arguments: in})
 		if err != nil {
 			return "", err
@@ -39,7 +40,7 @@ func openMCP(ctx context.Context, at site, w *way) error {
 		return text, expect(nil, !result.IsError, "%s", text)
 	}
 	w.list = func(ctx context.Context, q query) (page, error) {
-		text, err := call(ctx, codexsup.ThreadsInput{Action: "list", Cursor: q.cursor, Limit: new(q.limit())})
+		text, err := call(ctx, toolinput.Threads{Action: "list", Cursor: q.cursor, Limit: new(q.limit())})
 		if err != nil {
 			return page{}, err
 		}
@@ -58,10 +59,10 @@ func openMCP(ctx context.Context, at site, w *way) error {
 	}
 	w.watch = w.poll
 	w.transcript = func(ctx context.Context, thread, _ string) (string, error) {
-		return call(ctx, codexsup.ThreadsInput{Action: "read", ThreadID: thread, IncludeTurns: true})
+		return call(ctx, toolinput.Threads{Action: "read", ThreadID: thread, IncludeTurns: true})
 	}
 	w.archive = func(ctx context.Context, thread string) error {
-		_, err := call(ctx, codexsup.ThreadsInput{Action: "archive", ThreadID: thread, Confirm: true})
+		_, err := call(ctx, toolinput.Threads{Action: "archive", ThreadID: thread, Confirm: true})
 		return err
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/toolinput"
 )
 
 const defaultThreadsPage = 20
@@ -16,7 +17,7 @@ const defaultThreadsPage = 20
 // the Chat is locked, and otherwise on the supervision home.
 type threadsCall struct {
 	*visit
-	in    ThreadsInput
+	in    toolinput.Threads
 	chat  store.Chat
 	agent *agent
 	host  localHost
@@ -35,17 +36,17 @@ var threadActions = map[string]struct {
 	"unarchive": {[]string{"thread_id"}, true, threadsCall.unarchive},
 }
 
-// ThreadActions returns the values of [ThreadsInput.Action].
+// ThreadActions returns the values of the member "action" of [ToolThreads].
 func ThreadActions() []string { return slices.Sorted(maps.Keys(threadActions)) }
 
-func (r *toolRun) threads(in ThreadsInput) (any, error) {
+func (r *toolRun) threads(in toolinput.Threads) (any, error) {
 	action, known := threadActions[in.Action]
 	if !known {
 		return nil, ErrInvalidArgument.Errorf("action %.80q is none of %s", in.Action, strings.Join(ThreadActions(), ", "))
 	}
 	// Codex's search matches transcript text, which it would give away guess by guess.
 	r.write, r.raw = action.writes, in.IncludeTurns || in.Search != "" || r.settings().AllowRawTranscripts
-	err := cmp.Or(in.checkMembers(action.takes), r.allowed())
+	err := cmp.Or(checkMembers(in, action.takes), r.allowed())
 	if err == nil && in.Action != "list" {
 		in.ThreadID, err = threadInput(in.ThreadID)
 	}
@@ -66,7 +67,7 @@ func (r *toolRun) threads(in ThreadsInput) (any, error) {
 }
 
 func (c threadsCall) list() (any, error) {
-	limit, err := countInput("limit", c.in.Limit, defaultThreadsPage, MaxThreadsPage)
+	limit, err := countInput("limit", c.in.Limit, defaultThreadsPage, toolinput.MaxThreadsPage)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/toolinput"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -27,8 +28,8 @@ type toolSession struct {
 	HumanAttached bool `json:"humanAttached,omitzero"`
 }
 
-func (r *toolRun) listSessions(in SessionsListInput) (any, error) {
-	limit, err := countInput("max_stored_sessions", in.MaxStored, defaultStoredSessions, MaxStoredSessions)
+func (r *toolRun) listSessions(in toolinput.SessionsList) (any, error) {
+	limit, err := countInput("max_stored_sessions", in.MaxStored, defaultStoredSessions, toolinput.MaxStoredSessions)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func (r *toolRun) listSessions(in SessionsListInput) (any, error) {
 
 // onSession finds the one endpoint that has the thread loaded, or else the one
 // that knows it, and acts there.
-func (r *toolRun) onSession(in SessionInput, act func(*visit, found) (any, error)) (any, error) {
+func (r *toolRun) onSession(in toolinput.Session, act func(*visit, found) (any, error)) (any, error) {
 	id, err := threadInput(in.ThreadID)
 	if err = cmp.Or(r.allowed(), err); err != nil {
 		return nil, err
@@ -98,9 +99,9 @@ func (r *toolRun) onSession(in SessionInput, act func(*visit, found) (any, error
 	return nil, refusal(model.NoThread, id)
 }
 
-func (r *toolRun) readSession(in SessionReadInput) (any, error) {
+func (r *toolRun) readSession(in toolinput.SessionRead) (any, error) {
 	r.raw = true
-	return r.onSession(in.SessionInput, func(v *visit, thread found) (any, error) {
+	return r.onSession(in.Session, func(v *visit, thread found) (any, error) {
 		reply, err := v.read(thread, in.IncludeTurns)
 		return struct {
 			Summary  string      `json:"summary"`

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/toolinput"
 )
 
 type turnReport struct {
@@ -18,7 +19,7 @@ type turnReport struct {
 }
 
 // onTurn writes to the turn that a thread is running. It never loads a thread or starts a turn.
-func (r *toolRun) onTurn(in SessionInput, done, mode string, write func(thread found, turn string, fence appserver.Fence) error) (any, error) {
+func (r *toolRun) onTurn(in toolinput.Session, done, mode string, write func(thread found, turn string, fence appserver.Fence) error) (any, error) {
 	return r.onSession(in, func(v *visit, thread found) (any, error) {
 		turn, err := v.activeTurn(thread)
 		if err != nil {
@@ -33,7 +34,7 @@ func (r *toolRun) onTurn(in SessionInput, done, mode string, write func(thread f
 	})
 }
 
-func (r *toolRun) steerSession(in SessionSendInput) (any, error) {
+func (r *toolRun) steerSession(in toolinput.SessionSend) (any, error) {
 	r.write = true
 	message := Input{Text: in.Text}
 	switch err := cmp.Or(r.allowed(), r.s.checkInput(&message)); {
@@ -44,14 +45,14 @@ func (r *toolRun) steerSession(in SessionSendInput) (any, error) {
 	case in.Mode != "" && in.Mode != "auto" && in.Mode != "steer":
 		return nil, ErrInvalidArgument.Errorf(`mode %.80q is neither "auto" nor "steer"`, in.Mode)
 	}
-	return r.onTurn(in.SessionInput, "steer", "steer", func(thread found, turn string, fence appserver.Fence) error {
+	return r.onTurn(in.Session, "steer", "steer", func(thread found, turn string, fence appserver.Fence) error {
 		return thread.on.SteerTurn(r.s.life, fence, thread.ID, turn, message.Text, "")
 	})
 }
 
-func (r *toolRun) interruptSession(in SessionInterruptInput) (any, error) {
+func (r *toolRun) interruptSession(in toolinput.SessionInterrupt) (any, error) {
 	r.write = true
-	return r.onTurn(in.SessionInput, "interrupted", "", func(thread found, turn string, fence appserver.Fence) error {
+	return r.onTurn(in.Session, "interrupted", "", func(thread found, turn string, fence appserver.Fence) error {
 		if in.TurnID != "" && in.TurnID != turn {
 			return ErrIneligible.Errorf("thread %s is running turn %s, not %.80q; nothing was interrupted", thread.ID, turn, in.TurnID)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/toolinput"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -165,7 +166,7 @@ func (v *visit) stored(ctx context.Context, limit int, known []appserver.Thread)
 		seen[thread.ID] = true
 	}
 	for _, kinds := range [][]string{nil, otherSources} {
-		params := appserver.ListParams{Limit: min(limit, MaxThreadsPage), StateDBOnly: true, SourceKinds: kinds, KeepPreview: v.raw}
+		params := appserver.ListParams{Limit: min(limit, toolinput.MaxThreadsPage), StateDBOnly: true, SourceKinds: kinds, KeepPreview: v.raw}
 		for enough, cursors := len(threads)+limit, map[string]bool{}; len(threads) < enough; {
 			if cursors[params.Cursor] || len(cursors) == maxListPages {
 				return nil, ErrUnavailable.Errorf("the endpoint's list of threads does not end")
