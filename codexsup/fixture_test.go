@@ -2,7 +2,6 @@ package codexsup_test
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 // fixture is a throwaway Codex home and state folder. Change opts, and add
@@ -83,17 +83,12 @@ func (f *fixture) configure(change func(*codexsup.Settings)) {
 
 func (f *fixture) ok(err error) {
 	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	expect.OK(f.t, err)
 }
 
 func (f *fixture) refused(err error, want *codexsup.Error) codexsup.Error {
 	f.t.Helper()
-	if !errors.Is(err, want) {
-		f.t.Fatalf("got %v, want %s", err, want.Code)
-	}
-	return *codexsup.AsError(err)
+	return expect.Refused(f.t, err, want)
 }
 
 // source adds a stored thread with one turn for each prompt.
@@ -186,13 +181,7 @@ func (f *fixture) read(path string) string {
 // eventually waits for something that sends no notice.
 func (f *fixture) eventually(what string, done func() bool) {
 	f.t.Helper()
-	for !done() {
-		select {
-		case <-f.ctx.Done():
-			f.t.Fatalf("gave up waiting until %s", what)
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
+	expect.Eventually(f.t, what, done)
 }
 
 func same[T comparable](t testing.TB, what string, got, want T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/memstore"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -34,8 +34,8 @@ type simFleet struct {
 
 func newSimFleet(tb testing.TB) *simFleet {
 	f := &simFleet{tb: tb, answers: map[string]simNode{}, calls: map[[2]string]int{}, notices: make(chan string)}
-	f.sup = fleettest.Must(codexsup.Open(tb.Context(), codexsup.Options{StateDir: tb.TempDir(), CodexHome: tb.TempDir(), Store: memstore.New(), Fleet: f}))(tb)
-	tb.Cleanup(func() { fleettest.Check(tb, f.sup.Close()) })
+	f.sup = expect.Must(codexsup.Open(tb.Context(), codexsup.Options{StateDir: tb.TempDir(), CodexHome: tb.TempDir(), Store: memstore.New(), Fleet: f}))(tb)
+	tb.Cleanup(func() { expect.OK(tb, f.sup.Close()) })
 	return f
 }
 
@@ -102,7 +102,7 @@ func (f *simFleet) list(q codexsup.Query) map[string]codexsup.Host {
 	f.tb.Helper()
 	hosts := map[string]codexsup.Host{}
 	for host, err := range f.sup.List(f.tb.Context(), f.onNodes(q)) {
-		fleettest.Check(f.tb, err)
+		expect.OK(f.tb, err)
 		hosts[host.NodeID] = host
 	}
 	return hosts

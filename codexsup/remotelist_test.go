@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -36,7 +36,7 @@ func TestANodeThatHangsLiesOrFloodsFailsOnlyItsOwnHost(t *testing.T) {
 
 		start, hosts := time.Now(), 0
 		for host, err := range f.sup.List(t.Context(), f.onNodes(codexsup.Query{Limit: 2})) {
-			fleettest.Check(t, err)
+			expect.OK(t, err)
 			hosts++
 			wantTime, wantCode := time.Duration(0), "NODE_INVOKE_FAILED"
 			switch host.NodeID {
@@ -62,7 +62,7 @@ func TestANodesPreviewIsNeverShownOrSearched(t *testing.T) {
 	f := newSimFleet(t)
 	f.add("n", simSays(`{"sessions":[{"threadId":"a","status":"idle","archived":false,"name":null,"fallbackName":"my secret plan"},
 		{"threadId":"b","status":"idle","archived":false,"name":"The Secret Garden"}]}`))
-	if shown := fleettest.Must(jsonx.Marshal(f.list(codexsup.Query{})))(t); strings.Contains(string(shown), "plan") {
+	if shown := expect.Must(jsonx.Marshal(f.list(codexsup.Query{})))(t); strings.Contains(string(shown), "plan") {
 		t.Fatalf("the list is %s", shown)
 	}
 	for _, search := range []string{"SECRET", "  garden\n"} {

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -19,7 +19,7 @@ import (
 func simChat(t *testing.T, command string, run simNode) (f *simFleet, key string) {
 	f = newSimFleet(t)
 	f.add("n", simCatalog(simRows(1), run), command)
-	return f, fleettest.Must(f.sup.Continue(t.Context(), codexsup.Ref{HostID: "node:n", ThreadID: simThread(0)}))(t).Key
+	return f, expect.Must(f.sup.Continue(t.Context(), codexsup.Ref{HostID: "node:n", ThreadID: simThread(0)}))(t).Key
 }
 
 func (f *simFleet) send(key string) (codexsup.Result, error) {
@@ -31,7 +31,7 @@ func (f *simFleet) send(key string) (codexsup.Result, error) {
 }
 
 func (f *simFleet) delivery(key string) model.Delivery {
-	return fleettest.Must(f.sup.History(f.tb.Context(), key, ""))(f.tb).Messages[0].Delivery
+	return expect.Must(f.sup.History(f.tb.Context(), key, ""))(f.tb).Messages[0].Delivery
 }
 
 func TestATurnWhoseEndANodeDidNotProveIsNeverRunAgain(t *testing.T) {
@@ -70,7 +70,7 @@ func TestATurnWhoseEndANodeDidNotProveIsNeverRunAgain(t *testing.T) {
 				}
 				same(t, "the number of runs", f.count("n", c.command), 1)
 				same(t, "the delivery", f.delivery(key), model.Doubtful)
-				same(t, "busy", fleettest.Must(f.sup.Chats(t.Context()))(t)[0].Busy, false)
+				same(t, "busy", expect.Must(f.sup.Chats(t.Context()))(t)[0].Busy, false)
 			})
 		})
 	}
@@ -91,7 +91,7 @@ func TestATurnThatProvablyDidNotRunOnANodeMayBeSentAgain(t *testing.T) {
 			}
 			same(t, "the delivery", f.delivery(key), model.Undelivered)
 			run = simSays(fmt.Sprintf(`{"ok":true,"sessionId":%q,"text":"done","threadId":%[1]q,"status":"completed"}`, simThread(0)))
-			same(t, "the status", fleettest.Must(f.send(key))(t).Status, codexsup.Completed)
+			same(t, "the status", expect.Must(f.send(key))(t).Status, codexsup.Completed)
 			same(t, "the delivery", f.delivery(key), model.Delivered)
 		}
 	}
@@ -106,9 +106,9 @@ func TestATurnOnANodeCanBeInterruptedEvenIfTheNodeIsDeaf(t *testing.T) {
 				}
 				return simHangs(ctx, call)
 			})
-			turn := fleettest.Must(f.sup.Send(t.Context(), key, codexsup.Input{Text: "go"}))(t)
-			fleettest.Check(t, turn.Interrupt(t.Context()))
-			same(t, "the status", fleettest.Must(turn.Wait(t.Context()))(t).Status, codexsup.Interrupted)
+			turn := expect.Must(f.sup.Send(t.Context(), key, codexsup.Input{Text: "go"}))(t)
+			expect.OK(t, turn.Interrupt(t.Context()))
+			same(t, "the status", expect.Must(turn.Wait(t.Context()))(t).Status, codexsup.Interrupted)
 			same(t, "the delivery", f.delivery(key), model.Doubtful)
 		})
 	}
@@ -116,6 +116,6 @@ func TestATurnOnANodeCanBeInterruptedEvenIfTheNodeIsDeaf(t *testing.T) {
 
 func TestANodesReplyIsBoundedInTheChat(t *testing.T) {
 	f, key := simChat(t, nodecmd.Resume, simSays(fmt.Sprintf(`{"ok":true,"sessionId":%q,"text":%q}`, simThread(0), strings.Repeat("x", 3<<20))))
-	fleettest.Must(f.send(key))(t)
-	same(t, "the size of the stored reply", len(fleettest.Must(f.sup.History(t.Context(), key, ""))(t).Messages[1].Text), 1<<20)
+	expect.Must(f.send(key))(t)
+	same(t, "the size of the stored reply", len(expect.Must(f.sup.History(t.Context(), key, ""))(t).Messages[1].Text), 1<<20)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/fleettest"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
@@ -22,22 +23,22 @@ func TestOpenClawCLIListsContinuesAndArchivesAtOurGateway(t *testing.T) {
 	cli := func(command string, args ...string) []byte {
 		t.Helper()
 		args = append(args, "--json", "--url", g.URL, "--token", g.Token(), "--timeout", "600000")
-		out := fleettest.Must(oc.CLI(ctx, "codex", command, args...))(t)
-		fleettest.Check(t, jsonx.Unmarshal(out, &printed))
+		out := expect.Must(oc.CLI(ctx, "codex", command, args...))(t)
+		expect.OK(t, jsonx.Unmarshal(out, &printed))
 		return out
 	}
 
 	if out := cli("sessions"); bytes.Contains(out, []byte(secret)) || len(printed.Hosts) != 1 || len(printed.Hosts[0].Sessions) != 2 {
 		t.Fatalf("sessions printed %s", out)
 	}
-	same(t, "the older row's name", printed.Hosts[0].Sessions[1].Name, named.Name)
+	expect.Same(t, "the older row's name", printed.Hosts[0].Sessions[1].Name, named.Name)
 
 	cli("continue", named.ID)
-	history := fleettest.Must(g.Sup.History(ctx, printed.SessionKey, ""))(t)
-	same(t, "the number of mirrored messages", len(history.Messages), 4)
+	history := expect.Must(g.Sup.History(ctx, printed.SessionKey, ""))(t)
+	expect.Same(t, "the number of mirrored messages", len(history.Messages), 4)
 
 	cli("archive", unnamed.ID, "--confirm-no-other-runner")
-	same(t, "ok", printed.OK, true)
+	expect.Same(t, "ok", printed.OK, true)
 	if _, err := g.Sup.Transcript(ctx, codexsup.Ref{ThreadID: unnamed.ID}, codexsup.Page{}); !errors.Is(err, codexsup.ErrIneligible) {
 		t.Fatalf("reading the archived thread gave %v", err)
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/openclawtest"
 )
 
@@ -57,7 +57,7 @@ func openClaw(t *testing.T) (context.Context, *openclawtest.OpenClaw) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	return ctx, fleettest.Must(installed())(t)
+	return ctx, expect.Must(installed())(t)
 }
 
 func stopAtEnd(t *testing.T, p *openclawtest.Process) {
@@ -65,15 +65,8 @@ func stopAtEnd(t *testing.T, p *openclawtest.Process) {
 		if t.Failed() {
 			t.Log("OpenClaw said:\n" + p.Output())
 		}
-		fleettest.Check(t, p.Stop())
+		expect.OK(t, p.Stop())
 	})
-}
-
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s is %v, want %v", what, got, want)
-	}
 }
 
 // secret is in the first prompt of a thread that has no name, and so in its preview.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 func TestAnOpenClawFileReadsTheSameHoweverItIsSaved(t *testing.T) {
@@ -47,7 +48,7 @@ func TestAnOpenClawFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 	}
 	text := read(t, "testdata/openclaw.json")
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
-	ok(t, err)
+	expect.OK(t, err)
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n\r\n"), utf16} {
 		write(t, path, saved)
 		same(t, load(t, path), want)
@@ -57,7 +58,7 @@ func TestAnOpenClawFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 func TestNoFileIsNeededUnlessOneIsNamed(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
 	path, err := config.Find("", dir)
-	ok(t, err)
+	expect.OK(t, err)
 	same(t, path, filepath.Join(dir, "config.json5"))
 	same(t, load(t, path), config.Config{})
 	if _, err := config.Find(path, dir); !errors.Is(err, fs.ErrNotExist) {
@@ -76,7 +77,7 @@ func TestWhatCannotBeReadIsNotTheDefaults(t *testing.T) {
 	}
 	for path, want := range paths {
 		_, err := config.Load(path)
-		contains(t, fmt.Sprint(err), want)
+		expect.Contains(t, fmt.Sprint(err), want)
 	}
 }
 
@@ -115,7 +116,7 @@ func TestAMistakeNamesItsFileLineAndKey(t *testing.T) {
 	} {
 		path := file(t, c[0])
 		_, err := config.Load(path)
-		contains(t, mistake(t, err).Error(), path+c[1])
+		expect.Contains(t, mistake(t, err).Error(), path+c[1])
 	}
 }
 
@@ -157,7 +158,7 @@ func TestWarnings(t *testing.T) {
 		plugin("supervision: {enabled: false},\nsupervision: {}"): "replaces the same key on line 2",
 		`{gateway: {bind: "tailnet"}}`:                            "loopback is used",
 	} {
-		contains(t, strings.Join(load(t, file(t, text)).Warnings, "\n"), want)
+		expect.Contains(t, strings.Join(load(t, file(t, text)).Warnings, "\n"), want)
 	}
 }
 
@@ -165,7 +166,7 @@ func TestAVariablesNameNeverServesAsTheToken(t *testing.T) {
 	for _, token := range []string{`"${UNSET_ONE}"`, `"$UNSET_ONE"`, `"x${UNSET_ONE}"`, `{source: "env", id: "UNSET_ONE"}`} {
 		c := load(t, file(t, `{gateway: {auth: {token: `+token+`}}}`))
 		same(t, c.Gateway.Token, "")
-		contains(t, strings.Join(c.Warnings, "\n"), "UNSET_ONE is not set")
+		expect.Contains(t, strings.Join(c.Warnings, "\n"), "UNSET_ONE is not set")
 	}
 }
 

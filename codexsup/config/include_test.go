@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 func TestIncludesMergeInOrderAndSiblingsWin(t *testing.T) {
@@ -46,7 +47,7 @@ func TestBadIncludes(t *testing.T) {
 	for include, want := range cases {
 		write(t, path, "{$include: "+include+"}")
 		_, err := config.Load(path)
-		contains(t, mistake(t, err).Problem, want)
+		expect.Contains(t, mistake(t, err).Problem, want)
 	}
 
 	t.Setenv("OPENCLAW_INCLUDE_ROOTS", filepath.Dir(outside))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 func TestMain(m *testing.M) {
@@ -42,27 +43,27 @@ func beside(path, name string) string { return filepath.Join(filepath.Dir(path),
 func siblings(t *testing.T, path string) []string {
 	t.Helper()
 	names, err := filepath.Glob(beside(path, "*"))
-	ok(t, err)
+	expect.OK(t, err)
 	return names
 }
 
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	ok(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	ok(t, os.WriteFile(path, []byte(text), 0o600))
+	expect.OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	expect.OK(t, os.WriteFile(path, []byte(text), 0o600))
 }
 
 func read(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	ok(t, err)
+	expect.OK(t, err)
 	return string(data)
 }
 
 func load(t *testing.T, path string) config.Config {
 	t.Helper()
 	c, err := config.Load(path)
-	ok(t, err)
+	expect.OK(t, err)
 	return c
 }
 
@@ -75,23 +76,9 @@ func mistake(t *testing.T, err error) *config.Error {
 	return e
 }
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func same[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got\n%+v\nwant\n%+v", got, want)
-	}
-}
-
-func contains(t *testing.T, text, part string) {
-	t.Helper()
-	if !strings.Contains(text, part) {
-		t.Errorf("%q is not in:\n%s", part, text)
 	}
 }

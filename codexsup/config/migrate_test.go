@@ -11,6 +11,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 var update = flag.Bool("update", false, "rewrite the migrated.json5 files in testdata")
@@ -38,21 +39,21 @@ var migrated = map[string]codexsup.Settings{
 func legacyFile(t *testing.T, name string) string {
 	t.Helper()
 	dir := t.TempDir()
-	ok(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "migration", name))))
+	expect.OK(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "migration", name))))
 	return filepath.Join(dir, "openclaw.json")
 }
 
 func plan(t *testing.T, path string) config.Edit {
 	t.Helper()
 	edit, err := config.PlanMigration(path)
-	ok(t, err)
+	expect.OK(t, err)
 	return edit
 }
 
 func apply(t *testing.T, edit config.Edit) (backup string) {
 	t.Helper()
 	backup, err := edit.Apply()
-	ok(t, err)
+	expect.OK(t, err)
 	return backup
 }
 
@@ -61,7 +62,7 @@ func TestLegacySupervisorConfigMigratesToTheCanonicalShape(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := legacyFile(t, name)
 			before := load(t, path)
-			contains(t, strings.Join(before.Warnings, "\n"), "doctor --fix")
+			expect.Contains(t, strings.Join(before.Warnings, "\n"), "doctor --fix")
 			if before.Settings.Supervision == codexsup.On {
 				t.Error("the retired plugin's entry was read before the migration")
 			}
@@ -90,16 +91,16 @@ func TestAnEditKeepsTheModeAndTheLink(t *testing.T) {
 		t.Skip("needs Unix modes and links")
 	}
 	target, link := file(t, legacy), filepath.Join(t.TempDir(), "link.json5")
-	ok(t, os.Chmod(target, 0o640))
-	ok(t, os.Symlink(target, link))
+	expect.OK(t, os.Chmod(target, 0o640))
+	expect.OK(t, os.Symlink(target, link))
 
 	backup := apply(t, plan(t, link))
 	same(t, load(t, target).Settings.Supervision, codexsup.On)
 	_, err := os.Readlink(link)
-	ok(t, err)
+	expect.OK(t, err)
 	for _, path := range []string{target, backup} {
 		info, err := os.Stat(path)
-		ok(t, err)
+		expect.OK(t, err)
 		same(t, info.Mode(), os.FileMode(0o640))
 	}
 	same(t, len(siblings(t, target)), 2)
@@ -136,14 +137,14 @@ func TestMigrationRefusesWhatNoOneFileHolds(t *testing.T) {
 		path := file(t, main)
 		write(t, beside(path, "part.json5"), part)
 		_, err := config.PlanMigration(path)
-		contains(t, mistake(t, err).Problem, "into one file")
+		expect.Contains(t, mistake(t, err).Problem, "into one file")
 	}
 }
 
 func TestTheDiffShowsTheChangeAndNoSecret(t *testing.T) {
 	diff := plan(t, file(t, "{\n  gateway: {auth: {token: 'hunter2'}},\n  plugins: {allow: [\n    \"codex-supervisor\",\n  ]},\n}\n")).Diff()
-	contains(t, diff, "   gateway: {auth: {token: \"…\"}},\n")
-	contains(t, diff, "-    \"codex-supervisor\",\n+    \"codex\",\n")
+	expect.Contains(t, diff, "   gateway: {auth: {token: \"…\"}},\n")
+	expect.Contains(t, diff, "-    \"codex-supervisor\",\n+    \"codex\",\n")
 }
 
 func TestEnablingEditsTheIncludedFileThatHoldsThePlugin(t *testing.T) {
@@ -151,17 +152,17 @@ func TestEnablingEditsTheIncludedFileThatHoldsThePlugin(t *testing.T) {
 	path := file(t, main)
 	write(t, beside(path, "codex.json5"), "{\n  // mine\n}\n")
 	edit, err := config.PlanEnable(path, "")
-	ok(t, err)
+	expect.OK(t, err)
 	apply(t, edit)
 	same(t, read(t, path), main)
-	contains(t, read(t, edit.Path()), "// mine")
+	expect.Contains(t, read(t, edit.Path()), "// mine")
 	same(t, load(t, path).Settings.Supervision, codexsup.On)
 }
 
 func TestANewFileDoesNotReplaceOneMadeSinceThePlan(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "config.json5")
 	edit, err := config.PlanEnable(path, "")
-	ok(t, err)
+	expect.OK(t, err)
 	write(t, path, off)
 	if _, err := edit.Apply(); !errors.Is(err, config.ErrChanged) {
 		t.Fatalf("got %v, want ErrChanged", err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/json5"
 )
 
@@ -20,11 +21,11 @@ func TestMigrationAgreesWithOpenClaw(t *testing.T) {
 	}
 	install := filepath.Join(prefix, "node_modules", "openclaw")
 	manifest, err := json5.Parse("", read(t, filepath.Join(install, "package.json")))
-	ok(t, err)
+	expect.OK(t, err)
 	npm := []string{"npm_config_offline=true"}
 	for _, key := range []string{"cache", "registry"} {
 		value, err := exec.CommandContext(t.Context(), "npm", "config", "get", key).Output()
-		ok(t, err)
+		expect.OK(t, err)
 		npm = append(npm, "npm_config_"+key+"="+strings.TrimSpace(string(value)))
 	}
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 // watch returns a function that waits for a report of "<on>", "<off>", or an error
@@ -65,13 +66,13 @@ func TestWatchFollowsEveryWayOfSaving(t *testing.T) {
 	await("the file is empty")
 	write(t, path, off[:len(off)/2])
 	await("the file ends")
-	ok(t, os.Remove(path))
+	expect.OK(t, os.Remove(path))
 	await("is gone")
 	write(t, path, off)
 	await("<off>")
 
 	write(t, path+".new", on)
-	ok(t, os.Rename(path+".new", path))
+	expect.OK(t, os.Rename(path+".new", path))
 	await("<on>")
 
 	write(t, path, `{$include: "sub/part.json5"}`)
@@ -90,7 +91,7 @@ func TestWatchWaitsForAFileAndItsFolder(t *testing.T) {
 	for range 2 {
 		write(t, path, off)
 		await("<off>")
-		ok(t, os.RemoveAll(top))
+		expect.OK(t, os.RemoveAll(top))
 		await("is gone")
 	}
 }
@@ -102,13 +103,13 @@ func TestWatchFollowsLinks(t *testing.T) {
 	if err := os.Symlink(filepath.Dir(first), current); err != nil {
 		t.Skip(err)
 	}
-	ok(t, os.Symlink(filepath.Join(current, "config.json5"), path))
+	expect.OK(t, os.Symlink(filepath.Join(current, "config.json5"), path))
 	await := watch(t, path)
 	await("<on>")
 	write(t, first, off)
 	await("<off>")
-	ok(t, os.Symlink(filepath.Dir(second), current+".new"))
-	ok(t, os.Rename(current+".new", current))
+	expect.OK(t, os.Symlink(filepath.Dir(second), current+".new"))
+	expect.OK(t, os.Rename(current+".new", current))
 	await("<on>")
 	write(t, second, off)
 	await("<off>")

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -16,8 +17,8 @@ func BenchmarkGateway(b *testing.B) {
 		s.home.Generate(1, 2000)
 	})
 	page, search := jsonx.Raw(`{"catalogId":"codex","limitPerHost":50}`), jsonx.Raw(`{"catalogId":"codex","search":"no such title"}`)
-	f.eventually("the catalog is indexed", func() bool {
-		host := must(collect(f.sup.List(f.ctx, codexsup.Query{Search: "no such title"})))(b)[0]
+	expect.Eventually(f.t, "the catalog is indexed", func() bool {
+		host := expect.Must(collect(f.sup.List(f.ctx, codexsup.Query{Search: "no such title"})))(b)[0]
 		return host.Error == nil && host.NextCursor == ""
 	})
 	run := func(name string, call func() error) {
@@ -34,14 +35,14 @@ func BenchmarkGateway(b *testing.B) {
 	run("Health", func() error { return r.Call(f.ctx, health.name, nil, nil) })
 	run("Page", func() error { return r.Call(f.ctx, catalogList.name, page, nil) })
 	run("Search", func() error { return r.Call(f.ctx, catalogList.name, search, nil) })
-	run("ClientPage", func() error { return errOf(collect(c.List(f.ctx, codexsup.Query{}))) })
+	run("ClientPage", func() error { return expect.ErrOf(collect(c.List(f.ctx, codexsup.Query{}))) })
 	run("DialAndPage", func() error {
 		c, err := Dial(f.ctx, DialOptions{URL: f.url, Token: f.g.Token()})
 		if err != nil {
 			return err
 		}
 		defer c.Close()
-		return errOf(collect(c.List(f.ctx, codexsup.Query{})))
+		return expect.ErrOf(collect(c.List(f.ctx, codexsup.Query{})))
 	})
 
 	const clients = 16

@@ -13,26 +13,27 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
 func (f *fixture) write(socket *websocket.Conn, frame []byte) {
 	f.t.Helper()
-	f.ok(socket.Write(f.ctx, websocket.MessageText, frame))
+	expect.OK(f.t, socket.Write(f.ctx, websocket.MessageText, frame))
 }
 
 func (f *fixture) connectFrame(change func(*wire.Connect)) []byte {
 	connect := wire.Connect{MinProtocol: 3, MaxProtocol: 4, Scopes: scopeNames(allScopes), Auth: wire.Auth{Password: f.g.Token()}}
 	change(&connect)
-	return must(wire.Request("1", wire.MethodConnect, connect))(f.t)
+	return expect.Must(wire.Request("1", wire.MethodConnect, connect))(f.t)
 }
 
 // deaf is an operator who reads nothing after the hello.
 func (f *fixture) deaf() *websocket.Conn {
 	socket, _ := f.stranger()
 	f.write(socket, f.connectFrame(func(*wire.Connect) {}))
-	same(f.t, "the hello's error", must(wire.Read(f.ctx, socket))(f.t).Error, nil)
+	expect.Same(f.t, "the hello's error", expect.Must(wire.Read(f.ctx, socket))(f.t).Error, nil)
 	return socket
 }
 
@@ -50,17 +51,17 @@ func TestBadHandshakes(t *testing.T) {
 		message string
 		status  websocket.StatusCode
 	}{
-		{must(wire.Request("1", "health", nil))(t), "must be a well-formed connect", websocket.StatusPolicyViolation},
+		{expect.Must(wire.Request("1", "health", nil))(t), "must be a well-formed connect", websocket.StatusPolicyViolation},
 		{f.connectFrame(func(c *wire.Connect) { c.MaxProtocol = 3 }), "protocol mismatch", websocket.StatusProtocolError},
 		{f.connectFrame(func(c *wire.Connect) { c.Role = "king" }), "unauthorized role: king", websocket.StatusPolicyViolation},
 		{f.connectFrame(func(c *wire.Connect) { wire.NewIdentity().Sign(c, earlier) }), "another connection's challenge", websocket.StatusPolicyViolation},
 	} {
 		socket, _ := f.stranger()
 		f.write(socket, c.frame)
-		if refusal := must(wire.Read(f.ctx, socket))(t).Error; refusal == nil || !strings.Contains(refusal.Message, c.message) {
+		if refusal := expect.Must(wire.Read(f.ctx, socket))(t).Error; refusal == nil || !strings.Contains(refusal.Message, c.message) {
 			t.Errorf("got %v, want %q", refusal, c.message)
 		}
-		same(t, "the close code", f.hungUp(socket), c.status)
+		expect.Same(t, "the close code", f.hungUp(socket), c.status)
 	}
 	for _, frame := range [][]byte{[]byte("{"), f.connectFrame(func(c *wire.Connect) { c.Client.DisplayName = strings.Repeat("x", wire.MaxHandshakeFrame) })} {
 		socket, _ := f.stranger()
@@ -74,15 +75,15 @@ func TestBadHandshakes(t *testing.T) {
 func TestSilentStrangersAreLetGo(t *testing.T) {
 	f := newFixture(t, func(s *setup) { s.timing.handshake, s.timing.write = 10*time.Millisecond, 10*time.Millisecond })
 	socket, _, err := websocket.Dial(f.ctx, f.url, nil) //nolint:bodyclose // the library closes it
-	f.ok(err)
+	expect.OK(t, err)
 	f.hungUp(socket)
 
 	for _, token := range []string{"wrong", f.g.Token()} {
-		conn := must(net.Dial("tcp", f.web.Listener.Addr().String()))(t)
+		conn := expect.Must(net.Dial("tcp", f.web.Listener.Addr().String()))(t)
 		defer conn.Close()
 		fmt.Fprintf(conn, "POST /under/here/ HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Length: 9\r\n\r\n{", token)
-		f.ok(conn.SetDeadline(time.Now().Add(time.Minute)))
-		must(io.ReadAll(bufio.NewReader(conn)))(t)
+		expect.OK(t, conn.SetDeadline(time.Now().Add(time.Minute)))
+		expect.Must(io.ReadAll(bufio.NewReader(conn)))(t)
 	}
 }
 
@@ -93,7 +94,7 @@ func TestIdleStrangersCannotKeepOthersOut(t *testing.T) {
 		f.stranger()
 	}
 	f.hungUp(oldest)
-	must(f.client(f.g.Token()).Chats(f.ctx))(t)
+	expect.Must(f.client(f.g.Token()).Chats(f.ctx))(t)
 }
 
 func TestOversizedFrameEndsOnlyItsConnection(t *testing.T) {
@@ -115,20 +116,20 @@ func TestPeerThatStopsReadingIsCut(t *testing.T) {
 		f.g.announce(eventChat, megabyte, func(*operator) bool { return true })
 		f.g.mu.Unlock()
 	}
-	f.eventually("the peer is cut", func() bool { return f.operatorCount() == 0 })
+	expect.Eventually(t, "the peer is cut", func() bool { return f.operatorCount() == 0 })
 }
 
 func TestPeerThatIgnoresPingsIsCut(t *testing.T) {
 	f := newFixture(t, func(s *setup) { s.timing.tick, s.timing.pong = 5*time.Millisecond, 5*time.Millisecond })
 	f.deaf()
-	f.eventually("the peer is cut", func() bool { return f.operatorCount() == 0 })
+	expect.Eventually(t, "the peer is cut", func() bool { return f.operatorCount() == 0 })
 }
 
 func TestTicksKeepComing(t *testing.T) {
 	f := newFixture(t, func(s *setup) { s.timing.tick, s.timing.pong = 5*time.Millisecond, time.Hour })
 	socket := f.deaf()
 	for range 3 {
-		same(t, "the event", must(wire.Read(f.ctx, socket))(t).Name, wire.EventTick)
+		expect.Same(t, "the event", expect.Must(wire.Read(f.ctx, socket))(t).Name, wire.EventTick)
 	}
 }
 
@@ -148,14 +149,14 @@ func TestPendingRequestsAreBoundedAndCanBeCancelled(t *testing.T) {
 		}()
 	}
 	var err error
-	f.eventually("the connection is full", func() bool {
+	expect.Eventually(t, "the connection is full", func() bool {
 		_, err = r.try("health", "{}")
 		return err != nil
 	})
-	same(t, "that it can be retried", f.refusal(err).Retryable, true)
+	expect.Same(t, "that it can be retried", f.refusal(err).Retryable, true)
 	f.operator(codexsup.ScopeRead).do("health", "{}")
 	cancel()
-	f.eventually("there is room again", func() bool { return errOf(r.try("health", "{}")) == nil })
+	expect.Eventually(t, "there is room again", func() bool { return expect.ErrOf(r.try("health", "{}")) == nil })
 }
 
 func TestCloseEndsEverything(t *testing.T) {
@@ -164,22 +165,22 @@ func TestCloseEndsEverything(t *testing.T) {
 	stranger, _ := f.stranger()
 	_, outcome := node.invoke(f.ctx, codexsup.Invocation{})
 	notices := f.g.Notices(f.ctx)
-	f.ok(f.g.Close())
+	expect.OK(t, f.g.Close())
 	f.uncertain(receive(f, outcome).err)
 	receive(f, node.Done())
 	f.hungUp(stranger)
 	for range notices {
 	}
-	f.ok(f.ctx.Err())
-	f.refused(errOf(c.Chats(f.ctx)), codexsup.ErrUnavailable)
+	expect.OK(t, f.ctx.Err())
+	expect.Refused(t, expect.ErrOf(c.Chats(f.ctx)), codexsup.ErrUnavailable)
 }
 
 func TestOnlyAMessageMayBeLarge(t *testing.T) {
 	f := newFixture(t)
 	c, long := f.client(f.g.Token()), strings.Repeat("é", codexsup.MaxInput)
-	f.refused(errOf(collect(c.List(f.ctx, codexsup.Query{HostIDs: make([]string, maxParams)}))), codexsup.ErrTooLarge)
-	f.refused(errOf(c.Send(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
-	f.refused(errOf(c.Ask(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
-	f.refused(errOf(c.RunTool(f.ctx, codexsup.ToolRequest{Name: codexsup.ToolSessionSend, Arguments: jsonx.AppendText(nil, long)})), codexsup.ErrSupervisionDisabled)
-	f.refused(errOf(chatSend.ask(f.ctx, c, chatSendParams{chatRef: chatRef{"none"}, Message: long})), codexsup.ErrNotFound)
+	expect.Refused(t, expect.ErrOf(collect(c.List(f.ctx, codexsup.Query{HostIDs: make([]string, maxParams)}))), codexsup.ErrTooLarge)
+	expect.Refused(t, expect.ErrOf(c.Send(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
+	expect.Refused(t, expect.ErrOf(c.Ask(f.ctx, "none", codexsup.Input{Text: long})), codexsup.ErrNotFound)
+	expect.Refused(t, expect.ErrOf(c.RunTool(f.ctx, codexsup.ToolRequest{Name: codexsup.ToolSessionSend, Arguments: jsonx.AppendText(nil, long)})), codexsup.ErrSupervisionDisabled)
+	expect.Refused(t, expect.ErrOf(chatSend.ask(f.ctx, c, chatSendParams{chatRef: chatRef{"none"}, Message: long})), codexsup.ErrNotFound)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -39,7 +40,7 @@ func collect[T any](items iter.Seq2[T, error]) (all []T, err error) {
 
 func sameJSON(t testing.TB, what string, got, want any) {
 	t.Helper()
-	same(t, what, string(must(jsonx.Marshal(got))(t)), string(must(jsonx.Marshal(want))(t)))
+	expect.Same(t, what, string(expect.Must(jsonx.Marshal(got))(t)), string(expect.Must(jsonx.Marshal(want))(t)))
 }
 
 func eventTypes(events []codexsup.Event) (types []codexsup.EventType) {
@@ -56,21 +57,21 @@ func TestContractCatalog(t *testing.T) {
 		old := f.home.Add(codextest.Thread{Name: "Billing <b>\u2028\"x\"", Turns: []codextest.Turn{{User: "one", Assistant: "1"}, {User: "two", ToolOutput: "out", Assistant: "2"}}})
 		recent := f.home.Add(codextest.Thread{})
 
-		first := must(collect(s.List(f.ctx, codexsup.Query{Limit: 1})))(t)
-		same(t, "the first row", first[0].Sessions[0].ThreadID, recent.ID)
-		second := must(collect(s.List(f.ctx, codexsup.Query{Cursors: map[string]string{codexsup.LocalHost: first[0].NextCursor}})))(t)
-		same(t, "the second row's title", second[0].Sessions[0].Name, old.Name)
+		first := expect.Must(collect(s.List(f.ctx, codexsup.Query{Limit: 1})))(t)
+		expect.Same(t, "the first row", first[0].Sessions[0].ThreadID, recent.ID)
+		second := expect.Must(collect(s.List(f.ctx, codexsup.Query{Cursors: map[string]string{codexsup.LocalHost: first[0].NextCursor}})))(t)
+		expect.Same(t, "the second row's title", second[0].Sessions[0].Name, old.Name)
 		search := codexsup.Query{Search: "billing"}
-		same(t, "a search", must(collect(s.List(f.ctx, search)))(t), must(collect(f.sup.List(f.ctx, search)))(t))
-		same(t, "an unknown host's list", len(must(collect(s.List(f.ctx, codexsup.Query{HostIDs: []string{"node:none"}})))(t)), 0)
-		f.refused(errOf(collect(s.List(f.ctx, codexsup.Query{Limit: 101}))), codexsup.ErrInvalidArgument)
+		expect.Same(t, "a search", expect.Must(collect(s.List(f.ctx, search)))(t), expect.Must(collect(f.sup.List(f.ctx, search)))(t))
+		expect.Same(t, "an unknown host's list", len(expect.Must(collect(s.List(f.ctx, codexsup.Query{HostIDs: []string{"node:none"}})))(t)), 0)
+		expect.Refused(t, expect.ErrOf(collect(s.List(f.ctx, codexsup.Query{Limit: 101}))), codexsup.ErrInvalidArgument)
 
 		ref := codexsup.Ref{ThreadID: codexsup.ShortID(old.ID)}
-		page := must(s.Transcript(f.ctx, ref, codexsup.Page{}))(t)
-		same(t, "the number of turns", len(page.Turns), 2)
-		sameJSON(t, "the transcript", page, must(f.sup.Transcript(f.ctx, ref, codexsup.Page{}))(t))
-		f.refused(errOf(s.Transcript(f.ctx, codexsup.Ref{ThreadID: "nonsense"}, codexsup.Page{})), codexsup.ErrInvalidArgument)
-		if len(must(s.Diagnose(f.ctx, codexsup.Ref{}))(t).Findings) == 0 {
+		page := expect.Must(s.Transcript(f.ctx, ref, codexsup.Page{}))(t)
+		expect.Same(t, "the number of turns", len(page.Turns), 2)
+		sameJSON(t, "the transcript", page, expect.Must(f.sup.Transcript(f.ctx, ref, codexsup.Page{}))(t))
+		expect.Refused(t, expect.ErrOf(s.Transcript(f.ctx, codexsup.Ref{ThreadID: "nonsense"}, codexsup.Page{})), codexsup.ErrInvalidArgument)
+		if len(expect.Must(s.Diagnose(f.ctx, codexsup.Ref{}))(t).Findings) == 0 {
 			t.Error("a diagnosis found nothing")
 		}
 
@@ -78,28 +79,28 @@ func TestContractCatalog(t *testing.T) {
 		defer stop()
 		change := func() codexsup.Change {
 			change, err, _ := changes()
-			f.ok(err)
+			expect.OK(t, err)
 			return change
 		}
-		same(t, "the first change", change().Type, codexsup.ChangeReady)
-		f.refused(errOf(s.Archive(f.ctx, ref, codexsup.ArchiveOptions{})), codexsup.ErrConfirmationRequired)
-		same(t, "a dry run", must(s.Archive(f.ctx, ref, codexsup.ArchiveOptions{DryRun: true}))(t).ThreadID, old.ID)
-		same(t, "an archive", must(s.Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true}))(t).ThreadID, old.ID)
+		expect.Same(t, "the first change", change().Type, codexsup.ChangeReady)
+		expect.Refused(t, expect.ErrOf(s.Archive(f.ctx, ref, codexsup.ArchiveOptions{})), codexsup.ErrConfirmationRequired)
+		expect.Same(t, "a dry run", expect.Must(s.Archive(f.ctx, ref, codexsup.ArchiveOptions{DryRun: true}))(t).ThreadID, old.ID)
+		expect.Same(t, "an archive", expect.Must(s.Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true}))(t).ThreadID, old.ID)
 		removed := change()
 		for removed.Type != codexsup.ChangeRemoved {
 			removed = change()
 		}
-		same(t, "the thread that went", removed.ThreadID, old.ID)
-		f.refused(errOf(collect(s.Watch(f.ctx, codexsup.Query{Agent: "nobody"}))), codexsup.AsError(errOf(collect(f.sup.Watch(f.ctx, codexsup.Query{Agent: "nobody"})))))
+		expect.Same(t, "the thread that went", removed.ThreadID, old.ID)
+		expect.Refused(t, expect.ErrOf(collect(s.Watch(f.ctx, codexsup.Query{Agent: "nobody"}))), codexsup.AsError(expect.ErrOf(collect(f.sup.Watch(f.ctx, codexsup.Query{Agent: "nobody"})))))
 	})
 }
 
 func TestContractThreadOfAnotherProcess(t *testing.T) {
 	both(t, func(t *testing.T, f *fixture, s codexsup.Service) {
 		other := f.home.Dial(t)
-		ref := codexsup.Ref{ThreadID: must(codextest.NewThread(f.ctx, other, "first"))(t)}
+		ref := codexsup.Ref{ThreadID: expect.Must(codextest.NewThread(f.ctx, other, "first"))(t)}
 		confirmed := codexsup.ArchiveOptions{ConfirmNoOtherRunner: true}
-		got, want := f.refused(errOf(s.Archive(f.ctx, ref, confirmed)), codexsup.ErrHeldElsewhere), codexsup.AsError(errOf(f.sup.Archive(f.ctx, ref, confirmed)))
+		got, want := expect.Refused(t, expect.ErrOf(s.Archive(f.ctx, ref, confirmed)), codexsup.ErrHeldElsewhere), codexsup.AsError(expect.ErrOf(f.sup.Archive(f.ctx, ref, confirmed)))
 		sameJSON(t, "the refusal", got, want)
 
 		// Whenever the follower starts, some turn comes after that.
@@ -113,7 +114,7 @@ func TestContractThreadOfAnotherProcess(t *testing.T) {
 		}()
 		defer func() { stop(); <-stopped }()
 		for event, err := range s.Follow(f.ctx, ref) {
-			f.ok(err)
+			expect.OK(t, err)
 			if event.Entry != nil && event.Entry.Text == codextest.Echo("again") {
 				return
 			}
@@ -125,49 +126,49 @@ func TestContractThreadOfAnotherProcess(t *testing.T) {
 func TestContractBranch(t *testing.T) {
 	both(t, func(t *testing.T, f *fixture, s codexsup.Service) {
 		ref := codexsup.Ref{ThreadID: f.home.Add(codextest.Thread{Name: "source"}).ID}
-		chat := must(s.Continue(f.ctx, ref))(t)
-		same(t, "the Chat", chat, must(f.sup.Continue(f.ctx, ref))(t))
-		f.ok(s.Abandon(f.ctx, chat.Key))
-		same(t, "the Chats", must(s.Chats(f.ctx))(t), []codexsup.Chat{})
-		key := must(s.Continue(f.ctx, ref))(t).Key
+		chat := expect.Must(s.Continue(f.ctx, ref))(t)
+		expect.Same(t, "the Chat", chat, expect.Must(f.sup.Continue(f.ctx, ref))(t))
+		expect.OK(t, s.Abandon(f.ctx, chat.Key))
+		expect.Same(t, "the Chats", expect.Must(s.Chats(f.ctx))(t), []codexsup.Chat{})
+		key := expect.Must(s.Continue(f.ctx, ref))(t).Key
 
 		f.home.Model.Enqueue(codextest.Stream("a", "b", "c"))
 		in := codexsup.Input{Text: "go", IdempotencyKey: "k1"}
-		turn := must(s.Send(f.ctx, key, in))(t)
-		same(t, "the turn's id", turn.ID(), "k1")
-		must(must(f.sup.Attach(f.ctx, key, "k1"))(t).Wait(f.ctx))(t)
-		events := must(collect(turn.Events(f.ctx)))(t)
-		same(t, "the events, read after the end", eventTypes(events), []codexsup.EventType{"started", "delta", "delta", "delta", "done"})
-		same(t, "the events, read again", must(collect(turn.Events(f.ctx)))(t), events)
-		same(t, "a repeated Send", must(must(s.Send(f.ctx, key, in))(t).Wait(f.ctx))(t), codexsup.Result{Status: codexsup.Completed, Text: "abc"})
-		same(t, "the model's requests", f.home.Model.Count(), 1)
-		f.ok(turn.Interrupt(f.ctx))
+		turn := expect.Must(s.Send(f.ctx, key, in))(t)
+		expect.Same(t, "the turn's id", turn.ID(), "k1")
+		expect.Must(expect.Must(f.sup.Attach(f.ctx, key, "k1"))(t).Wait(f.ctx))(t)
+		events := expect.Must(collect(turn.Events(f.ctx)))(t)
+		expect.Same(t, "the events, read after the end", eventTypes(events), []codexsup.EventType{"started", "delta", "delta", "delta", "done"})
+		expect.Same(t, "the events, read again", expect.Must(collect(turn.Events(f.ctx)))(t), events)
+		expect.Same(t, "a repeated Send", expect.Must(expect.Must(s.Send(f.ctx, key, in))(t).Wait(f.ctx))(t), codexsup.Result{Status: codexsup.Completed, Text: "abc"})
+		expect.Same(t, "the model's requests", f.home.Model.Count(), 1)
+		expect.OK(t, turn.Interrupt(f.ctx))
 
-		same(t, "a side question", must(must(s.Ask(f.ctx, key, codexsup.Input{Text: "why"}))(t).Wait(f.ctx))(t).Status, codexsup.Completed)
+		expect.Same(t, "a side question", expect.Must(expect.Must(s.Ask(f.ctx, key, codexsup.Input{Text: "why"}))(t).Wait(f.ctx))(t).Status, codexsup.Completed)
 		f.home.Model.Enqueue(codextest.Fail("broken"))
-		failed, err := must(s.Send(f.ctx, key, codexsup.Input{Text: "fail"}))(t).Wait(f.ctx)
-		f.refused(err, codexsup.ErrTurnFailed)
-		same(t, "a failed turn", failed.Status, codexsup.Failed)
-		f.refused(errOf(s.Send(f.ctx, key, codexsup.Input{Text: " "})), codexsup.ErrInvalidArgument)
-		f.refused(errOf(s.Send(f.ctx, key, codexsup.Input{Text: strings.Repeat("x", 26<<20)})), codexsup.ErrTooLarge)
-		f.refused(errOf(s.Attach(f.ctx, key, "")), codexsup.ErrNotFound)
+		failed, err := expect.Must(s.Send(f.ctx, key, codexsup.Input{Text: "fail"}))(t).Wait(f.ctx)
+		expect.Refused(t, err, codexsup.ErrTurnFailed)
+		expect.Same(t, "a failed turn", failed.Status, codexsup.Failed)
+		expect.Refused(t, expect.ErrOf(s.Send(f.ctx, key, codexsup.Input{Text: " "})), codexsup.ErrInvalidArgument)
+		expect.Refused(t, expect.ErrOf(s.Send(f.ctx, key, codexsup.Input{Text: strings.Repeat("x", 26<<20)})), codexsup.ErrTooLarge)
+		expect.Refused(t, expect.ErrOf(s.Attach(f.ctx, key, "")), codexsup.ErrNotFound)
 
-		history := must(s.History(f.ctx, key, ""))(t)
-		same(t, "the history", history, must(f.sup.History(f.ctx, key, ""))(t))
+		history := expect.Must(s.History(f.ctx, key, ""))(t)
+		expect.Same(t, "the history", history, expect.Must(f.sup.History(f.ctx, key, ""))(t))
 		last := history.Messages[len(history.Messages)-1]
-		same(t, "the messages after the last", must(s.History(f.ctx, key, last.ID))(t).Messages, []codexsup.Message{})
-		same(t, "a fork's parent", must(s.Fork(f.ctx, key, last.ID))(t).ParentKey, key)
-		same(t, "the released thread", must(s.Release(f.ctx, key))(t).ThreadID, history.ThreadID)
+		expect.Same(t, "the messages after the last", expect.Must(s.History(f.ctx, key, last.ID))(t).Messages, []codexsup.Message{})
+		expect.Same(t, "a fork's parent", expect.Must(s.Fork(f.ctx, key, last.ID))(t).ParentKey, key)
+		expect.Same(t, "the released thread", expect.Must(s.Release(f.ctx, key))(t).ThreadID, history.ThreadID)
 
-		same(t, "a new title", must(s.Patch(f.ctx, key, codexsup.ChatPatch{Title: new("")}))(t).Title, "")
-		f.refused(errOf(s.Patch(f.ctx, key, codexsup.ChatPatch{Model: new("")})), codexsup.ErrChatLocked)
-		f.refused(s.Reset(f.ctx, key), codexsup.ErrChatLocked)
-		f.refused(s.Delete(f.ctx, key), codexsup.ErrChatLocked)
-		plain := must(s.NewChat(f.ctx, codexsup.ChatOptions{Name: "plain", Model: "m"}))(t)
-		same(t, "an ordinary Chat", []string{plain.Key, plain.Model}, []string{"agent:main:plain", "m"})
-		f.ok(s.Reset(f.ctx, plain.Key))
-		f.ok(s.Delete(f.ctx, plain.Key))
-		f.refused(errOf(s.History(f.ctx, plain.Key, "")), codexsup.ErrNotFound)
+		expect.Same(t, "a new title", expect.Must(s.Patch(f.ctx, key, codexsup.ChatPatch{Title: new("")}))(t).Title, "")
+		expect.Refused(t, expect.ErrOf(s.Patch(f.ctx, key, codexsup.ChatPatch{Model: new("")})), codexsup.ErrChatLocked)
+		expect.Refused(t, s.Reset(f.ctx, key), codexsup.ErrChatLocked)
+		expect.Refused(t, s.Delete(f.ctx, key), codexsup.ErrChatLocked)
+		plain := expect.Must(s.NewChat(f.ctx, codexsup.ChatOptions{Name: "plain", Model: "m"}))(t)
+		expect.Same(t, "an ordinary Chat", []string{plain.Key, plain.Model}, []string{"agent:main:plain", "m"})
+		expect.OK(t, s.Reset(f.ctx, plain.Key))
+		expect.OK(t, s.Delete(f.ctx, plain.Key))
+		expect.Refused(t, expect.ErrOf(s.History(f.ctx, plain.Key, "")), codexsup.ErrNotFound)
 	})
 }
 
@@ -178,16 +179,16 @@ func TestContractRunningTurn(t *testing.T) {
 		held := codextest.Hold(codextest.Say("never"))
 		defer held.Release()
 		f.home.Model.Enqueue(codextest.Command("echo approved"), held.Reply)
-		turn := must(s.Send(f.ctx, key, codexsup.Input{Text: "run it", Interactive: true}))(t)
+		turn := expect.Must(s.Send(f.ctx, key, codexsup.Input{Text: "run it", Interactive: true}))(t)
 		var asked codexsup.Request
 		for event, err := range turn.Events(f.ctx) {
-			if f.ok(err); event.Request != nil {
+			if expect.OK(t, err); event.Request != nil {
 				asked = *event.Request
 				break
 			}
 		}
-		same(t, "the waiting requests", must(turn.Requests(f.ctx))(t), []codexsup.Request{asked})
-		f.refused(errOf(s.Send(f.ctx, key, codexsup.Input{Text: "too soon"})), codexsup.ErrChatBusy)
+		expect.Same(t, "the waiting requests", expect.Must(turn.Requests(f.ctx))(t), []codexsup.Request{asked})
+		expect.Refused(t, expect.ErrOf(s.Send(f.ctx, key, codexsup.Input{Text: "too soon"})), codexsup.ErrChatBusy)
 
 		impatient, leave := context.WithCancel(f.ctx)
 		leave()
@@ -195,11 +196,11 @@ func TestContractRunningTurn(t *testing.T) {
 			t.Fatalf("a cancelled wait gave %v", err)
 		}
 
-		attached := must(s.Attach(f.ctx, key, ""))(t)
-		same(t, "the running turn", attached.ID(), turn.ID())
-		f.refused(attached.Answer(f.ctx, asked.ID, codexsup.Answer{Decision: "maybe"}), codexsup.ErrInvalidArgument)
-		f.ok(attached.Answer(f.ctx, asked.ID, codexsup.Answer{Decision: codexsup.Accept}))
-		f.refused(turn.Answer(f.ctx, asked.ID, codexsup.Answer{Decision: codexsup.Decline}), codexsup.ErrNotFound)
+		attached := expect.Must(s.Attach(f.ctx, key, ""))(t)
+		expect.Same(t, "the running turn", attached.ID(), turn.ID())
+		expect.Refused(t, attached.Answer(f.ctx, asked.ID, codexsup.Answer{Decision: "maybe"}), codexsup.ErrInvalidArgument)
+		expect.OK(t, attached.Answer(f.ctx, asked.ID, codexsup.Answer{Decision: codexsup.Accept}))
+		expect.Refused(t, turn.Answer(f.ctx, asked.ID, codexsup.Answer{Decision: codexsup.Decline}), codexsup.ErrNotFound)
 		receive(f, held.Started)
 		if !slices.ContainsFunc(f.home.Model.Last().ToolOutputs, func(out string) bool { return strings.Contains(out, "approved") }) {
 			t.Fatal("the approved command did not run")
@@ -212,12 +213,12 @@ func TestContractRunningTurn(t *testing.T) {
 				others <- events
 			}()
 		}
-		f.ok(turn.Interrupt(f.ctx))
-		events := must(collect(attached.Events(f.ctx)))(t)
-		same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "request", "resolved", "done"})
-		same(t, "the end", events[len(events)-1].Status, codexsup.Interrupted)
+		expect.OK(t, turn.Interrupt(f.ctx))
+		events := expect.Must(collect(attached.Events(f.ctx)))(t)
+		expect.Same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "request", "resolved", "done"})
+		expect.Same(t, "the end", events[len(events)-1].Status, codexsup.Interrupted)
 		for range cap(others) {
-			same(t, "another reader's events", receive(f, others), events)
+			expect.Same(t, "another reader's events", receive(f, others), events)
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -43,7 +44,7 @@ func TestHandWrittenRepliesMatchTheirTags(t *testing.T) {
 	for range 200 {
 		for _, reply := range []jsonx.Appender{new(catalogListResult), new(listResult), new(catalogHostEvent), new(hostEvent)} {
 			scramble(r, reflect.ValueOf(reply).Elem())
-			same(t, "the reply", string(reply.AppendJSON(nil)), string(must(jsonx.Marshal(reply))(t)))
+			expect.Same(t, "the reply", string(reply.AppendJSON(nil)), string(expect.Must(jsonx.Marshal(reply))(t)))
 		}
 	}
 }

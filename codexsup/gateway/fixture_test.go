@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"testing"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -63,9 +63,9 @@ func newFixture(t testing.TB, changes ...func(*setup)) *fixture {
 			o.Connect = proxy.Connect
 		}
 	}
-	f.g = must(open(s.Options, s.timing))(t)
+	f.g = expect.Must(open(s.Options, s.timing))(t)
 	s.sup.StateDir, s.sup.Fleet = s.StateDir, f.g
-	f.sup = must(codexsup.Open(ctx, s.sup))(t)
+	f.sup = expect.Must(codexsup.Open(ctx, s.sup))(t)
 	mux := http.NewServeMux()
 	mux.Handle("/under/here/", f.g.Handler(f.sup))
 	f.web = httptest.NewUnstartedServer(mux)
@@ -77,38 +77,11 @@ func newFixture(t testing.TB, changes ...func(*setup)) *fixture {
 	}
 	f.url = f.web.URL + "/under/here/"
 	t.Cleanup(func() {
-		f.ok(f.g.Close())
+		expect.OK(t, f.g.Close())
 		f.web.Close()
-		f.ok(f.sup.Close())
+		expect.OK(t, f.sup.Close())
 	})
 	return f
-}
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
-func errOf[T any](_ T, err error) error { return err }
-
-func (f *fixture) ok(err error) {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
-}
-
-func (f *fixture) refused(err error, want *codexsup.Error) codexsup.Error {
-	f.t.Helper()
-	if !errors.Is(err, want) {
-		f.t.Fatalf("got %v, want %s", err, want.Code)
-	}
-	return *codexsup.AsError(err)
 }
 
 // refusal is the frame's own error.
@@ -119,24 +92,6 @@ func (f *fixture) refusal(err error) wire.Error {
 		f.t.Fatalf("got %v, want a refusal", err)
 	}
 	return *refusal
-}
-
-func same[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s is %+v, want %+v", what, got, want)
-	}
-}
-
-func (f *fixture) eventually(what string, done func() bool) {
-	f.t.Helper()
-	for !done() {
-		select {
-		case <-f.ctx.Done():
-			f.t.Fatalf("gave up waiting until %s", what)
-		case <-time.After(2 * time.Millisecond):
-		}
-	}
 }
 
 func receive[T any](f *fixture, from <-chan T) T {
@@ -152,7 +107,7 @@ func receive[T any](f *fixture, from <-chan T) T {
 
 func (f *fixture) client(token string, scopes ...codexsup.Scope) *Client {
 	f.t.Helper()
-	c := must(Dial(f.ctx, DialOptions{URL: f.url, Token: token, Scopes: scopes}))(f.t)
+	c := expect.Must(Dial(f.ctx, DialOptions{URL: f.url, Token: token, Scopes: scopes}))(f.t)
 	f.t.Cleanup(func() { c.Close() })
 	return c
 }
@@ -183,7 +138,7 @@ func (f *fixture) dialRaw(opts wire.DialOptions) (*rawConn, error) {
 
 func (f *fixture) operator(scopes ...codexsup.Scope) *rawConn {
 	f.t.Helper()
-	return must(f.dialRaw(wire.DialOptions{Token: f.g.Token(), Scopes: scopeNames(scopes)}))(f.t)
+	return expect.Must(f.dialRaw(wire.DialOptions{Token: f.g.Token(), Scopes: scopeNames(scopes)}))(f.t)
 }
 
 func (r *rawConn) try(method, params string) (string, error) {
@@ -194,7 +149,7 @@ func (r *rawConn) try(method, params string) (string, error) {
 
 func (r *rawConn) do(method, params string) string {
 	r.f.t.Helper()
-	return must(r.try(method, params))(r.f.t)
+	return expect.Must(r.try(method, params))(r.f.t)
 }
 
 // next skips to the next event of that name.
@@ -218,31 +173,31 @@ func decode[T any](t testing.TB, text string) (value T) {
 var readCommands = []string{nodecmd.TurnsList, nodecmd.ThreadsList}
 
 func (f *fixture) nodeOptions(name string, commands ...string) wire.DialOptions {
-	return wire.DialOptions{Role: wire.RoleNode, DisplayName: name, Commands: commands, Identity: wire.NewIdentity(), Token: must(f.g.NodeToken(f.ctx))(f.t)}
+	return wire.DialOptions{Role: wire.RoleNode, DisplayName: name, Commands: commands, Identity: wire.NewIdentity(), Token: expect.Must(f.g.NodeToken(f.ctx))(f.t)}
 }
 
 // pair takes a node through approval, and connects it.
 func (f *fixture) pair(opts wire.DialOptions) *rawConn {
 	f.t.Helper()
-	same(f.t, "the first refusal", f.refusal(errOf(f.dialRaw(opts))).Details.Code, wire.PairingRequired)
-	must(f.g.ApproveNode(f.ctx, opts.Identity.ID()))(f.t)
-	return must(f.dialRaw(opts))(f.t)
+	expect.Same(f.t, "the first refusal", f.refusal(expect.ErrOf(f.dialRaw(opts))).Details.Code, wire.PairingRequired)
+	expect.Must(f.g.ApproveNode(f.ctx, opts.Identity.ID()))(f.t)
+	return expect.Must(f.dialRaw(opts))(f.t)
 }
 
 func (f *fixture) node(name string) *rawConn { return f.pair(f.nodeOptions(name, readCommands...)) }
 
 func (f *fixture) status(id string) NodeStatus {
 	f.t.Helper()
-	return must(f.g.findNode(f.ctx, id))(f.t)
+	return expect.Must(f.g.findNode(f.ctx, id))(f.t)
 }
 
 // stranger is a socket that has read the challenge and said nothing.
 func (f *fixture) stranger() (*websocket.Conn, wire.Challenge) {
 	f.t.Helper()
 	socket, _, err := websocket.Dial(f.ctx, f.url, nil) //nolint:bodyclose // the library closes it
-	f.ok(err)
+	expect.OK(f.t, err)
 	f.t.Cleanup(func() { _ = socket.CloseNow() })
-	return socket, decode[wire.Challenge](f.t, string(must(wire.Read(f.ctx, socket))(f.t).Body))
+	return socket, decode[wire.Challenge](f.t, string(expect.Must(wire.Read(f.ctx, socket))(f.t).Body))
 }
 
 // hungUp waits until the Gateway ends the socket.
@@ -250,7 +205,7 @@ func (f *fixture) hungUp(socket *websocket.Conn) websocket.StatusCode {
 	f.t.Helper()
 	for {
 		if _, _, err := socket.Read(f.ctx); err != nil {
-			f.ok(f.ctx.Err())
+			expect.OK(f.t, f.ctx.Err())
 			return websocket.CloseStatus(err)
 		}
 	}
@@ -258,12 +213,12 @@ func (f *fixture) hungUp(socket *websocket.Conn) websocket.StatusCode {
 
 func (f *fixture) post(token, body string) (int, string) {
 	f.t.Helper()
-	request := must(http.NewRequestWithContext(f.ctx, http.MethodPost, f.url, bytes.NewReader([]byte(body))))(f.t)
+	request := expect.Must(http.NewRequestWithContext(f.ctx, http.MethodPost, f.url, bytes.NewReader([]byte(body))))(f.t)
 	request.Header.Set("Authorization", "Bearer "+token)
 	response, err := f.web.Client().Do(request)
-	f.ok(err)
+	expect.OK(f.t, err)
 	defer response.Body.Close()
-	return response.StatusCode, string(must(io.ReadAll(response.Body))(f.t))
+	return response.StatusCode, string(expect.Must(io.ReadAll(response.Body))(f.t))
 }
 
 type rpcReply struct {
@@ -280,5 +235,5 @@ func (f *fixture) rpc(token, method, params string) rpcReply {
 // chat is the key of a branch of a new thread.
 func (f *fixture) chat() string {
 	f.t.Helper()
-	return must(f.sup.Continue(f.ctx, codexsup.Ref{ThreadID: f.home.Add(codextest.Thread{}).ID}))(f.t).Key
+	return expect.Must(f.sup.Continue(f.ctx, codexsup.Ref{ThreadID: f.home.Add(codextest.Thread{}).ID}))(f.t).Key
 }

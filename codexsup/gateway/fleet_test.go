@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -52,20 +53,20 @@ func TestInvokeCarriesProgressInputAndResult(t *testing.T) {
 	close(input)
 	var chunks []string
 	request, ended := node.invoke(f.ctx, codexsup.Invocation{Params: jsonx.Raw(`{"limit":1}`), Input: input, Progress: func(chunk string) { chunks = append(chunks, chunk) }})
-	same(t, "the params", request.ParamsJSON, `{"limit":1}`)
+	expect.Same(t, "the params", request.ParamsJSON, `{"limit":1}`)
 	for seq, want := range []string{`"x"`, `"y"`} {
-		same(t, "the input", next[wire.InvokeInput](node, wire.EventInvokeInput), wire.InvokeInput{ID: request.ID, NodeID: node.id, Seq: seq, PayloadJSON: want})
+		expect.Same(t, "the input", next[wire.InvokeInput](node, wire.EventInvokeInput), wire.InvokeInput{ID: request.ID, NodeID: node.id, Seq: seq, PayloadJSON: want})
 	}
 	for i, seq := range []int{0, 1, 1, 2} {
-		f.ok(node.Notify(f.ctx, wire.MethodInvokeProgress, wire.InvokeProgress{InvokeID: request.ID, NodeID: node.id, Seq: seq, Chunk: "abcd"[i : i+1]}))
+		expect.OK(t, node.Notify(f.ctx, wire.MethodInvokeProgress, wire.InvokeProgress{InvokeID: request.ID, NodeID: node.id, Seq: seq, Chunk: "abcd"[i : i+1]}))
 	}
 	node.answer(request, `"ok":true,"payloadJSON":"[1]","payload":[2]`)
-	same(t, "the outcome", receive(f, ended), invoked{reply: jsonx.Raw("[1]")})
-	same(t, "the chunks", chunks, []string{"a", "b", "d"})
+	expect.Same(t, "the outcome", receive(f, ended), invoked{reply: jsonx.Raw("[1]")})
+	expect.Same(t, "the chunks", chunks, []string{"a", "b", "d"})
 
 	request, ended = node.invoke(f.ctx, codexsup.Invocation{})
 	node.answer(request, `"ok":false,"payloadJSON":null,"error":{"code":"NO","message":"because"}`)
-	same[error](t, "the failure", receive(f, ended).err, &codexsup.NodeError{Code: "NO", Message: "because"})
+	expect.Same[error](t, "the failure", receive(f, ended).err, &codexsup.NodeError{Code: "NO", Message: "because"})
 }
 
 func TestInvokeTellsNotInvokedFromUncertain(t *testing.T) {
@@ -74,25 +75,25 @@ func TestInvokeTellsNotInvokedFromUncertain(t *testing.T) {
 	ended, cancel := context.WithCancel(f.ctx)
 	cancel()
 	for what, err := range map[string]error{
-		"an unknown node":       errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: "far", Command: nodecmd.ThreadsList})),
-		"an undeclared command": errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.TurnsList})),
-		"a dangerous command":   errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.Resume})),
-		"an ended context":      errOf(f.g.Invoke(ended, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList})),
-		"oversized params":      errOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList, Params: jsonx.Raw(strings.Repeat("1", wire.MaxFrame))})),
+		"an unknown node":       expect.ErrOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: "far", Command: nodecmd.ThreadsList})),
+		"an undeclared command": expect.ErrOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.TurnsList})),
+		"a dangerous command":   expect.ErrOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.Resume})),
+		"an ended context":      expect.ErrOf(f.g.Invoke(ended, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList})),
+		"oversized params":      expect.ErrOf(f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList, Params: jsonx.Raw(strings.Repeat("1", wire.MaxFrame))})),
 	} {
 		if !errors.Is(err, codexsup.ErrNotInvoked) {
 			t.Errorf("%s gave %v", what, err)
 		}
 	}
 	node.do(wire.MethodNodeEvent, `{"event":"e"}`)
-	same(t, "the frames that reached the node", len(node.events), 0)
+	expect.Same(t, "the frames that reached the node", len(node.events), 0)
 
 	ctx, cancel := context.WithCancel(f.ctx)
 	request, outcome := node.invoke(ctx, codexsup.Invocation{})
 	cancel()
 	f.uncertain(receive(f, outcome).err)
-	same(t, "the cancelled command", next[wire.InvokeCancel](node, wire.EventInvokeCancel).InvokeID, request.ID)
-	same(t, "a late answer", node.answer(request, `"ok":true`), receipt{OK: true, Ignored: true})
+	expect.Same(t, "the cancelled command", next[wire.InvokeCancel](node, wire.EventInvokeCancel).InvokeID, request.ID)
+	expect.Same(t, "a late answer", node.answer(request, `"ok":true`), receipt{OK: true, Ignored: true})
 
 	if _, err := f.g.Invoke(f.ctx, codexsup.Invocation{NodeID: node.id, Command: nodecmd.ThreadsList, Timeout: 20 * time.Millisecond}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("a silent node gave %v", err)
@@ -108,11 +109,11 @@ func TestNodeCannotAnswerForAnother(t *testing.T) {
 	f := newFixture(t)
 	honest, liar := f.node("honest"), f.node("liar")
 	request, ended := honest.invoke(f.ctx, codexsup.Invocation{})
-	same(t, "a lie under the other's id", liar.answer(request, `"ok":true,"payload":"lie"`).Ignored, true)
-	same(t, "a lie under its own", liar.answer(wire.InvokeRequest{ID: request.ID, NodeID: liar.id}, `"ok":true,"payload":"lie"`).Ignored, true)
+	expect.Same(t, "a lie under the other's id", liar.answer(request, `"ok":true,"payload":"lie"`).Ignored, true)
+	expect.Same(t, "a lie under its own", liar.answer(wire.InvokeRequest{ID: request.ID, NodeID: liar.id}, `"ok":true,"payload":"lie"`).Ignored, true)
 	honest.answer(request, `"ok":true,"payload":"truth"`)
-	same(t, "the reply", string(receive(f, ended).reply), `"truth"`)
-	same(t, "OpenClaw's other news", f.refusal(errOf(liar.try("node.skills.update", "{}"))).Message, "unknown method: node.skills.update")
+	expect.Same(t, "the reply", string(receive(f, ended).reply), `"truth"`)
+	expect.Same(t, "OpenClaw's other news", f.refusal(expect.ErrOf(liar.try("node.skills.update", "{}"))).Message, "unknown method: node.skills.update")
 }
 
 func TestHungNodeHoldsUpOnlyItself(t *testing.T) {
@@ -126,7 +127,7 @@ func TestHungNodeHoldsUpOnlyItself(t *testing.T) {
 	}
 	request, ended := healthy.invoke(f.ctx, codexsup.Invocation{})
 	healthy.answer(request, `"ok":true`)
-	f.ok(receive(f, ended).err)
+	expect.OK(t, receive(f, ended).err)
 }
 
 func TestASlowReaderGetsOneNoticeForEachNode(t *testing.T) {
@@ -134,14 +135,14 @@ func TestASlowReaderGetsOneNoticeForEachNode(t *testing.T) {
 	flapping, quiet, last := f.node("flapping"), f.node("quiet"), f.node("last")
 	notices, stop := iter.Pull(f.g.Notices(f.ctx))
 	defer stop()
-	same(t, "the answer to a node's own news", decode[receipt](t, last.do(wire.MethodNodeEvent, `{"event":"node.host.stats"}`)), receipt{OK: true, Ignored: true})
+	expect.Same(t, "the answer to a node's own news", decode[receipt](t, last.do(wire.MethodNodeEvent, `{"event":"node.host.stats"}`)), receipt{OK: true, Ignored: true})
 	for i := range 20 {
-		f.ok(f.g.amendNode(flapping.id, func(record *pairedNode) { record.DisplayName = strings.Repeat("x", i+1) }))
+		expect.OK(t, f.g.amendNode(flapping.id, func(record *pairedNode) { record.DisplayName = strings.Repeat("x", i+1) }))
 	}
-	f.ok(f.g.RevokeNode(f.ctx, quiet.id))
+	expect.OK(t, f.g.RevokeNode(f.ctx, quiet.id))
 	for _, want := range []string{flapping.id, quiet.id} {
 		id, _ := notices()
-		same(t, "the node in the notice", id, want)
+		expect.Same(t, "the node in the notice", id, want)
 	}
 }
 
@@ -153,7 +154,7 @@ func TestRawInvokeOnlyReads(t *testing.T) {
 		return `{"nodeId":"` + node.id + `","command":"` + command + `","idempotencyKey":"k"}`
 	}
 	for _, command := range dangerous {
-		same(t, command, f.refusal(errOf(admin.try("node.invoke", params(command)))).Code, wire.Forbidden)
+		expect.Same(t, command, f.refusal(expect.ErrOf(admin.try("node.invoke", params(command)))).Code, wire.Forbidden)
 	}
 	for answer, want := range map[string]string{
 		`"ok":true,"payloadJSON":"{\"sessions\":[]}"`: `"payload":{"sessions":[]}`,
@@ -172,7 +173,7 @@ func TestRawInvokeOnlyReads(t *testing.T) {
 			replied <- result
 		}()
 		request := next[wire.InvokeRequest](node, wire.EventInvokeRequest)
-		same(t, "the command that reached the node", request.Command, nodecmd.ThreadsList)
+		expect.Same(t, "the command that reached the node", request.Command, nodecmd.ThreadsList)
 		node.answer(request, answer)
 		if got := receive(f, replied); !strings.Contains(got, want) {
 			t.Errorf("the reply is %s, want %s in it", got, want)
@@ -202,15 +203,15 @@ func TestRawInvokeHasTheCatalogsPromises(t *testing.T) {
 			replied <- result
 		}()
 		request := next[wire.InvokeRequest](node, wire.EventInvokeRequest)
-		same(t, "whether the node was asked to search", strings.Contains(request.ParamsJSON, "searchTerm"), false)
+		expect.Same(t, "whether the node was asked to search", strings.Contains(request.ParamsJSON, "searchTerm"), false)
 		node.answer(request, `"ok":true,"payload":`+c.reply)
-		same(t, "the payload", string(decode[nodeInvokeResult](t, receive(f, replied)).Payload), c.want)
+		expect.Same(t, "the payload", string(decode[nodeInvokeResult](t, receive(f, replied)).Payload), c.want)
 	}
 
 	settings := f.sup.Settings()
 	settings.CatalogDisabled = true
-	f.ok(f.sup.Configure(settings))
+	expect.OK(t, f.sup.Configure(settings))
 	for _, command := range commands {
-		same(t, command, f.refusal(errOf(call(command, `{}`))).Details.Codexsup.Code, string(codexsup.ErrCatalogDisabled.Code))
+		expect.Same(t, command, f.refusal(expect.ErrOf(call(command, `{}`))).Details.Codexsup.Code, string(codexsup.ErrCatalogDisabled.Code))
 	}
 }

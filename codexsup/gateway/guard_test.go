@@ -11,6 +11,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 func TestGuard(t *testing.T) {
@@ -44,7 +45,7 @@ func TestGuard(t *testing.T) {
 		}
 		passed := false
 		g.Guard(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { passed = true })).ServeHTTP(httptest.NewRecorder(), request)
-		same(t, c.what, passed, c.want)
+		expect.Same(t, c.what, passed, c.want)
 	}
 }
 
@@ -52,19 +53,19 @@ func TestHandlerIsGuarded(t *testing.T) {
 	f := newFixture(t)
 	for _, opts := range []websocket.DialOptions{{HTTPHeader: http.Header{"Origin": {"https://other.test"}}}, {Host: "other.test"}} {
 		_, response, _ := websocket.Dial(f.ctx, f.url, &opts) //nolint:bodyclose // the library closes it
-		same(t, "the status", response.StatusCode, http.StatusForbidden)
+		expect.Same(t, "the status", response.StatusCode, http.StatusForbidden)
 	}
 }
 
 func TestTLS(t *testing.T) {
 	f := newFixture(t, func(s *setup) { s.tls = true })
 	opts := DialOptions{URL: strings.Replace(f.url, "https", "wss", 1), Token: f.g.Token(), RootCAs: x509.NewCertPool()}
-	if failed := f.refused(errOf(Dial(f.ctx, opts)), codexsup.ErrUnavailable); !strings.Contains(failed.Message, "certificate") {
+	if failed := expect.Refused(t, expect.ErrOf(Dial(f.ctx, opts)), codexsup.ErrUnavailable); !strings.Contains(failed.Message, "certificate") {
 		t.Errorf("an unknown certificate gave %v", failed)
 	}
 	opts.RootCAs.AddCert(f.web.Certificate())
-	c := must(Dial(f.ctx, opts))(t)
+	c := expect.Must(Dial(f.ctx, opts))(t)
 	defer c.Close()
-	must(c.Chats(f.ctx))(t)
-	same(t, "a POST's result", string(f.rpc(f.g.Token(), "codexsup.chats", "{}").Result), `{"chats":[]}`)
+	expect.Must(c.Chats(f.ctx))(t)
+	expect.Same(t, "a POST's result", string(f.rpc(f.g.Token(), "codexsup.chats", "{}").Result), `{"chats":[]}`)
 }

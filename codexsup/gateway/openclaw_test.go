@@ -13,19 +13,11 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/memstore"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
-
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%s\nlacks %s", text, part)
-		}
-	}
-}
 
 func TestCatalogMethods(t *testing.T) {
 	t.Parallel()
@@ -33,33 +25,33 @@ func TestCatalogMethods(t *testing.T) {
 	thread := f.home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "a secret prompt", Assistant: "1"}, {User: "two", Assistant: "2"}}})
 	r := f.operator(codexsup.ScopeWrite)
 	listed := r.do("sessions.catalog.list", `{"catalogId":"codex","agentId":"main","limitPerHost":5}`)
-	contains(t, listed, `{"catalogs":[{"id":"codex","label":"Codex","capabilities":{"continueSession":true,"archive":true},"hosts":[{"hostId":"gateway:local"`, thread.ID)
+	expect.Contains(t, listed, `{"catalogs":[{"id":"codex","label":"Codex","capabilities":{"continueSession":true,"archive":true},"hosts":[{"hostId":"gateway:local"`, thread.ID)
 	if strings.Contains(listed, "secret") || strings.Contains(listed, f.home.Dir) {
 		t.Errorf("a preview or a path is in %s", listed)
 	}
-	contains(t, r.do("sessions.catalog.list", `{"limitPerHost":101}`), `"hosts":[],"error":{"code":"catalog_error"`)
-	same(t, "another catalog", f.refusal(errOf(r.try("sessions.catalog.list", `{"catalogId":"other"}`))).Code, wire.InvalidRequest)
+	expect.Contains(t, r.do("sessions.catalog.list", `{"limitPerHost":101}`), `"hosts":[],"error":{"code":"catalog_error"`)
+	expect.Same(t, "another catalog", f.refusal(expect.ErrOf(r.try("sessions.catalog.list", `{"catalogId":"other"}`))).Code, wire.InvalidRequest)
 
 	at := `{"catalogId":"codex","hostId":"gateway:local","threadId":"` + thread.ID + `"`
 	var texts []string
 	for cursor := ""; len(texts) == 0 || cursor != ""; {
 		page := decode[catalogReadResult](t, r.do("sessions.catalog.read", at+`,"limit":3,"cursor":"`+cursor+`"}`))
-		same(t, "the label", page.Label, "Local Codex")
+		expect.Same(t, "the label", page.Label, "Local Codex")
 		for _, item := range page.Items {
 			texts = append(texts, item.Text)
 		}
 		cursor = page.NextCursor
 	}
-	same(t, "the items", texts, []string{"2", "two", "1", "a secret prompt"})
-	same(t, "too many items", f.refusal(errOf(r.try("sessions.catalog.read", at+`,"limit":51}`))).Details.Codexsup.Code, "invalid_argument")
+	expect.Same(t, "the items", texts, []string{"2", "two", "1", "a secret prompt"})
+	expect.Same(t, "too many items", f.refusal(expect.ErrOf(r.try("sessions.catalog.read", at+`,"limit":51}`))).Details.Codexsup.Code, "invalid_argument")
 
 	key := decode[chatRef](t, r.do("sessions.catalog.continue", at+`}`)).Key
-	contains(t, key, "agent:main:harness:codex:supervision:")
-	refusal := f.refusal(errOf(r.try("sessions.catalog.archive", at+`,"confirmNoOtherRunner":true}`)))
-	same(t, "the codes", []string{refusal.Code, refusal.Details.Code, refusal.Details.Codexsup.Code}, []string{"INVALID_REQUEST", "catalog_error", "branch_pending"})
-	f.ok(f.sup.Abandon(f.ctx, key))
-	same(t, "no confirmation", f.refusal(errOf(r.try("sessions.catalog.archive", at+`}`))).Details.Codexsup.Code, "confirmation_required")
-	same(t, "the archive", r.do("sessions.catalog.archive", at+`,"confirmNoOtherRunner":true}`), `{"ok":true}`)
+	expect.Contains(t, key, "agent:main:harness:codex:supervision:")
+	refusal := f.refusal(expect.ErrOf(r.try("sessions.catalog.archive", at+`,"confirmNoOtherRunner":true}`)))
+	expect.Same(t, "the codes", []string{refusal.Code, refusal.Details.Code, refusal.Details.Codexsup.Code}, []string{"INVALID_REQUEST", "catalog_error", "branch_pending"})
+	expect.OK(t, f.sup.Abandon(f.ctx, key))
+	expect.Same(t, "no confirmation", f.refusal(expect.ErrOf(r.try("sessions.catalog.archive", at+`}`))).Details.Codexsup.Code, "confirmation_required")
+	expect.Same(t, "the archive", r.do("sessions.catalog.archive", at+`,"confirmNoOtherRunner":true}`), `{"ok":true}`)
 }
 
 func TestFirstHostDoesNotWaitForASlowNode(t *testing.T) {
@@ -69,16 +61,16 @@ func TestFirstHostDoesNotWaitForASlowNode(t *testing.T) {
 	finish := func() {
 		node.answer(next[wire.InvokeRequest](node, wire.EventInvokeRequest), `"ok":true,"payload":{"sessions":[]}`)
 	}
-	must(collect(f.sup.List(f.ctx, codexsup.Query{HostIDs: []string{codexsup.LocalHost}})))(t)
+	expect.Must(collect(f.sup.List(f.ctx, codexsup.Query{HostIDs: []string{codexsup.LocalHost}})))(t)
 
 	var hosts []string
 	for host, err := range f.client(f.g.Token()).List(f.ctx, codexsup.Query{}) {
-		if f.ok(err); len(hosts) == 0 {
+		if expect.OK(t, err); len(hosts) == 0 {
 			finish()
 		}
 		hosts = append(hosts, host.HostID)
 	}
-	same(t, "the hosts", hosts, []string{codexsup.LocalHost, "node:" + node.id})
+	expect.Same(t, "the hosts", hosts, []string{codexsup.LocalHost, "node:" + node.id})
 
 	replied := make(chan string, 1)
 	go func() {
@@ -86,10 +78,10 @@ func TestFirstHostDoesNotWaitForASlowNode(t *testing.T) {
 		replied <- result
 	}()
 	first := next[catalogHostEvent](r, "sessions.catalog.host")
-	same(t, "the first event", []string{first.ProgressID, first.Agent, first.Catalog.Hosts[0].HostID}, []string{"p", "main", codexsup.LocalHost})
+	expect.Same(t, "the first event", []string{first.ProgressID, first.Agent, first.Catalog.Hosts[0].HostID}, []string{"p", "main", codexsup.LocalHost})
 	finish()
-	same(t, "the second event", next[catalogHostEvent](r, "sessions.catalog.host").Catalog.Hosts[0].Label, "box")
-	same(t, "the hosts in the reply", len(decode[catalogListResult](t, receive(f, replied)).Catalogs[0].Hosts), 2)
+	expect.Same(t, "the second event", next[catalogHostEvent](r, "sessions.catalog.host").Catalog.Hosts[0].Label, "box")
+	expect.Same(t, "the hosts in the reply", len(decode[catalogListResult](t, receive(f, replied)).Catalogs[0].Hosts), 2)
 }
 
 func TestChatMethods(t *testing.T) {
@@ -108,32 +100,32 @@ func TestChatMethods(t *testing.T) {
 
 	held := codextest.HoldBetween("a", "b")
 	f.home.Model.Enqueue(held.Reply)
-	same(t, "the reply", send("one", ""), `{"runId":"one","status":"started"}`)
-	same(t, "an event", heard(), "one 1 delta a")
-	same(t, "a repeat", send("one", ""), `{"runId":"one","status":"in_flight"}`)
-	same(t, "an abort of another run", r.do("chat.abort", chat+`,"runId":"two"}`), `{"ok":true,"aborted":false,"runIds":[]}`)
+	expect.Same(t, "the reply", send("one", ""), `{"runId":"one","status":"started"}`)
+	expect.Same(t, "an event", heard(), "one 1 delta a")
+	expect.Same(t, "a repeat", send("one", ""), `{"runId":"one","status":"in_flight"}`)
+	expect.Same(t, "an abort of another run", r.do("chat.abort", chat+`,"runId":"two"}`), `{"ok":true,"aborted":false,"runIds":[]}`)
 	held.Release()
-	same(t, "an event", heard(), "one 2 delta b")
-	contains(t, string(next[jsonx.Raw](reader, "chat")), `"state":"final","message":{"role":"assistant","content":[{"type":"text","text":"ab"}]`)
+	expect.Same(t, "an event", heard(), "one 2 delta b")
+	expect.Contains(t, string(next[jsonx.Raw](reader, "chat")), `"state":"final","message":{"role":"assistant","content":[{"type":"text","text":"ab"}]`)
 
 	newest := r.do("chat.history", chat+`,"limit":2}`)
-	contains(t, newest, `"messages":[{"role":"user","content":"say one"`, `"text":"ab"`, `"hasMore":true,"nextOffset":2`)
-	same(t, "the older messages", len(decode[chatHistoryResult](t, r.do("chat.history", chat+`,"offset":2}`)).Messages), 2)
+	expect.Contains(t, newest, `"messages":[{"role":"user","content":"say one"`, `"text":"ab"`, `"hasMore":true,"nextOffset":2`)
+	expect.Same(t, "the older messages", len(decode[chatHistoryResult](t, r.do("chat.history", chat+`,"offset":2}`)).Messages), 2)
 
 	held = codextest.Hold(codextest.Say("never"))
 	f.home.Model.Enqueue(held.Reply)
 	send("two", "")
 	receive(f, held.Started)
-	same(t, "the abort", r.do("chat.abort", chat+`}`), `{"ok":true,"aborted":true,"runIds":["two"]}`)
-	same(t, "an event", heard(), "two 1 aborted")
+	expect.Same(t, "the abort", r.do("chat.abort", chat+`}`), `{"ok":true,"aborted":true,"runIds":["two"]}`)
+	expect.Same(t, "an event", heard(), "two 1 aborted")
 	f.home.Model.Enqueue(codextest.Fail("broken"))
 	send("three", "")
-	same(t, "an event", heard(), "three 1 error")
+	expect.Same(t, "an event", heard(), "three 1 error")
 	f.home.Model.Enqueue(codextest.Hold(codextest.Say("never")).Reply)
 	send("four", `,"timeoutMs":1`)
-	same(t, "an event", heard(), "four 1 aborted")
-	contains(t, f.refusal(errOf(r.try("chat.send", chat+`,"message":"m","attachments":[{}]}`))).Message, "attachments")
-	same(t, "the events of one who cannot read", len(blind.events), 0)
+	expect.Same(t, "an event", heard(), "four 1 aborted")
+	expect.Contains(t, f.refusal(expect.ErrOf(r.try("chat.send", chat+`,"message":"m","attachments":[{}]}`))).Message, "attachments")
+	expect.Same(t, "the events of one who cannot read", len(blind.events), 0)
 }
 
 func TestSessionMethodsUnderTheLock(t *testing.T) {
@@ -144,39 +136,39 @@ func TestSessionMethodsUnderTheLock(t *testing.T) {
 		{"sessions.delete", ""}, {"sessions.reset", `,"reason":"new"`},
 		{"sessions.patch", `,"model":"other"`}, {"sessions.patch", `,"model":null`}, {"sessions.patch", `,"agentRuntime":"other"`},
 	} {
-		refusal := f.refusal(errOf(r.try(c[0], locked+c[1]+"}")))
-		contains(t, refusal.Code+" "+strings.ToLower(refusal.Message), "INVALID_REQUEST", "model selection is locked")
+		refusal := f.refusal(expect.ErrOf(r.try(c[0], locked+c[1]+"}")))
+		expect.Contains(t, refusal.Code+" "+strings.ToLower(refusal.Message), "INVALID_REQUEST", "model selection is locked")
 	}
-	contains(t, r.do("sessions.patch", locked+`,"label":"Straße"}`), `"label":"Straße"`, `"modelSelectionLocked":true`)
+	expect.Contains(t, r.do("sessions.patch", locked+`,"label":"Straße"}`), `"label":"Straße"`, `"modelSelectionLocked":true`)
 
-	plain := `{"key":"` + must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{Title: "plain"}))(t).Key + `"`
-	contains(t, r.do("sessions.list", `{"search":"STRASSE"}`), `"count":1,"totalCount":1,"hasMore":false`)
-	contains(t, r.do("sessions.list", `{"limit":1}`), `"count":1,"totalCount":2,"hasMore":true`)
-	contains(t, r.do("sessions.list", `{"offset":5}`), `"sessions":[]`)
+	plain := `{"key":"` + expect.Must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{Title: "plain"}))(t).Key + `"`
+	expect.Contains(t, r.do("sessions.list", `{"search":"STRASSE"}`), `"count":1,"totalCount":1,"hasMore":false`)
+	expect.Contains(t, r.do("sessions.list", `{"limit":1}`), `"count":1,"totalCount":2,"hasMore":true`)
+	expect.Contains(t, r.do("sessions.list", `{"offset":5}`), `"sessions":[]`)
 	patched := decode[sessionResult](t, r.do("sessions.patch", plain+`,"label":null,"model":"m","agentRuntime":"codex"}`)).Entry
-	same(t, "the label and the model", []string{patched.Label, patched.Model}, []string{"", "m"})
-	f.refusal(errOf(r.try("sessions.delete", plain+`,"archivedOnly":true}`)))
+	expect.Same(t, "the label and the model", []string{patched.Label, patched.Model}, []string{"", "m"})
+	f.refusal(expect.ErrOf(r.try("sessions.delete", plain+`,"archivedOnly":true}`)))
 	r.do("sessions.reset", plain+`}`)
-	contains(t, r.do("sessions.delete", plain+`}`), `"deleted":true`)
-	contains(t, r.do("sessions.list", `{}`), `"totalCount":1`)
+	expect.Contains(t, r.do("sessions.delete", plain+`}`), `"deleted":true`)
+	expect.Contains(t, r.do("sessions.list", `{}`), `"totalCount":1`)
 }
 
 func TestHistoryLongerThanOneReply(t *testing.T) {
 	t.Parallel()
 	chats := memstore.New()
 	f := newFixture(t, func(s *setup) { s.sup.Store = chats })
-	key := must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{}))(t).Key
+	key := expect.Must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{}))(t).Key
 	for _, size := range []int{maxHistoryPage / 2, maxHistoryPage + 1, 1} {
-		f.ok(chats.Update(f.ctx, func(tx store.Tx) error {
-			return errOf(tx.Append(key, store.Message{Role: "user", Text: strings.Repeat("x", size)}))
+		expect.OK(t, chats.Update(f.ctx, func(tx store.Tx) error {
+			return expect.ErrOf(tx.Append(key, store.Message{Role: "user", Text: strings.Repeat("x", size)}))
 		}))
 	}
 	c := f.client(f.g.Token())
-	same(t, "the messages in one reply", len(must(historyMethod.ask(f.ctx, c, historyParams{chatRef: chatRef{key}}))(t).Messages), 1)
-	if !reflect.DeepEqual(must(c.History(f.ctx, key, ""))(t), must(f.sup.History(f.ctx, key, ""))(t)) {
+	expect.Same(t, "the messages in one reply", len(expect.Must(historyMethod.ask(f.ctx, c, historyParams{chatRef: chatRef{key}}))(t).Messages), 1)
+	if !reflect.DeepEqual(expect.Must(c.History(f.ctx, key, ""))(t), expect.Must(f.sup.History(f.ctx, key, ""))(t)) {
 		t.Error("the client's history differs")
 	}
-	same(t, "where OpenClaw's newest page ends", must(chatHistory.ask(f.ctx, c, chatHistoryParams{chatRef: chatRef{key}}))(t).NextOffset, 1)
+	expect.Same(t, "where OpenClaw's newest page ends", expect.Must(chatHistory.ask(f.ctx, c, chatHistoryParams{chatRef: chatRef{key}}))(t).NextOffset, 1)
 }
 
 // foreignGateway has none of our methods. It records each request and answers
@@ -216,19 +208,19 @@ func TestClientAtOpenClawsGateway(t *testing.T) {
 	})
 	c, ref := f.client("token"), codexsup.Ref{ThreadID: "t"}
 
-	f.refused(errOf(c.Archive(f.ctx, ref, codexsup.ArchiveOptions{DryRun: true, ConfirmNoOtherRunner: true})), codexsup.ErrUnsupportedVersion)
-	f.refused(errOf(c.Archive(f.ctx, ref, codexsup.ArchiveOptions{})), codexsup.ErrConfirmationRequired)
-	f.refused(errOf(collect(c.List(f.ctx, codexsup.Query{Cwd: "/"}))), codexsup.ErrUnsupportedVersion)
-	f.refused(errOf(collect(c.Watch(f.ctx, codexsup.Query{}))), codexsup.ErrUnsupportedVersion)
-	contains(t, f.refused(errOf(c.Chats(f.ctx)), codexsup.ErrUnsupportedVersion).Message, "needs a codexsup Gateway")
+	expect.Refused(t, expect.ErrOf(c.Archive(f.ctx, ref, codexsup.ArchiveOptions{DryRun: true, ConfirmNoOtherRunner: true})), codexsup.ErrUnsupportedVersion)
+	expect.Refused(t, expect.ErrOf(c.Archive(f.ctx, ref, codexsup.ArchiveOptions{})), codexsup.ErrConfirmationRequired)
+	expect.Refused(t, expect.ErrOf(collect(c.List(f.ctx, codexsup.Query{Cwd: "/"}))), codexsup.ErrUnsupportedVersion)
+	expect.Refused(t, expect.ErrOf(collect(c.Watch(f.ctx, codexsup.Query{}))), codexsup.ErrUnsupportedVersion)
+	expect.Contains(t, expect.Refused(t, expect.ErrOf(c.Chats(f.ctx)), codexsup.ErrUnsupportedVersion).Message, "needs a codexsup Gateway")
 
-	same(t, "the hosts", must(collect(c.List(f.ctx, codexsup.Query{Limit: 5})))(t), []codexsup.Host{{
+	expect.Same(t, "the hosts", expect.Must(collect(c.List(f.ctx, codexsup.Query{Limit: 5})))(t), []codexsup.Host{{
 		HostID: codexsup.LocalHost, CanStartTerminal: new(true),
 		Sessions: []codexsup.Session{{ThreadID: "t", Name: "a preview", UpdatedAt: 17, CanOpenTerminal: new(false)}},
 	}})
-	same(t, "the first request", <-requests, `{"catalogId":"codex","limitPerHost":5}`)
-	same(t, "the key", must(c.Continue(f.ctx, ref))(t).Key, "key")
-	same(t, "the request", <-requests, `{"catalogId":"codex","hostId":"gateway:local","threadId":"t"}`)
-	f.refused(errOf(c.Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrIneligible)
-	same(t, "the request", <-requests, `{"catalogId":"codex","hostId":"gateway:local","threadId":"t","confirmNoOtherRunner":true}`)
+	expect.Same(t, "the first request", <-requests, `{"catalogId":"codex","limitPerHost":5}`)
+	expect.Same(t, "the key", expect.Must(c.Continue(f.ctx, ref))(t).Key, "key")
+	expect.Same(t, "the request", <-requests, `{"catalogId":"codex","hostId":"gateway:local","threadId":"t"}`)
+	expect.Refused(t, expect.ErrOf(c.Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrIneligible)
+	expect.Same(t, "the request", <-requests, `{"catalogId":"codex","hostId":"gateway:local","threadId":"t","confirmNoOtherRunner":true}`)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -28,7 +29,7 @@ func TestEveryMethodAgainstEveryScope(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	key := f.chat()
-	must(must(f.sup.Send(f.ctx, key, codexsup.Input{Text: "hi", IdempotencyKey: "k"}))(t).Wait(f.ctx))(t)
+	expect.Must(expect.Must(f.sup.Send(f.ctx, key, codexsup.Input{Text: "hi", IdempotencyKey: "k"}))(t).Wait(f.ctx))(t)
 	thread := `"threadId":"` + f.home.Add(codextest.Thread{}).ID + `"`
 	chat := `"sessionKey":"` + key + `"`
 	located, turn, session := `"catalogId":"codex",`+thread, chat+`,"turnId":"k"`, `"key":"`+key+`"`
@@ -97,7 +98,7 @@ func TestEveryMethodAgainstEveryScope(t *testing.T) {
 	for _, c := range cases {
 		delete(untested, c.method)
 	}
-	same(t, "the methods with no case", slices.Collect(maps.Keys(untested)), nil)
+	expect.Same(t, "the methods with no case", slices.Collect(maps.Keys(untested)), nil)
 
 	// A transport gives the result, or our code for the failure.
 	type transport func(method, params string) (result, code string)
@@ -131,9 +132,9 @@ func TestEveryMethodAgainstEveryScope(t *testing.T) {
 		for name := range strings.SplitSeq(holder, "+") {
 			scopes = append(scopes, codexsup.Scope("operator."+name))
 		}
-		token := must(f.g.IssueToken(scopes[0], scopes[1:]...))(t)
+		token := expect.Must(f.g.IssueToken(scopes[0], scopes[1:]...))(t)
 		check(holder, "asked of the owner's token", overFrames(f.operator(scopes...)))
-		check(holder, "capped by the token", overFrames(must(f.dialRaw(wire.DialOptions{Token: token, Scopes: scopeNames(allScopes)}))(t)))
+		check(holder, "capped by the token", overFrames(expect.Must(f.dialRaw(wire.DialOptions{Token: token, Scopes: scopeNames(allScopes)}))(t)))
 		check(holder, "over HTTP", func(method, params string) (string, string) {
 			reply := f.rpc(token, method, params)
 			if reply.Error != nil {
@@ -142,12 +143,12 @@ func TestEveryMethodAgainstEveryScope(t *testing.T) {
 			return string(reply.Result), ""
 		})
 	}
-	same(t, "the model's requests", f.home.Model.Count(), 1)
+	expect.Same(t, "the model's requests", f.home.Model.Count(), 1)
 }
 
 func TestMissingScopeHasOpenClawsShape(t *testing.T) {
 	f := newFixture(t)
-	refusal := f.refusal(errOf(f.operator(codexsup.ScopeRead).try("sessions.catalog.list", "{}")))
+	refusal := f.refusal(expect.ErrOf(f.operator(codexsup.ScopeRead).try("sessions.catalog.list", "{}")))
 	sameJSON(t, "the refusal", refusal, wire.Error{Code: "FORBIDDEN", Message: "missing scope: operator.write", Details: wire.Details{
 		Code: "MISSING_SCOPE", MissingScope: "operator.write", RequiredScopes: []string{"operator.write"}, Codexsup: &wire.Cause{Code: "forbidden"},
 	}})

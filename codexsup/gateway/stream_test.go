@@ -12,6 +12,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 )
 
 func silence(ctx context.Context) iter.Seq2[int, error] {
@@ -45,32 +46,32 @@ func TestTurnWithApprovalOverPlainHTTP(t *testing.T) {
 	f := newFixture(t)
 	f.home.Configure(`approval_policy = "on-request"`)
 	f.home.Model.Enqueue(codextest.Command("true"), codextest.Say("all done"))
-	token, chat := must(f.g.IssueToken(codexsup.ScopeWrite))(t), `"sessionKey":"`+f.chat()+`"`
+	token, chat := expect.Must(f.g.IssueToken(codexsup.ScopeWrite))(t), `"sessionKey":"`+f.chat()+`"`
 	started := decode[startedTurn](t, string(f.rpc(token, "codexsup.send", `{`+chat+`,"text":"go","interactive":true}`).Result))
 	next := func(token string, position int) rpcReply {
 		return f.rpc(token, "codexsup.stream.next", fmt.Sprintf(`{"streamId":%q,"position":%d}`, started.StreamID, position))
 	}
-	same(t, "another token's poll", next(f.g.Token(), 0).Error.Data.Code, "not_found")
+	expect.Same(t, "another token's poll", next(f.g.Token(), 0).Error.Data.Code, "not_found")
 
 	var events []codexsup.Event
 	for page := (streamPage{}); !page.Done; {
 		lost := decode[streamPage](t, string(next(token, page.Position).Result))
 		page = decode[streamPage](t, string(next(token, page.Position).Result))
-		same(t, "a repeated poll", page.Items[:len(lost.Items)], lost.Items)
+		expect.Same(t, "a repeated poll", page.Items[:len(lost.Items)], lost.Items)
 		for _, item := range page.Items {
 			event := decode[codexsup.Event](t, string(item))
 			if events = append(events, event); event.Request != nil {
-				same(t, "the answer's error", f.rpc(token, "codexsup.turn.answer", `{`+chat+`,"requestId":"`+event.Request.ID+`","decision":"decline"}`).Error, nil)
+				expect.Same(t, "the answer's error", f.rpc(token, "codexsup.turn.answer", `{`+chat+`,"requestId":"`+event.Request.ID+`","decision":"decline"}`).Error, nil)
 			}
 		}
 	}
-	same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "request", "resolved", "delta", "delta", "done"})
-	same(t, "the result", string(f.rpc(token, "codexsup.turn.wait", `{`+chat+`,"turnId":"`+started.TurnID+`"}`).Result), `{"status":"completed","text":"all done"}`)
+	expect.Same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "request", "resolved", "delta", "delta", "done"})
+	expect.Same(t, "the result", string(f.rpc(token, "codexsup.turn.wait", `{`+chat+`,"turnId":"`+started.TurnID+`"}`).Result), `{"status":"completed","text":"all done"}`)
 	for _, position := range []int{-1, 0, 1000} {
-		same(t, "a poll out of range", next(token, position).Error.Data.Code, "invalid_argument")
+		expect.Same(t, "a poll out of range", next(token, position).Error.Data.Code, "invalid_argument")
 	}
-	f.ok(f.g.RevokeToken(token))
-	f.eventually("the stream has gone with its token", func() bool { return f.streamCount() == 0 })
+	expect.OK(t, f.g.RevokeToken(token))
+	expect.Eventually(t, "the stream has gone with its token", func() bool { return f.streamCount() == 0 })
 }
 
 func TestStreamReadsOnlyALittleAhead(t *testing.T) {
@@ -86,13 +87,13 @@ func TestStreamReadsOnlyALittleAhead(t *testing.T) {
 	c := f.client(f.g.Token())
 	for read := 0; read < 2000; {
 		items, _, err := poll[string](f.ctx, c, at)
-		f.ok(err)
+		expect.OK(t, err)
 		if ahead := int(made.Load()) - read; ahead > maxUnread/size+2 {
 			t.Fatalf("the stream is %d items ahead", ahead)
 		}
 		for _, item := range items {
 			read++
-			same(t, "the item", strings.TrimSpace(item), fmt.Sprint(read))
+			expect.Same(t, "the item", strings.TrimSpace(item), fmt.Sprint(read))
 		}
 	}
 }
@@ -102,11 +103,11 @@ func TestStreamsAreBounded(t *testing.T) {
 	for range maxStreams + 5 {
 		openStream(f.httpCall(), silence)
 	}
-	same(t, "the open streams", f.streamCount(), maxStreams)
+	expect.Same(t, "the open streams", f.streamCount(), maxStreams)
 
 	brief := newFixture(t, func(s *setup) { s.timing.stream = time.Millisecond })
 	openStream(brief.httpCall(), silence)
-	brief.eventually("the unpolled stream is closed", func() bool { return brief.streamCount() == 0 })
+	expect.Eventually(t, "the unpolled stream is closed", func() bool { return brief.streamCount() == 0 })
 }
 
 func TestClientCarriesATurnAcrossALostConnection(t *testing.T) {
@@ -114,15 +115,15 @@ func TestClientCarriesATurnAcrossALostConnection(t *testing.T) {
 	f := newFixture(t)
 	c, held := f.client(f.g.Token()), codextest.HoldBetween("first ", "second")
 	f.home.Model.Enqueue(held.Reply)
-	turn := must(c.Send(f.ctx, f.chat(), codexsup.Input{Text: "go"}))(t)
+	turn := expect.Must(c.Send(f.ctx, f.chat(), codexsup.Input{Text: "go"}))(t)
 	var events []codexsup.Event
 	for event, err := range turn.Events(f.ctx) {
-		f.ok(err)
+		expect.OK(t, err)
 		if events = append(events, event); event.Text != "first " {
 			continue
 		}
 		f.cutOperators()
-		f.eventually("the stream has gone with its connection", func() bool { return f.streamCount() == 0 })
+		expect.Eventually(t, "the stream has gone with its connection", func() bool { return f.streamCount() == 0 })
 		go func() {
 			for f.streamCount() == 0 && f.ctx.Err() == nil {
 				time.Sleep(time.Millisecond)
@@ -130,11 +131,11 @@ func TestClientCarriesATurnAcrossALostConnection(t *testing.T) {
 			held.Release()
 		}()
 	}
-	same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "delta", "delta", "done"})
-	same(t, "the model's requests", f.home.Model.Count(), 1)
-	f.eventually("the stream is closed", func() bool { return f.streamCount() == 0 })
-	f.ok(c.Close())
-	f.refused(errOf(c.Chats(f.ctx)), codexsup.ErrUnavailable)
+	expect.Same(t, "the events", eventTypes(events), []codexsup.EventType{"started", "delta", "delta", "done"})
+	expect.Same(t, "the model's requests", f.home.Model.Count(), 1)
+	expect.Eventually(t, "the stream is closed", func() bool { return f.streamCount() == 0 })
+	expect.OK(t, c.Close())
+	expect.Refused(t, expect.ErrOf(c.Chats(f.ctx)), codexsup.ErrUnavailable)
 }
 
 func TestWriteWhoseReplyIsLostIsUncertain(t *testing.T) {
@@ -143,15 +144,15 @@ func TestWriteWhoseReplyIsLostIsUncertain(t *testing.T) {
 	f := newFixture(t, func(s *setup) { s.proxied = func(p *codextest.Proxy) { proxy = p } })
 	ref := codexsup.Ref{ThreadID: f.home.Add(codextest.Thread{}).ID}
 	proxy.Add(codextest.Rule{Method: "thread/archive", Before: func(codextest.Call) { f.cutOperators() }})
-	f.refused(errOf(f.client(f.g.Token()).Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrUncertain)
-	same(t, "the archives", len(proxy.Calls("thread/archive")), 1)
+	expect.Refused(t, expect.ErrOf(f.client(f.g.Token()).Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrUncertain)
+	expect.Same(t, "the archives", len(proxy.Calls("thread/archive")), 1)
 }
 
 func TestTurnThatIsDroppedUnreadFreesItsStream(t *testing.T) {
 	f := newFixture(t)
-	key := must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{}))(t).Key
-	must(f.client(f.g.Token()).Send(f.ctx, key, codexsup.Input{Text: "/codex help"}))(t)
-	f.eventually("the stream is closed", func() bool {
+	key := expect.Must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{}))(t).Key
+	expect.Must(f.client(f.g.Token()).Send(f.ctx, key, codexsup.Input{Text: "/codex help"}))(t)
+	expect.Eventually(t, "the stream is closed", func() bool {
 		runtime.GC()
 		return f.streamCount() == 0
 	})
@@ -162,7 +163,7 @@ func TestAWatchEndsWithoutAnErrorWhenItsContextDoes(t *testing.T) {
 	for _, service := range []codexsup.Service{f.sup, f.client(f.g.Token())} {
 		ctx, cancel := context.WithCancel(f.ctx)
 		for _, err := range service.Watch(ctx, codexsup.Query{HostIDs: []string{"none"}}) {
-			f.ok(err)
+			expect.OK(t, err)
 			cancel()
 		}
 		cancel()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -31,28 +31,28 @@ func TestPairedNodeContinuationRequiresCommandsEligibilityAndAdmin(t *testing.T)
 		p.gateway.SetNodePolicy(nodecmd.Policy{Allow: byResume})
 	}
 
-	refused(t, errorOf(writer.Continue(ctx, ref)), codexsup.ErrForbidden)
-	withheld(func() { refused(t, errorOf(sup.Continue(ctx, ref)), codexsup.ErrIneligible) })
-	refused(t, errorOf(sup.Continue(ctx, p.ref(archived.ID))), codexsup.ErrNotFound)
-	refused(t, errorOf(sup.Continue(ctx, p.ref(scripted.ID))), codexsup.ErrNotFound)
-	same(t, "the number of Chats", len(fleettest.Must(sup.Chats(ctx))(t)), 0)
+	expect.Refused(t, expect.ErrOf(writer.Continue(ctx, ref)), codexsup.ErrForbidden)
+	withheld(func() { expect.Refused(t, expect.ErrOf(sup.Continue(ctx, ref)), codexsup.ErrIneligible) })
+	expect.Refused(t, expect.ErrOf(sup.Continue(ctx, p.ref(archived.ID))), codexsup.ErrNotFound)
+	expect.Refused(t, expect.ErrOf(sup.Continue(ctx, p.ref(scripted.ID))), codexsup.ErrNotFound)
+	expect.Same(t, "the number of Chats", len(expect.Must(sup.Chats(ctx))(t)), 0)
 
 	// That the Chat exists spares nobody a check.
 	key, in := p.chat(source.ID), codexsup.Input{Text: "go"}
-	refused(t, errorOf(writer.Continue(ctx, ref)), codexsup.ErrForbidden)
-	refused(t, errorOf(writer.Send(ctx, key, in)), codexsup.ErrForbidden)
-	withheld(func() { refused(t, errorOf(sup.Send(ctx, key, in)), codexsup.ErrIneligible) })
+	expect.Refused(t, expect.ErrOf(writer.Continue(ctx, ref)), codexsup.ErrForbidden)
+	expect.Refused(t, expect.ErrOf(writer.Send(ctx, key, in)), codexsup.ErrForbidden)
+	withheld(func() { expect.Refused(t, expect.ErrOf(sup.Send(ctx, key, in)), codexsup.ErrIneligible) })
 	settings := sup.Settings()
-	fleettest.Check(t, sup.Configure(codexsup.Settings{AppServer: settings.AppServer, Sandboxed: []string{codexsup.MainAgent}}))
-	refused(t, errorOf(sup.Send(ctx, key, in)), codexsup.ErrForbidden)
-	fleettest.Check(t, sup.Configure(settings))
+	expect.OK(t, sup.Configure(codexsup.Settings{AppServer: settings.AppServer, Sandboxed: []string{codexsup.MainAgent}}))
+	expect.Refused(t, expect.ErrOf(sup.Send(ctx, key, in)), codexsup.ErrForbidden)
+	expect.OK(t, sup.Configure(settings))
 
 	p.disconnect()
-	refused(t, errorOf(sup.Continue(ctx, ref)), codexsup.ErrUnavailable)
-	refused(t, errorOf(sup.Send(ctx, key, in)), codexsup.ErrUnavailable)
+	expect.Refused(t, expect.ErrOf(sup.Continue(ctx, ref)), codexsup.ErrUnavailable)
+	expect.Refused(t, expect.ErrOf(sup.Send(ctx, key, in)), codexsup.ErrUnavailable)
 	p.start(false)
-	refused(t, errorOf(sup.Continue(ctx, ref)), codexsup.ErrIneligible)
-	same(t, "the number of the model's requests", p.node.Home.Model.Count(), 0)
+	expect.Refused(t, expect.ErrOf(sup.Continue(ctx, ref)), codexsup.ErrIneligible)
+	expect.Same(t, "the number of the model's requests", p.node.Home.Model.Count(), 0)
 }
 
 func TestPairedNodeContinuationBindsBeforeVisibilityAndResumesTheExactThread(t *testing.T) {
@@ -60,14 +60,14 @@ func TestPairedNodeContinuationBindsBeforeVisibilityAndResumesTheExactThread(t *
 		ctx, sup, home := t.Context(), p.gateway.Sup, p.node.Home
 		home.Configure(`sandbox_mode = "workspace-write"`)
 		folder := filepath.Join(home.Work, "project")
-		fleettest.Check(t, os.MkdirAll(filepath.Join(folder, ".git"), 0o700))
+		expect.OK(t, os.MkdirAll(filepath.Join(folder, ".git"), 0o700))
 		source := codextest.Thread{Name: "Long", Cwd: folder}
 		for i := range 60 {
 			source.Turns = append(source.Turns, codextest.Turn{User: fmt.Sprint("question ", i), Assistant: "answer", Reasoning: "private"})
 		}
 		source = home.Add(source)
 		sibling := home.Add(codextest.Thread{Name: source.ID, Cwd: folder})
-		file := func(path string) string { return string(fleettest.Must(os.ReadFile(path))(t)) }
+		file := func(path string) string { return string(expect.Must(os.ReadFile(path))(t)) }
 		config := filepath.Join(home.Dir, "config.toml")
 		sourceBefore, siblingBefore, configBefore := file(source.Path), file(sibling.Path), file(config)
 
@@ -80,8 +80,8 @@ func TestPairedNodeContinuationBindsBeforeVisibilityAndResumesTheExactThread(t *
 			})
 		}
 		var chats []codexsup.Chat
-		fleettest.Eventually(t, "the Chat is visible", func() bool {
-			chats = fleettest.Must(sup.Chats(ctx))(t)
+		expect.Eventually(t, "the Chat is visible", func() bool {
+			chats = expect.Must(sup.Chats(ctx))(t)
 			return len(chats) > 0 || t.Failed()
 		})
 		racing.Wait()
@@ -89,24 +89,24 @@ func TestPairedNodeContinuationBindsBeforeVisibilityAndResumesTheExactThread(t *
 		if !chat.Locked || chat.State != model.Ready || chat.ThreadID != source.ID || chat.HostID != "node:"+p.nodeID || chat.Cwd != folder || chat.Title != "Long" {
 			t.Fatalf("the Chat was first seen as %+v", chat)
 		}
-		same(t, "the number of Chats", len(fleettest.Must(sup.Chats(ctx))(t)), 1)
-		same(t, "the Chat of a short id", p.chat(codexsup.ShortID(source.ID)), chat.Key)
-		refused(t, sup.Delete(ctx, chat.Key), codexsup.ErrChatLocked)
+		expect.Same(t, "the number of Chats", len(expect.Must(sup.Chats(ctx))(t)), 1)
+		expect.Same(t, "the Chat of a short id", p.chat(codexsup.ShortID(source.ID)), chat.Key)
+		expect.Refused(t, sup.Delete(ctx, chat.Key), codexsup.ErrChatLocked)
 		mirror := p.messages(chat.Key)
-		same(t, "the number of messages in 50 turns", len(mirror), 100)
-		same(t, "the oldest message", mirror[0].Text, "question 10")
-		same(t, "whether Continue changed the source", file(source.Path) != sourceBefore, false)
+		expect.Same(t, "the number of messages in 50 turns", len(mirror), 100)
+		expect.Same(t, "the oldest message", mirror[0].Text, "question 10")
+		expect.Same(t, "whether Continue changed the source", file(source.Path) != sourceBefore, false)
 
 		p.say(chat.Key, "--last; $(not a command)")
 		p.say(chat.Key, "again")
 		request := home.Model.Last()
-		same(t, "how often the model saw the oldest turn", request.Count("question 0"), 1)
-		same(t, "whether the turn ran in the thread's folder", request.Count("<cwd>"+folder+"</cwd>") > 0, true)
-		same(t, "whether the source has the turn", strings.Contains(file(source.Path), "not a command"), true)
-		same(t, "whether the sibling changed", file(sibling.Path) != siblingBefore, false)
-		same(t, "the node's config.toml", file(config), configBefore)
-		same(t, "the number of the node's threads", len(p.host().Sessions), 2)
-		same(t, "the number of requests to the Gateway's model", p.gateway.Home.Model.Count(), 0)
+		expect.Same(t, "how often the model saw the oldest turn", request.Count("question 0"), 1)
+		expect.Same(t, "whether the turn ran in the thread's folder", request.Count("<cwd>"+folder+"</cwd>") > 0, true)
+		expect.Same(t, "whether the source has the turn", strings.Contains(file(source.Path), "not a command"), true)
+		expect.Same(t, "whether the sibling changed", file(sibling.Path) != siblingBefore, false)
+		expect.Same(t, "the node's config.toml", file(config), configBefore)
+		expect.Same(t, "the number of the node's threads", len(p.host().Sessions), 2)
+		expect.Same(t, "the number of requests to the Gateway's model", p.gateway.Home.Model.Count(), 0)
 		logged := p.messages(chat.Key)[100:]
 		if len(logged) != 4 || logged[2].Delivery != model.Delivered || logged[2].Status != codexsup.Completed || logged[2].CanFork || logged[3].Text != codextest.Echo("again") {
 			t.Fatalf("the Chat logged %+v", logged)
@@ -122,11 +122,11 @@ func TestPairedNodeRowsStayReadableAndNeverOfferArchive(t *testing.T) {
 		if row.ThreadID != source.ID || row.CanContinue != canContinue || row.CanArchive {
 			t.Fatalf("the row is %+v", row)
 		}
-		newest := fleettest.Must(p.gateway.Sup.Transcript(ctx, p.ref(source.ID), codexsup.Page{Limit: 2}))(t)
-		older := fleettest.Must(p.gateway.Sup.Transcript(ctx, p.ref(source.ID), codexsup.Page{Cursor: newest.NextCursor}))(t)
-		same(t, "the newest prompt", codexsup.Describe(newest.Turns[0].Items[0]).Text, "three")
-		same(t, "the prompt on the next page", codexsup.Describe(older.Turns[0].Items[0]).Text, "one")
-		refused(t, errorOf(p.gateway.Sup.Archive(ctx, p.ref(source.ID), codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrRemoteArchive)
+		newest := expect.Must(p.gateway.Sup.Transcript(ctx, p.ref(source.ID), codexsup.Page{Limit: 2}))(t)
+		older := expect.Must(p.gateway.Sup.Transcript(ctx, p.ref(source.ID), codexsup.Page{Cursor: newest.NextCursor}))(t)
+		expect.Same(t, "the newest prompt", codexsup.Describe(newest.Turns[0].Items[0]).Text, "three")
+		expect.Same(t, "the prompt on the next page", codexsup.Describe(older.Turns[0].Items[0]).Text, "one")
+		expect.Refused(t, expect.ErrOf(p.gateway.Sup.Archive(ctx, p.ref(source.ID), codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrRemoteArchive)
 	}
 	check(false)
 

@@ -11,7 +11,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
@@ -28,10 +28,10 @@ func TestANodeShowsNoPreviewOrPathAndNothingOutsideItsCatalog(t *testing.T) {
 	}
 
 	for command, search := range map[string]string{nodecmd.ThreadsList: "searchTerm", nodecmd.SessionsList: "filter"} {
-		reply := fleettest.Must(p.invoke(command, `{"agentId":"unknown here"}`))(t)
+		reply := expect.Must(p.invoke(command, `{"agentId":"unknown here"}`))(t)
 		private(reply)
-		same(t, "whether "+command+" has the listed thread alone", strings.Contains(reply, listed.ID) && strings.Count(reply, "cwd") == 1, true)
-		same(t, "a search for the preview", fleettest.Must(p.invoke(command, fmt.Sprintf(`{%q:"zanzibar"}`, search)))(t), `{"sessions":[]}`)
+		expect.Same(t, "whether "+command+" has the listed thread alone", strings.Contains(reply, listed.ID) && strings.Count(reply, "cwd") == 1, true)
+		expect.Same(t, "a search for the preview", expect.Must(p.invoke(command, fmt.Sprintf(`{%q:"zanzibar"}`, search)))(t), `{"sessions":[]}`)
 	}
 	for command, params := range map[string]string{
 		nodecmd.TurnsList: `{"threadId":%q}`, nodecmd.TranscriptRead: `{"threadId":%q}`,
@@ -46,7 +46,7 @@ func TestANodeShowsNoPreviewOrPathAndNothingOutsideItsCatalog(t *testing.T) {
 			private(err.Error())
 		}
 	}
-	same(t, "the number of the model's requests", home.Model.Count(), 0)
+	expect.Same(t, "the number of the model's requests", home.Model.Count(), 0)
 }
 
 func TestANodeShortensAPageThatWouldNotCrossTheWire(t *testing.T) {
@@ -55,11 +55,11 @@ func TestANodeShortensAPageThatWouldNotCrossTheWire(t *testing.T) {
 	big := codextest.Turn{User: "go", Assistant: strings.Repeat("x", 9<<20) + strings.Repeat(`"`, 400<<10)}
 	source := p.node.Home.Add(codextest.Thread{Turns: []codextest.Turn{big, big}})
 	for cursor, pages := "", 1; ; pages++ {
-		reply := fleettest.Must(p.invoke(nodecmd.TurnsList, fmt.Sprintf(`{"threadId":%q,"cursor":%q}`, source.ID, cursor)))(t)
-		page := fleettest.Must(nodecmd.Decode[nodecmd.TurnPage]([]byte(reply)))(t)
-		same(t, "the number of turns on a page", len(page.Turns), 1)
+		reply := expect.Must(p.invoke(nodecmd.TurnsList, fmt.Sprintf(`{"threadId":%q,"cursor":%q}`, source.ID, cursor)))(t)
+		page := expect.Must(nodecmd.Decode[nodecmd.TurnPage]([]byte(reply)))(t)
+		expect.Same(t, "the number of turns on a page", len(page.Turns), 1)
 		if cursor = page.NextCursor; cursor == "" {
-			same(t, "the number of pages", pages, 2)
+			expect.Same(t, "the number of pages", pages, 2)
 			return
 		}
 	}
@@ -72,17 +72,17 @@ func TestANodesOversizedTurnHasACursorPastIt(t *testing.T) {
 		{User: "too large for the wire", Reasoning: strings.Repeat("x", 19<<20) + strings.Repeat(`"`, 400<<10)},
 		{User: "too large for the node's Supervisor", Reasoning: strings.Repeat("x", 20<<20)},
 	}})
-	client := fleettest.Must(gateway.Dial(t.Context(), gateway.DialOptions{URL: p.gateway.URL, Token: p.gateway.Token()}))(t)
+	client := expect.Must(gateway.Dial(t.Context(), gateway.DialOptions{URL: p.gateway.URL, Token: p.gateway.Token()}))(t)
 	defer client.Close()
 	page := codexsup.Page{Limit: 1}
 	for range 2 {
 		_, err := client.Transcript(t.Context(), p.ref(source.ID), page)
-		refused(t, err, codexsup.ErrTooLarge)
+		expect.Refused(t, err, codexsup.ErrTooLarge)
 		page.Cursor = codexsup.AsError(err).NextCursor
-		same(t, "whether the error shows the way on", page.Cursor != "" && strings.Contains(err.Error(), page.Cursor), true)
+		expect.Same(t, "whether the error shows the way on", page.Cursor != "" && strings.Contains(err.Error(), page.Cursor), true)
 	}
-	rest := fleettest.Must(client.Transcript(t.Context(), p.ref(source.ID), page))(t)
-	same(t, "the prompt past them", codexsup.Describe(rest.Turns[0].Items[0]).Text, "oldest")
+	rest := expect.Must(client.Transcript(t.Context(), p.ref(source.ID), page))(t)
+	expect.Same(t, "the prompt past them", codexsup.Describe(rest.Turns[0].Items[0]).Text, "oldest")
 }
 
 func TestANodePushesItsChangesAndWhoHoldsAThread(t *testing.T) {
@@ -93,7 +93,7 @@ func TestANodePushesItsChangesAndWhoHoldsAThread(t *testing.T) {
 	await := func(wanted func(codexsup.Change) bool) codexsup.Change {
 		for {
 			change, err, _ := next()
-			fleettest.Check(t, err)
+			expect.OK(t, err)
 			if wanted(change) {
 				return change
 			}
@@ -103,11 +103,11 @@ func TestANodePushesItsChangesAndWhoHoldsAThread(t *testing.T) {
 	p.host()
 
 	desktop := p.node.Home.Dial(t)
-	fleettest.Must(codextest.RunTurn(ctx, desktop, source.ID, "from the desktop"))(t)
+	expect.Must(codextest.RunTurn(ctx, desktop, source.ID, "from the desktop"))(t)
 	held := await(func(c codexsup.Change) bool { return c.Session != nil && c.Session.Activity == codexsup.ActivityHeld })
 	if held.HostID != "node:"+p.nodeID || held.ThreadID != source.ID || held.Session.CanArchive || runtime.GOOS == "linux" && held.Session.HeldBy == nil {
 		t.Fatalf("got %+v, %+v", held, held.Session)
 	}
-	fleettest.Check(t, desktop.ArchiveThread(ctx, nil, source.ID))
-	same(t, "the removed thread", await(func(c codexsup.Change) bool { return c.Type == codexsup.ChangeRemoved }).ThreadID, source.ID)
+	expect.OK(t, desktop.ArchiveThread(ctx, nil, source.ID))
+	expect.Same(t, "the removed thread", await(func(c codexsup.Change) bool { return c.Type == codexsup.ChangeRemoved }).ThreadID, source.ID)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/fleettest"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
@@ -37,7 +38,7 @@ func BenchmarkFleetList(b *testing.B) {
 				}
 				start, rows := time.Now(), 0
 				for host, err := range hosts {
-					fleettest.Check(b, errors.Join(err, host.Err()))
+					expect.OK(b, errors.Join(err, host.Err()))
 					if rows == 0 {
 						first += time.Since(start)
 					}
@@ -70,7 +71,7 @@ func encodedPages(b *testing.B, threads int) map[string]string {
 			if page.NextCursor = strconv.Itoa(i); i == threads {
 				page.NextCursor = ""
 			}
-			pages[cursor] = string(jsonx.AppendText(nil, string(fleettest.Must(nodecmd.Encode(page))(b))))
+			pages[cursor] = string(jsonx.AppendText(nil, string(expect.Must(nodecmd.Encode(page))(b))))
 			page.Sessions = nil
 		}
 	}
@@ -101,8 +102,8 @@ func simulateNode(b *testing.B, g *fleettest.Gateway, pages map[string]string, d
 	if _, err := wire.Dial(b.Context(), opts); err == nil {
 		b.Fatal("a node got in without approval")
 	}
-	fleettest.Must(g.ApproveNode(b.Context(), opts.Identity.ID()))(b)
-	conn := fleettest.Must(wire.Dial(b.Context(), opts))(b)
+	expect.Must(g.ApproveNode(b.Context(), opts.Identity.ID()))(b)
+	conn := expect.Must(wire.Dial(b.Context(), opts))(b)
 	b.Cleanup(func() { conn.Close() })
 	return opts.Identity.ID()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/node"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/fleettest"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -41,14 +42,14 @@ func eachWay(t *testing.T, test func(t *testing.T, p *pair)) {
 }
 
 func (p *pair) start(allowResume bool) {
-	token := fleettest.Must(p.gateway.NodeToken(p.t.Context()))(p.t)
+	token := expect.Must(p.gateway.NodeToken(p.t.Context()))(p.t)
 	_, p.stop = p.node.RunNode(p.t, node.Options{URL: p.gateway.URL, Token: token, Name: "box", AllowResume: allowResume})
 	p.nodeID = p.gateway.Approve(p.t, "box").NodeID
 }
 
 func (p *pair) disconnect() {
-	fleettest.Check(p.t, p.stop())
-	fleettest.Eventually(p.t, "the node is gone", func() bool { return !p.gateway.Nodes()[0].Connected })
+	expect.OK(p.t, p.stop())
+	expect.Eventually(p.t, "the node is gone", func() bool { return !p.gateway.Nodes()[0].Connected })
 }
 
 func (p *pair) thread(prompts ...string) codextest.Thread {
@@ -68,9 +69,9 @@ func (p *pair) query() codexsup.Query { return codexsup.Query{HostIDs: []string{
 func (p *pair) host() (host codexsup.Host) {
 	p.t.Helper()
 	// A list gives a node 8 seconds, which a loaded machine's Codex can need to start.
-	fleettest.Eventually(p.t, "the node answers in time", func() bool {
+	expect.Eventually(p.t, "the node answers in time", func() bool {
 		for listed, err := range p.gateway.Sup.List(p.t.Context(), p.query()) {
-			fleettest.Check(p.t, err)
+			expect.OK(p.t, err)
 			host = listed
 		}
 		return host.Error == nil || !host.Connected
@@ -80,12 +81,12 @@ func (p *pair) host() (host codexsup.Host) {
 
 func (p *pair) chat(thread string) string {
 	p.t.Helper()
-	return fleettest.Must(p.gateway.Sup.Continue(p.t.Context(), p.ref(thread)))(p.t).Key
+	return expect.Must(p.gateway.Sup.Continue(p.t.Context(), p.ref(thread)))(p.t).Key
 }
 
 func (p *pair) send(key string, in codexsup.Input) codexsup.Turn {
 	p.t.Helper()
-	return fleettest.Must(p.gateway.Sup.Send(p.t.Context(), key, in))(p.t)
+	return expect.Must(p.gateway.Sup.Send(p.t.Context(), key, in))(p.t)
 }
 
 func (p *pair) try(key string, in codexsup.Input) (codexsup.Result, error) {
@@ -98,7 +99,7 @@ func (p *pair) try(key string, in codexsup.Input) (codexsup.Result, error) {
 
 func (p *pair) say(key, text string) {
 	p.t.Helper()
-	same(p.t, "the reply", fleettest.Must(p.try(key, codexsup.Input{Text: text}))(p.t).Text, codextest.Echo(text))
+	expect.Same(p.t, "the reply", expect.Must(p.try(key, codexsup.Input{Text: text}))(p.t).Text, codextest.Echo(text))
 }
 
 // hold starts a turn that the model keeps waiting.
@@ -111,12 +112,12 @@ func (p *pair) hold(key string, in codexsup.Input) codexsup.Turn {
 }
 
 func (p *pair) messages(key string) []codexsup.Message {
-	return fleettest.Must(p.gateway.Sup.History(p.t.Context(), key, ""))(p.t).Messages
+	return expect.Must(p.gateway.Sup.History(p.t.Context(), key, ""))(p.t).Messages
 }
 
 // turns counts a thread's turns on the node itself.
 func (p *pair) turns(thread string) int {
-	return len(fleettest.Must(p.node.Sup.Transcript(p.t.Context(), codexsup.Ref{ThreadID: thread}, codexsup.Page{}))(p.t).Turns)
+	return len(expect.Must(p.node.Sup.Transcript(p.t.Context(), codexsup.Ref{ThreadID: thread}, codexsup.Page{}))(p.t).Turns)
 }
 
 // invoke asks the node directly, past the gates of the Gateway's Supervisor.
@@ -125,25 +126,9 @@ func (p *pair) invoke(command, params string) (string, error) {
 	return string(reply), err
 }
 
-func refused(t *testing.T, err error, want *codexsup.Error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got %v, want %s", err, want.Code)
-	}
-}
-
 func nodeCode(t *testing.T, err error, want string) {
 	t.Helper()
 	if failure, ok := errors.AsType[*codexsup.NodeError](err); !ok || failure.Code != want {
 		t.Fatalf("got %v, want %s", err, want)
-	}
-}
-
-func errorOf[T any](_ T, err error) error { return err }
-
-func same[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Fatalf("%s is %v, want %v", what, got, want)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/node"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/fleettest"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
@@ -32,25 +33,25 @@ func TestANodePairsOnceAndThenNeedsNoToken(t *testing.T) {
 		return s
 	}
 	wait, _ := m.RunNode(t, opts)
-	refused(t, wait(), codexsup.ErrForbidden)
+	expect.Refused(t, wait(), codexsup.ErrForbidden)
 
-	opts.Token = fleettest.Must(g.NodeToken(t.Context()))(t)
+	opts.Token = expect.Must(g.NodeToken(t.Context()))(t)
 	_, stop := m.RunNode(t, opts)
 	id := await(node.Pairing).NodeID
-	same(t, "the number of paired nodes", len(g.Nodes()), 0)
-	same(t, "the approved id", g.Approve(t, "box").NodeID, id)
+	expect.Same(t, "the number of paired nodes", len(g.Nodes()), 0)
+	expect.Same(t, "the approved id", g.Approve(t, "box").NodeID, id)
 	await(node.Connected)
 	second, _ := m.RunNode(t, opts)
-	refused(t, second(), codexsup.ErrUnavailable)
-	fleettest.Check(t, stop())
+	expect.Refused(t, second(), codexsup.ErrUnavailable)
+	expect.OK(t, stop())
 
 	opts.Token = ""
 	wait, _ = m.RunNode(t, opts)
-	same(t, "the id after a restart", await(node.Connected).NodeID, id)
-	fleettest.Check(t, g.RevokeNode(t.Context(), id))
-	refused(t, wait(), codexsup.ErrForbidden)
+	expect.Same(t, "the id after a restart", await(node.Connected).NodeID, id)
+	expect.OK(t, g.RevokeNode(t.Context(), id))
+	expect.Refused(t, wait(), codexsup.ErrForbidden)
 
-	fleettest.Check(t, filepath.Walk(filepath.Join(m.StateDir, "node"), func(path string, info fs.FileInfo, err error) error {
+	expect.OK(t, filepath.Walk(filepath.Join(m.StateDir, "node"), func(path string, info fs.FileInfo, err error) error {
 		if err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has the mode %v", path, info.Mode())
 		}
@@ -73,8 +74,8 @@ func (v visit) write(frame []byte, err error) error {
 }
 
 func (v visit) invoke(command string) (result wire.InvokeResult) {
-	fleettest.Check(v.t, v.write(wire.Event(wire.EventInvokeRequest, wire.InvokeRequest{ID: command, NodeID: v.connect.Device.ID, Command: command})))
-	fleettest.Check(v.t, jsonx.Unmarshal(fleettest.Must(wire.Read(v.t.Context(), v.socket))(v.t).Body, &result))
+	expect.OK(v.t, v.write(wire.Event(wire.EventInvokeRequest, wire.InvokeRequest{ID: command, NodeID: v.connect.Device.ID, Command: command})))
+	expect.OK(v.t, jsonx.Unmarshal(expect.Must(wire.Read(v.t.Context(), v.socket))(v.t).Body, &result))
 	return result
 }
 
@@ -103,7 +104,7 @@ func TestANodeFailsClosedOnAnyOtherTransportScopeOrSwitch(t *testing.T) {
 	usual := m.Sup.Settings()
 	m.RunNode(t, node.Options{URL: url, AllowResume: true})
 	everything := (<-visits).connect.Commands
-	same(t, "the number of commands", len(everything), 7)
+	expect.Same(t, "the number of commands", len(everything), 7)
 
 	for name, settings := range map[string]codexsup.Settings{
 		"unix":       {AppServer: codexsup.AppServer{Transport: appserver.Unix, URL: "unix://" + filepath.Join(t.TempDir(), "none")}},
@@ -111,16 +112,16 @@ func TestANodeFailsClosedOnAnyOtherTransportScopeOrSwitch(t *testing.T) {
 		"agent home": {AppServer: codexsup.AppServer{Command: m.Home.Codex, HomeScope: codexsup.AgentHome}},
 		"no catalog": {AppServer: usual.AppServer, CatalogDisabled: true},
 	} {
-		fleettest.Check(t, m.Sup.Configure(settings))
+		expect.OK(t, m.Sup.Configure(settings))
 		v := <-visits
-		same(t, name+": the number of commands and capabilities", len(v.connect.Commands)+len(v.connect.Caps), 0)
+		expect.Same(t, name+": the number of commands and capabilities", len(v.connect.Commands)+len(v.connect.Caps), 0)
 		for _, command := range everything {
 			if result := v.invoke(command); result.OK || result.Error.Code != nodecmd.Refusal("forbidden") {
 				t.Fatalf("%s: %s gave %+v", name, command, result)
 			}
 		}
-		fleettest.Check(t, m.Sup.Configure(usual))
-		same(t, "the number of commands afterwards", len((<-visits).connect.Commands), 7)
+		expect.OK(t, m.Sup.Configure(usual))
+		expect.Same(t, "the number of commands afterwards", len((<-visits).connect.Commands), 7)
 	}
 }
 
@@ -129,26 +130,26 @@ func TestANodeRunsNoTurnUnlessItsOperatorAllowsAndComesBackWhenCut(t *testing.T)
 	fleettest.NewMachine(t, nil).RunNode(t, node.Options{URL: url})
 	for _, command := range []string{nodecmd.Resume, nodecmd.StreamTurn, "system.run"} {
 		v := <-visits
-		same(t, "whether it declares "+command, slices.Contains(v.connect.Commands, command), false)
-		same(t, "the error", v.invoke(command).Error.Code, nodecmd.Refusal("forbidden"))
-		fleettest.Check(t, v.socket.CloseNow())
+		expect.Same(t, "whether it declares "+command, slices.Contains(v.connect.Commands, command), false)
+		expect.Same(t, "the error", v.invoke(command).Error.Code, nodecmd.Refusal("forbidden"))
+		expect.OK(t, v.socket.CloseNow())
 	}
 }
 
 func TestANodeGivesUpOnAURLThatCannotWork(t *testing.T) {
 	wait, _ := fleettest.NewMachine(t, nil).RunNode(t, node.Options{URL: "no scheme"})
-	refused(t, wait(), codexsup.ErrInvalidArgument)
+	expect.Refused(t, wait(), codexsup.ErrInvalidArgument)
 }
 
 func TestANodeSaysPlainlyThatItsGatewayWent(t *testing.T) {
 	url, visits := carelessGateway(t)
 	statuses := make(chan node.Status, 100)
 	fleettest.NewMachine(t, nil).RunNode(t, node.Options{URL: url, OnStatus: func(s node.Status) { statuses <- s }})
-	same(t, "the first state", (<-statuses).State, node.Connected)
-	fleettest.Check(t, (<-visits).socket.CloseNow())
-	same(t, "the message", (<-statuses).Message, "the connection to the Gateway was lost: it hung up; trying again")
+	expect.Same(t, "the first state", (<-statuses).State, node.Connected)
+	expect.OK(t, (<-visits).socket.CloseNow())
+	expect.Same(t, "the message", (<-statuses).Message, "the connection to the Gateway was lost: it hung up; trying again")
 
-	same(t, "the next state", (<-statuses).State, node.Connected)
+	expect.Same(t, "the next state", (<-statuses).State, node.Connected)
 	_ = (<-visits).socket.Close(websocket.StatusServiceRestart, "restarting") // the node may not wait to acknowledge it
-	same(t, "the message", (<-statuses).Message, `the connection to the Gateway was lost: it hung up, saying "restarting"; trying again`)
+	expect.Same(t, "the message", (<-statuses).Message, `the connection to the Gateway was lost: it hung up, saying "restarting"; trying again`)
 }

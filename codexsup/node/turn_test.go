@@ -9,7 +9,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -19,14 +19,14 @@ func TestANodeThatDropsInMidTurnNeverRunsItAgain(t *testing.T) {
 		key, in := p.chat(p.thread("hello").ID), codexsup.Input{Text: "only once", IdempotencyKey: "k"}
 		turn := p.hold(key, in)
 		p.disconnect()
-		refused(t, errorOf(turn.Wait(t.Context())), codexsup.ErrUncertain)
-		same(t, "the delivery", p.messages(key)[2].Delivery, model.Doubtful)
+		expect.Refused(t, expect.ErrOf(turn.Wait(t.Context())), codexsup.ErrUncertain)
+		expect.Same(t, "the delivery", p.messages(key)[2].Delivery, model.Doubtful)
 
 		p.start(true)
-		refused(t, errorOf(p.try(key, in)), codexsup.ErrUncertain)
+		expect.Refused(t, expect.ErrOf(p.try(key, in)), codexsup.ErrUncertain)
 		p.say(key, "next")
-		same(t, "how often the thread has the message", p.node.Home.Model.Last().Count(in.Text), 1)
-		same(t, "the number of the model's requests", p.node.Home.Model.Count(), 2)
+		expect.Same(t, "how often the thread has the message", p.node.Home.Model.Last().Count(in.Text), 1)
+		expect.Same(t, "the number of the model's requests", p.node.Home.Model.Count(), 2)
 	})
 }
 
@@ -38,22 +38,22 @@ func TestATurnOnANodeIsInterruptedAndRunsAlone(t *testing.T) {
 		_, err := p.invoke(nodecmd.Resume, fmt.Sprintf(`{"sessionId":%q,"prompt":"second"}`, strings.ToUpper(source.ID)))
 		nodeCode(t, err, nodecmd.Refusal("thread_active"))
 
-		fleettest.Check(t, turn.Interrupt(t.Context()))
-		same(t, "the status", fleettest.Must(turn.Wait(t.Context()))(t).Status, codexsup.Interrupted)
+		expect.OK(t, turn.Interrupt(t.Context()))
+		expect.Same(t, "the status", expect.Must(turn.Wait(t.Context()))(t).Status, codexsup.Interrupted)
 		p.say(key, "at once")
-		same(t, "the number of turns", p.turns(source.ID), 3)
+		expect.Same(t, "the number of turns", p.turns(source.ID), 3)
 	})
 }
 
 func TestAFailedTurnOnANodeHasItsCauseAndNoPrivatePath(t *testing.T) {
 	eachWay(t, func(t *testing.T, p *pair) {
 		key := p.chat(p.thread("hello").ID)
-		home := fleettest.Must(filepath.EvalSymlinks(p.node.Home.Dir))(t)
+		home := expect.Must(filepath.EvalSymlinks(p.node.Home.Dir))(t)
 		p.node.Home.Model.Enqueue(codextest.Fail("no quota, says https://internal.example/v1 of " + home))
 		_, err := p.try(key, codexsup.Input{Text: "go"})
-		refused(t, err, codexsup.ErrTurnFailed)
-		same(t, "the message", codexsup.AsError(err).Message, "the turn failed: no quota, says [endpoint] of [Codex home]")
-		same(t, "the delivery", p.messages(key)[2].Delivery, model.Delivered)
+		expect.Refused(t, err, codexsup.ErrTurnFailed)
+		expect.Same(t, "the message", codexsup.AsError(err).Message, "the turn failed: no quota, says [endpoint] of [Codex home]")
+		expect.Same(t, "the delivery", p.messages(key)[2].Delivery, model.Delivered)
 		p.say(key, "again")
 	})
 }
@@ -63,17 +63,17 @@ func TestATurnThatANodeCannotStartCanBeSentAgain(t *testing.T) {
 		folder := filepath.Join(p.node.Home.Work, "worktree")
 		source := p.node.Home.Add(codextest.Thread{Cwd: folder})
 		key, in := p.chat(source.ID), codexsup.Input{Text: "go", IdempotencyKey: "k"}
-		fleettest.Check(t, os.RemoveAll(folder))
-		refused(t, errorOf(p.try(key, in)), codexsup.ErrUnavailable)
+		expect.OK(t, os.RemoveAll(folder))
+		expect.Refused(t, expect.ErrOf(p.try(key, in)), codexsup.ErrUnavailable)
 
-		fleettest.Check(t, os.Mkdir(folder, 0o700))
+		expect.OK(t, os.Mkdir(folder, 0o700))
 		desktop := p.node.Home.Dial(t)
-		fleettest.Must(codextest.RunTurn(t.Context(), desktop, source.ID, "from the desktop"))(t)
-		refused(t, errorOf(p.try(key, in)), codexsup.ErrHeldElsewhere)
-		same(t, "the delivery", p.messages(key)[2].Delivery, model.Undelivered)
+		expect.Must(codextest.RunTurn(t.Context(), desktop, source.ID, "from the desktop"))(t)
+		expect.Refused(t, expect.ErrOf(p.try(key, in)), codexsup.ErrHeldElsewhere)
+		expect.Same(t, "the delivery", p.messages(key)[2].Delivery, model.Undelivered)
 
-		fleettest.Check(t, desktop.Close())
-		same(t, "the reply", fleettest.Must(p.try(key, in))(t).Text, codextest.Echo("go"))
+		expect.OK(t, desktop.Close())
+		expect.Same(t, "the reply", expect.Must(p.try(key, in))(t).Text, codextest.Echo("go"))
 	})
 }
 
@@ -86,13 +86,13 @@ func TestAStreamedTurnShowsItsWorkAndTakesApprovals(t *testing.T) {
 
 	turn, streamed, tool := p.send(key, codexsup.Input{Text: "go", Interactive: true}), "", ""
 	for event, err := range turn.Events(ctx) {
-		fleettest.Check(t, err)
+		expect.OK(t, err)
 		switch event.Type {
 		case codexsup.EventRequest:
 			writer := p.gateway.Sup.As(codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeWrite}})
 			accept := codexsup.Answer{Decision: codexsup.Accept}
-			refused(t, fleettest.Must(writer.Attach(ctx, key, ""))(t).Answer(ctx, event.Request.ID, accept), codexsup.ErrForbidden)
-			fleettest.Check(t, turn.Answer(ctx, event.Request.ID, accept))
+			expect.Refused(t, expect.Must(writer.Attach(ctx, key, ""))(t).Answer(ctx, event.Request.ID, accept), codexsup.ErrForbidden)
+			expect.OK(t, turn.Answer(ctx, event.Request.ID, accept))
 		case codexsup.EventDelta:
 			streamed += event.Text
 		case codexsup.EventItem:
@@ -101,13 +101,13 @@ func TestAStreamedTurnShowsItsWorkAndTakesApprovals(t *testing.T) {
 			}
 		}
 	}
-	same(t, "whether the deltas make the reply", streamed == "short "+long, true)
-	same(t, "whether the reply is whole", fleettest.Must(turn.Wait(ctx))(t).Text == streamed, true)
-	same(t, "the command's status", tool, "completed")
-	same(t, "what the command wrote", strings.TrimSpace(string(fleettest.Must(os.ReadFile(filepath.Join(home.Work, "proof")))(t))), "approved")
-	same(t, "the model", home.Model.Last().Model, "saved-model")
+	expect.Same(t, "whether the deltas make the reply", streamed == "short "+long, true)
+	expect.Same(t, "whether the reply is whole", expect.Must(turn.Wait(ctx))(t).Text == streamed, true)
+	expect.Same(t, "the command's status", tool, "completed")
+	expect.Same(t, "what the command wrote", strings.TrimSpace(string(expect.Must(os.ReadFile(filepath.Join(home.Work, "proof")))(t))), "approved")
+	expect.Same(t, "the model", home.Model.Last().Model, "saved-model")
 
 	home.Model.Enqueue(codextest.Command("echo unasked > proof"))
-	fleettest.Must(p.try(key, codexsup.Input{Text: "with nobody to answer"}))(t)
-	same(t, "what the file holds", strings.TrimSpace(string(fleettest.Must(os.ReadFile(filepath.Join(home.Work, "proof")))(t))), "approved")
+	expect.Must(p.try(key, codexsup.Input{Text: "with nobody to answer"}))(t)
+	expect.Same(t, "what the file holds", strings.TrimSpace(string(expect.Must(os.ReadFile(filepath.Join(home.Work, "proof")))(t))), "approved")
 }

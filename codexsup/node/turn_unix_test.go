@@ -12,7 +12,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fleettest"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
@@ -21,15 +21,15 @@ func TestCancellingAResumeEndsItsChildren(t *testing.T) {
 	home := p.node.Home
 	home.Configure(`sandbox_mode = "danger-full-access"`)
 	pipe := filepath.Join(home.Work, "pipe")
-	fleettest.Check(t, syscall.Mkfifo(pipe, 0o600))
+	expect.OK(t, syscall.Mkfifo(pipe, 0o600))
 	key := p.chat(p.thread("hello").ID)
 	home.Model.Enqueue(codextest.Exec("sleep 900 > pipe; echo survived"), codextest.Hold(codextest.Say("too late")).Reply)
 
 	turn := p.send(key, codexsup.Input{Text: "go"})
-	child := fleettest.Must(os.Open(pipe))(t) // opens once the command runs
+	child := expect.Must(os.Open(pipe))(t) // opens once the command runs
 	defer child.Close()
-	fleettest.Check(t, turn.Interrupt(t.Context()))
-	fleettest.Must(io.ReadAll(child))(t) // ends once it is gone
+	expect.OK(t, turn.Interrupt(t.Context()))
+	expect.Must(io.ReadAll(child))(t) // ends once it is gone
 }
 
 // fakeExec stands in for `codex exec`, and leaves the App Server real.
@@ -40,8 +40,8 @@ func (p *pair) fakeExec(script string) {
 	syscall.ForkLock.RLock()
 	err := os.WriteFile(path, []byte(text), 0o700)
 	syscall.ForkLock.RUnlock()
-	fleettest.Check(p.t, err)
-	fleettest.Check(p.t, p.node.Sup.Configure(codexsup.Settings{AppServer: codexsup.AppServer{Command: path}}))
+	expect.OK(p.t, err)
+	expect.OK(p.t, p.node.Sup.Configure(codexsup.Settings{AppServer: codexsup.AppServer{Command: path}}))
 }
 
 func TestAResumeThatOpensAnotherThreadIsStopped(t *testing.T) {

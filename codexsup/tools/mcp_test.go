@@ -15,6 +15,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/codexsup/tools"
+	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -30,13 +31,6 @@ var uses = []struct{ tool, arguments, want string }{
 	{"codex_threads", `{"action":"read","thread_id":"ID"}`, "stored prompt"},
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // serve returns a server over a Supervisor with the default settings, and a stored thread.
 func serve(t *testing.T, home *codextest.Home) (*mcp.Server, string) {
 	thread := home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "stored prompt", Assistant: "stored reply"}}})
@@ -44,8 +38,8 @@ func serve(t *testing.T, home *codextest.Home) (*mcp.Server, string) {
 		StateDir: t.TempDir(), CodexHome: home.Dir,
 		AppServer: func(o *appserver.Options) { o.Command, o.Env = home.Codex, home.Env() },
 	})
-	check(t, err)
-	t.Cleanup(func() { check(t, sup.Close()) })
+	expect.OK(t, err)
+	t.Cleanup(func() { expect.OK(t, sup.Close()) })
 	return tools.NewServer(sup, tools.ServerOptions{OptIn: codexsup.ToolOptIn{AllowRawTranscripts: true}}), thread.ID
 }
 
@@ -54,24 +48,24 @@ func TestAnMCPClientListsAndCallsEachTool(t *testing.T) {
 	server, thread := serve(t, codextest.NewHome(t))
 	near, far := mcp.NewInMemoryTransports()
 	_, err := server.Connect(t.Context(), far, nil)
-	check(t, err)
+	expect.OK(t, err)
 	client, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
-	check(t, err)
+	expect.OK(t, err)
 	defer client.Close()
 
 	listed, err := client.ListTools(t.Context(), nil)
-	check(t, err)
+	expect.OK(t, err)
 	if len(listed.Tools) != len(uses) {
 		t.Fatalf("there are %d tools, want %d", len(listed.Tools), len(uses))
 	}
 	for i, use := range uses {
 		schema, err := jsonx.Marshal(listed.Tools[i].InputSchema)
-		check(t, err)
+		expect.OK(t, err)
 		if listed.Tools[i].Name != use.tool || !strings.Contains(string(schema), `"additionalProperties":false`) || !strings.Contains(string(schema), `"properties"`) {
 			t.Errorf("tool %d is %s with the schema %s, want %s with a closed one", i, listed.Tools[i].Name, schema, use.tool)
 		}
 		result, err := client.CallTool(t.Context(), &mcp.CallToolParams{Name: use.tool, Arguments: jsonx.Raw(strings.ReplaceAll(use.arguments, "ID", thread))})
-		check(t, err)
+		expect.OK(t, err)
 		text, refused := result.Content[0].(*mcp.TextContent).Text, strings.HasPrefix(use.want, "Tool error")
 		if !strings.Contains(text, use.want) || result.IsError != refused || (result.StructuredContent == nil) != refused {
 			t.Errorf("%s gave %+v with the text %s, want %q", use.tool, result, text, use.want)
@@ -94,7 +88,7 @@ func TestCodexCallsEachToolOverMCP(t *testing.T) {
 		home.Model.Enqueue(codextest.CallTool("mcp__sup."+use.tool, strings.ReplaceAll(use.arguments, "ID", thread)))
 	}
 	_, err := codextest.NewThread(t.Context(), codex, "use each tool")
-	check(t, err)
+	expect.OK(t, err)
 	last := home.Model.Last()
 	if len(last.ToolOutputs) != len(uses) {
 		t.Fatalf("the model read %q", last.ToolOutputs)
