@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -13,7 +14,7 @@ import (
 
 // place says where a command's threads are.
 type place struct {
-	Host  string `placeholder:"HOST" help:"The host, as sessions shows it (default: gateway:local, or all of them to list)."`
+	Host  string `placeholder:"HOST" help:"The host's id or name, as sessions shows them (default: gateway:local, or all of them to list)."`
 	Agent string `placeholder:"AGENT" help:"Act for this agent (default: main)."`
 }
 
@@ -25,6 +26,7 @@ func (p *place) ref(thread string) codexsup.Ref {
 // that a person compares, so it keeps too many digits to forge.
 var (
 	longHash  = regexp.MustCompile(`(^|:)([0-9a-f]{16})[0-9a-f]{48}$`)
+	hostKind  = regexp.MustCompile(`^(gateway|node):`)
 	shortHash = regexp.MustCompile(`:[0-9a-f]{16}$`)
 	// nodeID is a node as `nodes list` shows it, without the "node:" of its host.
 	nodeID = regexp.MustCompile(`^[0-9a-f]{16}([0-9a-f]{48})?$`)
@@ -39,25 +41,39 @@ func (a *app) hostID(id string) string {
 
 func shortHostID(id string) string { return longHash.ReplaceAllString(id, "$1$2") }
 
-// connect returns the service, and makes the short form of a host's id whole.
+// connect returns the service, and makes Host a whole id.
 func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (codexsup.Service, error) {
 	if nodeID.MatchString(p.Host) {
 		p.Host = codexsup.NodeHostPrefix + p.Host
 	}
 	service, err := a.connect(ctx, scope)
-	if err != nil || !shortHash.MatchString(p.Host) {
-		return service, err
+	if err != nil {
+		return nil, err
 	}
+	if byName := p.Host != "" && !hostKind.MatchString(p.Host); byName || shortHash.MatchString(p.Host) {
+		p.Host, err = p.findHost(ctx, service, byName)
+	}
+	return service, err
+}
+
+// findHost leaves a host that matches nothing for the command to refuse. A node
+// chooses its own name, so a name must be one host's alone.
+func (p *place) findHost(ctx context.Context, service codexsup.Service, byName bool) (string, error) {
+	var found string
 	for host, err := range service.List(ctx, codexsup.Query{Agent: p.Agent, Limit: 1}) {
-		if err != nil {
-			return nil, err
-		}
-		if strings.HasPrefix(host.HostID, p.Host) {
-			p.Host = host.HostID
-			break
+		switch {
+		case err != nil:
+			return "", err
+		case !byName && strings.HasPrefix(host.HostID, p.Host):
+			return host.HostID, nil
+		case !byName || !strings.EqualFold(host.Label, p.Host):
+		case found != "":
+			return "", usage("%q could mean %s or %s; give the host's id", p.Host, shortHostID(found), shortHostID(host.HostID))
+		default:
+			found = host.HostID
 		}
 	}
-	return service, nil
+	return cmp.Or(found, p.Host), nil
 }
 
 // suggestHost says where else to look for a thread that was not found on the
