@@ -38,6 +38,7 @@ func (a *app) serveDemo(ctx context.Context, home *codextest.Home) error {
 	if err := a.pairDemoNode(ctx, s, filepath.Join(here.stateDir, "build-server")); err != nil {
 		return a.unlessStopped(err)
 	}
+	a.hint("The other commands work on it too: codexsup sessions --url %s --token \"$(cat '%s')\"", s.URL, s.tokenFile)
 	a.Out.Printf("\n")
 	return s.announceAndWait(ctx, a)
 }
