@@ -10,6 +10,17 @@
 //	turn, err := sup.Send(ctx, chat.Key, codexsup.Input{Text: "carry on"})
 //	result, err := turn.Wait(ctx)
 //
+// # Where to look
+//
+//   - Threads: [Supervisor.List], [All], [Supervisor.Watch], [Supervisor.Transcript],
+//     [Supervisor.Follow] and [Supervisor.Archive]. A [Ref] names one.
+//   - Chats: [Supervisor.Continue] or [Supervisor.NewChat] makes one, and its Key
+//     names it for [Supervisor.Send], [Supervisor.History] and the rest.
+//   - Turns: a [Turn] streams each [Event]. A [Request] for approval is declined
+//     unless [Input.Interactive] or [Harness.OnRequest] is set.
+//   - Tools, instructions and policy: an agent's [Harness], in [Options].
+//   - Another machine's Supervisor: package gateway's client is a [Service] too.
+//
 // Every refusal is an [*Error] with a stable [Code]. The program that calls
 // Open is the owner; it serves others through [Supervisor.As].
 //

@@ -87,10 +87,12 @@ type Session struct {
 	GitBranch     string `json:"gitBranch,omitzero"`
 	SourceHomeID  string `json:"sourceHomeId,omitzero"`
 	// SessionKey is the Chat that was continued from this thread, if there is one.
-	SessionKey  string `json:"sessionKey,omitzero"`
-	CanContinue bool   `json:"canContinue"`
-	CanArchive  bool   `json:"canArchive"`
-	Opening     string `json:"opening,omitzero"`
+	SessionKey string `json:"sessionKey,omitzero"`
+	// CanContinue and CanArchive are for display. The calls check afresh.
+	CanContinue bool `json:"canContinue"`
+	CanArchive  bool `json:"canArchive"`
+	// Opening is the start of an untitled thread's first prompt, if [Query.Openings] asked for it.
+	Opening string `json:"opening,omitzero"`
 	// CanOpenTerminal comes only from OpenClaw's Gateway.
 	CanOpenTerminal *bool `json:"canOpenTerminal,omitzero"`
 }
