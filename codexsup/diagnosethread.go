@@ -42,7 +42,7 @@ func (s *Supervisor) diagnoseThread(ctx context.Context, d *Diagnosis, a *agent,
 			return nil
 		}
 	}
-	d.fail("thread", "Check the id and CODEX_HOME. If the rollout was deleted, only a backup can bring it back.", "No Codex home here has thread %s, in its database or as a file", id)
+	d.fail("thread", "Check the id and CODEX_HOME; for a thread on a paired node, run doctor there. If the rollout was deleted, only a backup can bring it back.", "No Codex home here has thread %s, in its database or as a file", id)
 	return nil
 }
 
