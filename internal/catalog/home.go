@@ -49,4 +49,3 @@ func (h Home) readAll(ctx context.Context, conn *appserver.Conn, ids []string) (
 	}
 	return threads, group.Wait()
 }
-
