@@ -61,10 +61,10 @@ func (t *trial) timeStarts(ctx context.Context) error {
 	return nil
 }
 
-// awaitIndex searches, which ends only once the index is whole.
+// awaitIndex searches, which ends only once the index is whole. Where there is none, it has Codex started.
 func (t *trial) awaitIndex(ctx context.Context) error {
 	if t.subject.unindexed {
-		return nil
+		return t.checkPage(t.ours().list(ctx, query{}))
 	}
 	return t.eventually(ctx, func(ctx context.Context) error { return t.search(ctx, "warming up") })
 }

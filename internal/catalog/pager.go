@@ -50,15 +50,18 @@ func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 	if err := r.fill(ctx); err != nil {
 		return Page{}, err
 	}
-	newest, oldest := int64(math.MaxInt64), int64(math.MinInt64)
+	covered := span{r.seen, math.MinInt64, math.MaxInt64, r.page.Next.native}
 	if q.After != (Cursor{}) {
-		newest = q.After.second - 1
+		covered.newest = q.After.second - 1
 	}
 	if r.page.Next != (Cursor{}) {
-		oldest = r.page.Next.second
+		covered.oldest = r.page.Next.second
 	}
-	found, err := survey().adopt(ctx, p.Home, lease.Conn, r.seen, oldest, newest)
-	if err == nil && found {
+	stale, err := survey().adopt(ctx, p.Home, lease.Conn, covered)
+	if stale.anyPage {
+		first.Listing.Close()
+	}
+	if err == nil && stale.thisPage {
 		r = first
 		err = r.fill(ctx)
 	}
@@ -78,14 +81,14 @@ func (p *Pager) Native(ctx context.Context, conn *appserver.Conn, dir string, pa
 	if err != nil {
 		return page, err
 	}
-	listed, oldest := map[string]bool{}, int64(math.MinInt64)
+	covered := span{map[string]bool{}, math.MinInt64, nativeSecond(params.Cursor) - 1, page.NextCursor}
 	for _, thread := range page.Threads {
-		listed[thread.ID] = true
+		covered.listed[thread.ID] = true
 	}
 	if page.NextCursor != "" {
-		oldest = nativeSecond(page.NextCursor)
+		covered.oldest = nativeSecond(page.NextCursor)
 	}
-	if found, err := survey().adopt(ctx, p.Home, conn, listed, oldest, nativeSecond(params.Cursor)-1); err != nil || !found {
+	if stale, err := survey().adopt(ctx, p.Home, conn, covered); err != nil || !stale.thisPage {
 		return page, err
 	}
 	return conn.ListThreads(ctx, params)

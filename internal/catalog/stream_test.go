@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -106,6 +107,22 @@ func TestReadingAhead(t *testing.T) {
 					t.Errorf("the search %q gave %d rows, not %d", search, len(seen), want)
 				}
 			}
+		}
+	})
+
+	t.Run("has a rollout that was copied in behind it", func(t *testing.T) {
+		// By its file's time it belongs on the fourth page, and Codex lists it further down or there.
+		copied := home.Add(codextest.Thread{Time: threads[len(threads)-500].Time})
+		must(t, os.Chtimes(copied.Path, time.Time{}, threads[len(threads)-350].Time))
+		plain = append(plain, copied.ID)
+		pager, listing, rows := Pager{Home: way}, new(Listing), 0
+		for q, more := (Query{Limit: nativePage, Listing: listing}), true; more; more = q.After != (Cursor{}) {
+			page, err := pager.Page(ctx, q)
+			must(t, err)
+			rows, q.After = rows+len(page.Rows), page.Next
+		}
+		if rows != len(plain) {
+			t.Errorf("the listing has %d of %d rows", rows, len(plain))
 		}
 	})
 

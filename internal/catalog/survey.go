@@ -104,11 +104,21 @@ func (s *survey) strays(listed map[string]bool, oldest, newest int64) (files []d
 	return files
 }
 
+// span is what one page covers.
+type span struct {
+	listed         map[string]bool
+	oldest, newest int64
+	// next is Codex's cursor for what follows, if it has given one.
+	next string
+}
+
+// adoption says which pages may lack a thread that Codex has only now indexed.
+type adoption struct{ thisPage, anyPage bool }
+
 // adopt has Codex read the files that were last written in a page's span of
-// seconds and yet were not in its lists. It reports whether the page should be
-// made again.
-func (s *survey) adopt(ctx context.Context, h Home, conn *appserver.Conn, listed map[string]bool, oldest, newest int64) (found bool, err error) {
-	files := s.strays(listed, oldest, newest)
+// seconds and yet were not in its lists.
+func (s *survey) adopt(ctx context.Context, h Home, conn *appserver.Conn, page span) (stale adoption, err error) {
+	files := s.strays(page.listed, page.oldest, page.newest)
 	for more := true; more; {
 		var ids []string
 		for ; len(files) > 0 && len(ids) < strayBatch; files = files[1:] {
@@ -116,24 +126,35 @@ func (s *survey) adopt(ctx context.Context, h Home, conn *appserver.Conn, listed
 				ids = append(ids, files[0].ID())
 			}
 		}
+		if len(ids) > 0 && len(files) == 0 && page.next != "" {
+			// Usually they are just the first rows of the next page.
+			following, err := conn.ListThreads(ctx, appserver.ListParams{Cursor: page.next, Limit: len(ids) + glance, StateDBOnly: true})
+			if err != nil {
+				return stale, err
+			}
+			ids = slices.DeleteFunc(ids, func(id string) bool {
+				return slices.ContainsFunc(following.Threads, func(t appserver.Thread) bool { return t.ID == id })
+			})
+		}
 		threads, err := h.readAll(ctx, conn, ids)
 		if err != nil {
-			return false, err
+			return stale, err
 		}
 		// A read that indexes a file gives its creation time, and only the next
 		// one gives its place in the list.
 		again, err := h.readAll(ctx, conn, ids)
 		if err != nil {
-			return false, err
+			return stale, err
 		}
 		// Files that were merely touched belong on later pages, and could be all of the home.
 		more = len(ids) > 0 && !slices.ContainsFunc(threads, listable)
 		for i, thread := range threads {
-			found = found || listable(thread) && again[i].RecencyAt >= oldest
-			more = more || listable(thread) && thread.RecencyAt > oldest || again[i].RecencyAt != thread.RecencyAt
+			stale.anyPage = stale.anyPage || listable(thread)
+			stale.thisPage = stale.thisPage || listable(thread) && again[i].RecencyAt >= page.oldest
+			more = more || listable(thread) && thread.RecencyAt > page.oldest || again[i].RecencyAt != thread.RecencyAt
 		}
 	}
-	return found, nil
+	return stale, nil
 }
 
 // Adopt has Codex read threads that have a file and are not in its list. It

@@ -77,7 +77,7 @@ func (f *feed) step(ctx context.Context) error {
 	}
 	if survey := f.survey; survey != nil && len(page.Threads) > 0 {
 		f.survey = nil
-		if found, err := survey.adopt(ctx, f.home, f.conn, w.seen, w.pages.oldest, math.MaxInt64); found || err != nil {
+		if stale, err := survey.adopt(ctx, f.home, f.conn, span{w.seen, w.pages.oldest, math.MaxInt64, page.NextCursor}); stale.thisPage || err != nil {
 			f.beginWalk()
 			return err
 		}
