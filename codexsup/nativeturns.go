@@ -237,8 +237,8 @@ func (o *operation) readTail(e model.Effect) model.Result {
 	return result
 }
 
-// inRollout reports whether the rollout ends in a turn that has the Send's text
-// and that neither the log nor Codex shows. Where the rollout cannot be read,
+// inRollout reports whether the rollout has the Send's text in a turn after the
+// marker that neither the log nor Codex shows. Where the rollout cannot be read,
 // only a load of the thread can tell.
 func (o *operation) inRollout(e model.Effect) (kept bool, err error) {
 	file, err := o.rolloutOf(e.Thread)
@@ -248,40 +248,39 @@ func (o *operation) inRollout(e model.Effect) (kept bool, err error) {
 	case err != nil:
 		return false, err
 	}
-	prompts, err := rollout.LastPrompts(o.ctx, file)
-	// Another client's message may have the same text.
-	shown := slices.ContainsFunc(o.arrived, func(m mirror.Message) bool { return m.Turn == prompts.Turn && m.Role == mirror.User })
-	if err != nil || prompts.Turn == e.Turn || shown {
-		return false, o.ctx.Err()
-	}
-	err = o.s.store.View(o.ctx, func(r store.Reader) error {
-		sent, err := r.MessageBySend(o.req.Key, e.Send)
-		if err != nil || !slices.Contains(prompts.Texts, sent.Text) {
-			return err
-		}
-		earlier, err := hasTurn(r, o.req.Key, prompts.Turn)
-		kept = !earlier
+	var sent store.Message
+	err = o.s.store.View(o.ctx, func(r store.Reader) (err error) {
+		sent, err = r.MessageBySend(o.req.Key, e.Send)
 		return err
 	})
 	if err != nil {
 		return false, storeError(err)
 	}
-	return kept, nil
+	turns, err := rollout.TurnsWithPrompt(o.ctx, file, sent.Text, e.Turn)
+	if err != nil {
+		return false, o.ctx.Err()
+	}
+	for _, turn := range turns {
+		// Another client's message may have the same text.
+		if slices.ContainsFunc(o.arrived, func(m mirror.Message) bool { return m.Turn == turn && m.Role == mirror.User }) {
+			continue
+		}
+		if earlier, err := o.logged(turn); err != nil || !earlier {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
+// logged reports whether the Chat's log has the turn to its end.
 func (o *operation) logged(turn string) (known bool, err error) {
-	err = o.s.store.View(o.ctx, func(r store.Reader) (err error) {
-		known, err = hasTurn(r, o.req.Key, turn)
+	err = o.s.store.View(o.ctx, func(r store.Reader) error {
+		messages, err := r.MessagesOfTurn(o.req.Key, turn)
+		known = slices.ContainsFunc(messages, func(m store.Message) bool { return m.Status != "" && !m.Imported })
 		return err
 	})
 	if err != nil {
 		return false, storeError(err)
 	}
 	return known, nil
-}
-
-// hasTurn reports whether the Chat's log has the turn to its end.
-func hasTurn(r store.Reader, key, turn string) (bool, error) {
-	messages, err := r.MessagesOfTurn(key, turn)
-	return slices.ContainsFunc(messages, func(m store.Message) bool { return m.Status != "" && !m.Imported }), err
 }

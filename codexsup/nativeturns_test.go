@@ -165,11 +165,10 @@ func (f *fixture) unsettled(key string, in codexsup.Input) string {
 	return thread
 }
 
-func TestMessageThatOnlyTheRolloutHasIsNotSentAgain(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t).proxied()
-	key, in := f.chat("one"), codexsup.Input{Text: "half written", IdempotencyKey: "k"}
-	thread, err := f.home.Dial(t).ReadThread(f.ctx, f.unsettled(key, in))
+// halfWritten leaves a Send in flight whose text is in the rollout and in no turn that Codex shows.
+func (f *fixture) halfWritten(key string) (id string, in codexsup.Input) {
+	in = codexsup.Input{Text: "half written", IdempotencyKey: "k"}
+	thread, err := f.home.Dial(f.t).ReadThread(f.ctx, f.unsettled(key, in))
 	f.ok(err)
 	text := f.read(thread.Path)
 	for _, record := range []string{
@@ -182,6 +181,14 @@ func TestMessageThatOnlyTheRolloutHasIsNotSentAgain(t *testing.T) {
 		text += `{"timestamp":"2027-01-01T00:00:00.000Z",` + record + "}\n"
 	}
 	f.ok(os.WriteFile(thread.Path, []byte(text), 0o600))
+	return thread.ID, in
+}
+
+func TestMessageThatOnlyTheRolloutHasIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	key := f.chat("one")
+	_, in := f.halfWritten(key)
 	last := func() codexsup.Message {
 		messages := f.history(key).Messages
 		return messages[len(messages)-1]
@@ -195,6 +202,21 @@ func TestMessageThatOnlyTheRolloutHasIsNotSentAgain(t *testing.T) {
 	settled := last()
 	same(t, "the fate", settled.Delivery, model.Delivered)
 	same(t, "the status", settled.Status, codexsup.Interrupted)
+	_, err := f.try(key, in)
+	f.ok(err)
+	f.say(key, "two")
+	same(t, "the copies that the model gets", f.home.Model.Last().Count(in.Text), 1)
+}
+
+func TestMessageThatOnlyTheRolloutHasIsFoundBehindAForeignTurn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t).proxied()
+	key := f.chat("one")
+	thread, in := f.halfWritten(key)
+	codex := f.home.Dial(t)
+	_, err := codextest.RunTurn(f.ctx, codex, thread, "from elsewhere")
+	f.ok(err)
+	f.ok(codex.Close())
 	_, err = f.try(key, in)
 	f.ok(err)
 	f.say(key, "two")

@@ -76,8 +76,7 @@ func FuzzRolloutFile(f *testing.F) {
 	})
 }
 
-// The newest turn's prompts are read whole, whatever their text and whatever
-// comes before them.
+// A prompt is found, whatever its text and whatever comes before or after it.
 func FuzzRolloutPrompts(f *testing.F) {
 	const (
 		started = `{"type":"event_msg","payload":{"type":"task_started","turn_id":"u"}}` + "\n"
@@ -87,19 +86,19 @@ func FuzzRolloutPrompts(f *testing.F) {
 	f.Add([]byte(`{"type":"event_msg","payload":{"type":"task_started","turn_id":7}}`+"\n"), "")
 	f.Add([]byte(`{"type":"response_item","payl`), started)
 	write := rolloutWriter(f)
-	f.Fuzz(func(t *testing.T, earlier []byte, text string) {
-		file := slices.Concat([]byte(rolloutHead), earlier)
-		if got, err := rollout.LastPrompts(t.Context(), write(t, "", file)); len(got.Texts) > bytes.Count(earlier, []byte("\n"))+1 {
-			t.Fatalf("more prompts than lines: %q, %v", got, err)
-		}
+	f.Fuzz(func(t *testing.T, other []byte, text string) {
 		text = strings.ToValidUTF8(text[:min(len(text), 64<<10)], "?")
 		quoted, err := json.Marshal(text)
 		if err != nil {
 			t.Fatal(err)
 		}
-		got, err := rollout.LastPrompts(t.Context(), write(t, "", fmt.Appendf(file, "\n"+started+prompt, quoted)))
-		if err != nil || got.Turn != "u" || !slices.Equal(got.Texts, []string{text}) {
-			t.Fatalf("LastPrompts = %q, %v; want %q", got, err, text)
+		file := fmt.Appendf(slices.Concat([]byte(rolloutHead), other), "\n"+started+prompt+"%s", quoted, other)
+		got, err := rollout.TurnsWithPrompt(t.Context(), write(t, "", file), text, "\xff")
+		if len(other) < 1<<20 && (err != nil || !slices.Contains(got, "u")) {
+			t.Fatalf("TurnsWithPrompt = %q, %v; want the turn of %q", got, err, text)
+		}
+		if got, _ := rollout.TurnsWithPrompt(t.Context(), write(t, "", file), text, "u"); slices.Contains(got, "u") {
+			t.Fatalf("it looked at the turn to stop at: %q", got)
 		}
 	})
 }

@@ -1,38 +1,34 @@
 package rollout
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
-// Prompts is what the model has from the user in one turn.
-type Prompts struct {
-	Turn  string
-	Texts []string // newest first
-}
-
-// LastPrompts reads the newest turn of a thread's own file, and gives the zero
-// value if it has none.
+// TurnsWithPrompt returns the turns in which the model has text from the user,
+// newest first. It looks at the last 8 MiB of the thread's own file, and not at
+// the turn after or any before it.
 //
 // Codex writes a prompt here before anywhere else, so after a crash this knows
 // of one that the thread's list of turns does not show.
-func LastPrompts(ctx context.Context, file File) (Prompts, error) {
-	return inHome(ctx, file, maxDuration, func(ctx context.Context, h home, name string) (Prompts, error) {
-		return read(ctx, h, name, func(l *lines) (Prompts, error) { return l.lastPrompts(file.ThreadID) })
+func TurnsWithPrompt(ctx context.Context, file File, text, after string) ([]string, error) {
+	return inHome(ctx, file, maxDuration, func(ctx context.Context, h home, name string) ([]string, error) {
+		return read(ctx, h, name, func(l *lines) ([]string, error) { return l.turnsWithPrompt(file.ThreadID, text, after) })
 	})
 }
 
-func (l *lines) lastPrompts(threadID string) (Prompts, error) {
+func (l *lines) turnsWithPrompt(threadID, text, after string) (turns []string, err error) {
 	_, headEnd, err := l.head(threadID)
 	if err != nil {
-		return Prompts{}, err
+		return nil, err
 	}
-	var texts []string
+	prompted := false
 	for end, floor := l.text.Size(), l.text.Size()-maxScan; end > headEnd; {
 		line, err := l.upTo(end, floor)
-		if err != nil {
-			return Prompts{}, err
-		}
-		e, err := l.envelope(line)
-		if err != nil {
-			return Prompts{}, err
+		if errors.Is(err, ErrScanBudget) {
+			break
+		} else if err != nil {
+			return nil, err
 		}
 		var record struct {
 			Turn    string `json:"turn_id"`
@@ -41,14 +37,24 @@ func (l *lines) lastPrompts(threadID string) (Prompts, error) {
 				Text string `json:"text"`
 			} `json:"content"`
 		}
-		switch {
+		switch e, err := l.envelope(line); {
+		case errors.Is(err, ErrMalformed):
+			// A crash tore this line, and the next turn's start may be lost in it.
+			prompted = false
+		case err != nil:
+			return nil, err
 		case e.isEvent("task_started"):
-			err := e.decode(&record)
-			return Prompts{record.Turn, texts}, err
+			if e.decode(&record) == nil && record.Turn == after {
+				return turns, nil
+			}
+			if prompted && record.Turn != "" {
+				turns = append(turns, record.Turn)
+			}
+			prompted = false
 		case e.is("response_item") && e.decode(&record) == nil && record.Role == "user" && len(record.Content) == 1:
-			texts = append(texts, record.Content[0].Text)
+			prompted = prompted || record.Content[0].Text == text
 		}
 		end = line.start - 1
 	}
-	return Prompts{}, nil
+	return turns, nil
 }

@@ -162,7 +162,7 @@ func (w *world) mishaps(moves []move, read threadSet) []move {
 	}
 	for id := range firstEphemeral {
 		t := &w.threads[id]
-		if t.kind != stored || t.archived || t.runner != 0 || id == remote || read&(1<<id) == 0 && !t.everBound || w.buries(id) {
+		if t.kind != stored || t.archived || t.runner != 0 || id == remote || read&(1<<id) == 0 && !t.everBound {
 			continue
 		}
 		if !w.heldAgainst(t, desktop) {

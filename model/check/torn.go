@@ -1,10 +1,6 @@
 package check
 
-import (
-	"slices"
-
-	"github.com/codexsup/go-sdk/model"
-)
+import "github.com/codexsup/go-sdk/model"
 
 // tornTurn has a message that the model will get and that Codex does not show.
 // If it is only unindexed, the next load of the thread shows it.
@@ -38,21 +34,13 @@ func (s *state) index(id threadID) {
 	}
 }
 
-// buries reports whether another turn on the thread would hide an unsettled
-// message for good, since only the rollout's newest turn is read. The manual
-// lists this among the races that stay open.
-func (s *state) buries(id threadID) bool {
-	return s.torn.thread == id && !s.torn.unindexed &&
-		slices.ContainsFunc(s.chats[:], func(c chat) bool { return c.thread == id && c.flight == s.torn.message })
-}
-
 // readTail gives the finished turns after the marker, which is turn number after.
 func (w *world) readTail(op *operation, e *stop, after uint8, active bool) reply {
 	t := &w.threads[e.thread]
 	op.read = span{e.thread, after, max(after, t.finished)}
 	r := reply{found: t.through(e.send) > after, seen: sighting{thread: e.thread, active: active}}
 	if r.found && w.hides(e.thread, e.send) {
-		r.found, r.kept = false, t.last(t.length) == e.send
+		r.found, r.kept = false, true
 	}
 	// A turn that looks empty is not passed before the thread is loaded.
 	if op.read.to > after && w.hides(e.thread, t.last(t.length)) && t.table[op.process].conn == 0 {
