@@ -175,7 +175,8 @@ func (s *speed) timeCommit(ctx context.Context) error {
 	}
 	defer db.Close()
 	var chat store.Chat
-	for chat.Key = "counter"; chat.UpdatedAt < int64(10*s.repeat); chat.UpdatedAt++ {
+	for chat.Key = "counter"; chat.UpdatedAt < int64(5*s.repeat); chat.UpdatedAt++ {
+		sleep(ctx, rest) // as before every timed call; commits in a tight loop are quicker than a turn's
 		took, err := timed(ctx, func(ctx context.Context) error {
 			return db.Update(ctx, func(tx store.Tx) error { return tx.PutChat(chat) })
 		})
