@@ -63,7 +63,7 @@ type reply struct {
 
 func newStream(conn *appserver.Conn, params appserver.ListParams) *stream {
 	params.Limit, params.StateDBOnly = nativePage, true
-	return &stream{conn: conn, params: params, cursors: trail{}, oldest: time.Now().Unix()}
+	return &stream{conn: conn, params: params, cursors: trail{}, oldest: min(time.Now().Unix(), nativeSecond(params.Cursor))}
 }
 
 // next gives a page, which may be short or empty and yet have a cursor. It
@@ -104,6 +104,10 @@ func (s *stream) nextAhead(ctx context.Context) reply {
 	select {
 	case r := <-s.ahead[0].replies:
 		s.ahead[0].taken++
+		// A stretch knows only its own cursors, and a circle may be longer than that.
+		if s.cursors[s.params.Cursor] = true; !r.cut && r.page.NextCursor != "" && s.cursors[r.page.NextCursor] {
+			return reply{err: errCircle}
+		}
 		return r
 	case <-ctx.Done():
 		return reply{err: ctx.Err()}

@@ -2,17 +2,20 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // unevenHome has threads that came slowly, in bursts, in one second, and after long pauses.
@@ -152,5 +155,51 @@ func TestReadingAhead(t *testing.T) {
 		if ix.row(archived) != nil || ix.row(forgotten) != nil || len(ix.entries) != len(plain)-2 {
 			t.Errorf("the index has %d rows after two of %d threads were archived", len(ix.entries), len(plain))
 		}
+	})
+}
+
+func TestStreamOfOddPages(t *testing.T) {
+	t.Parallel()
+	home, at := codextest.NewHome(t), time.Date(2020, time.March, 1, 0, 0, 0, 0, time.UTC)
+	must(t, home.Store([]codextest.Thread{{Name: "older", Time: at.Add(-time.Hour)}, {Name: "newer", Time: at.Add(time.Hour)}}))
+	proxy := home.NewProxy(t)
+	conn, err := appserver.Dial(t.Context(), proxy.Options())
+	must(t, err)
+	defer conn.Close()
+	// answer replaces some pages with these rows, and with cursors that come round after period pages.
+	answer := func(times int, rows string, period int64) {
+		var pages atomic.Int64
+		proxy.Clear()
+		proxy.Add(codextest.Rule{Method: "thread/list", Times: times, Rewrite: func(jsonx.Raw) jsonx.Raw {
+			return fmt.Appendf(nil, `{"data":[%s],"nextCursor":%q}`, rows, nativeBelow(at.Unix()-pages.Add(1)%period))
+		}})
+	}
+
+	t.Run("stays below its cursor after empty pages", func(t *testing.T) {
+		answer(2, "", 3)
+		var names []string
+		for thread, err := range Threads(t.Context(), conn, appserver.ListParams{Cursor: nativeBelow(at.Unix())}) {
+			must(t, err)
+			names = append(names, thread.Name)
+		}
+		if !slices.Equal(names, []string{"older"}) {
+			t.Errorf("it gave %q", names)
+		}
+	})
+
+	t.Run("notices a circle that is longer than a stretch", func(t *testing.T) {
+		const period = 4 * stretchPages
+		answer(math.MaxInt32, `{"id":"one","recencyAt":1}`, period)
+		rows := 0
+		for _, err := range Threads(t.Context(), conn, appserver.ListParams{}) {
+			if errors.Is(err, errCircle) {
+				return
+			}
+			must(t, err)
+			if rows++; rows > 2*period {
+				break
+			}
+		}
+		t.Errorf("it gave %d rows and no error", rows)
 	})
 }
