@@ -33,17 +33,16 @@ func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
 	return handoff, nil
 }
 
-// descendantPoll is how often a thread is looked at whose descendants work on.
-const descendantPoll = 5 * time.Second
+// releaseRetry is the pause after an idle thread could not be freed: because
+// its descendants work on, or because another process has the Chat's claim and
+// may be waiting for this very thread.
+const releaseRetry = 5 * time.Second
 
 func (c *core) releaseWhenIdle(place model.Place, after time.Duration) {
 	c.loaded.whenIdle(place, max(after, pollInterval), func() {
 		c.spawn(func() {
-			if c.descendantWorks(place) {
-				c.releaseWhenIdle(place, descendantPoll)
-			} else if err := c.releaseIdle(place); err != nil {
-				// Another process may have the claim, and be waiting for the thread.
-				c.releaseWhenIdle(place, c.opts.IdleRelease)
+			if c.descendantWorks(place) || c.releaseIdle(place) != nil {
+				c.releaseWhenIdle(place, releaseRetry)
 			}
 		})
 	})

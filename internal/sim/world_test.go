@@ -28,6 +28,8 @@ type world struct {
 	sources []string
 	policy  atomic.Int64
 	count   int
+	// paused says that an operation may be asleep, which no call has to wait for.
+	paused bool
 
 	clients sync.WaitGroup
 	busy    atomic.Int64
@@ -90,6 +92,7 @@ func (w *world) progress(faults bool) (steps []func()) {
 			failing := g.kind == "transact" && faults && w.choose(40) == 39
 			w.note("%s %s: %s %s, failing: %t", g.host.name, g.op, g.verb, g.kind, failing)
 			g.host.failCommit.Store(failing)
+			w.paused = w.paused || g.kind == "pause"
 			w.mu.Lock()
 			w.gates = slices.Delete(w.gates, i, i+1)
 			w.mu.Unlock()
@@ -197,7 +200,8 @@ func (w *world) settle() {
 		case len(steps) > 0:
 			// The last ones let the dead exit before anybody waits for them.
 			steps[len(steps)-1-round%len(steps)]()
-		case w.busy.Load() > 0:
+		case w.busy.Load() > 0, w.paused:
+			w.paused = false
 			w.wait(4 * time.Second)
 		default:
 			return
