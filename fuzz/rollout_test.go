@@ -70,6 +70,9 @@ func FuzzRolloutFile(f *testing.F) {
 		if damage, errInspect := rollout.Inspect(t.Context(), file); errInspect != nil || damage == nil && errors.Is(err, rollout.ErrWrongThread) {
 			t.Fatalf("Inspect = %v, %v, where Observe gave %v", damage, errInspect, err)
 		}
+		if meta, errMeta := rollout.ReadMeta(t.Context(), file); errMeta == nil && (meta.ID != "t" || errors.Is(err, rollout.ErrWrongThread)) {
+			t.Fatalf("ReadMeta = %v, where Observe gave %v", meta, err)
+		}
 		if packed, err := rollout.Observe(t.Context(), write(t, ".zst", encoder.EncodeAll(text, nil))); packed != plain {
 			t.Fatalf("compressed: %v, %v; plain: %v", packed, err, plain)
 		}

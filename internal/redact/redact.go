@@ -62,7 +62,8 @@ var endpoint = regexp.MustCompile(`\b(https?|wss?|unix)://[^\s"')]+`)
 // Failure is [Text] for Codex's account of a failure, which also names the
 // servers that it uses.
 func Failure(text, home string) string {
-	return endpoint.ReplaceAllString(Text(text, home), "[endpoint]")
+	// A password may hold what ends an address, and an address may hold the home.
+	return Text(endpoint.ReplaceAllString(Text(text), "[endpoint]"), home)
 }
 
 // Member is [Text] for the value of a JSON member, whose name may mark all of it as secret.

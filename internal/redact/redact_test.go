@@ -33,9 +33,15 @@ func TestText(t *testing.T) {
 }
 
 func TestFailure(t *testing.T) {
-	text := "401: the key sk-" + strings.Repeat("A1", 8) + " of /home/me/.codex/auth.json is wrong (url: https://models.example/v1?key=k)"
-	if got, want := Failure(text, "/home/me/.codex"), "401: the key [redacted] of [Codex home]/auth.json is wrong (url: [endpoint])"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for text, want := range map[string]string{
+		"the key sk-" + strings.Repeat("A1", 8) + " of /home/me/.codex/auth.json": "the key [redacted] of [Codex home]/auth.json",
+		"401 (url: https://models.example/v1?key=k)":                              "401 (url: [endpoint])",
+		"unix:///home/me/.codex/s.sock is closed":                                 "[endpoint] is closed",
+		"https://me:a)b@models.example is down":                                   "[endpoint] is down",
+	} {
+		if got := Failure(text, "/home/me/.codex"); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
 	}
 }
 
