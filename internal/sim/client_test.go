@@ -42,6 +42,9 @@ func (w *world) call() {
 	keep := func(chat codexsup.Chat, err error) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
+		if record, found := w.record(chat.Key); found && !record.Route.Remote() {
+			w.local = record.Route.Host
+		}
 		if err == nil && !slices.Contains(w.chats, chat.Key) {
 			w.chats = append(w.chats, chat.Key)
 		}

@@ -28,17 +28,14 @@ func (w *world) checkWrite(s *Server, method string, t *Thread) {
 		if len(binders) > 0 {
 			w.fail("ArchiveGate: a bound thread is archived")
 		}
-		var hold model.Claim
-		for _, c := range chats {
-			if c.Source != t.ID || c.State != model.Pending {
-				continue
-			}
-			// Codex has no conditional archive, so a request that it takes up after
-			// its sender has died or given up cannot be stopped.
-			w.view(func(r store.Reader) { hold, _ = r.Hold(model.Place{Host: c.Route.Host, Thread: t.ID}) })
-			if w.late[t.ID] = true; w.store.Alive(hold.Owner) && !s.closed {
-				w.fail("ArchiveGate: the source of a pending branch is archived")
-			}
+		pending := slices.ContainsFunc(chats, func(c store.Chat) bool { return c.Source == t.ID && c.State == model.Pending })
+		// Codex has no conditional archive, so a request that it takes up after
+		// its sender has died or given up cannot be stopped.
+		switch {
+		case s.closed || !w.isHeld(t.ID):
+			w.late[t.ID] = pending || w.isBranching()
+		case pending:
+			w.fail("ArchiveGate: the source of a pending branch is archived")
 		}
 	}
 	if method != "turn/start" || t.ephemeral {
@@ -53,6 +50,23 @@ func (w *world) checkWrite(s *Server, method string, t *Thread) {
 		// A fork's first load may follow the refresh of its creation directly.
 		w.fail("RefreshBeforeTurn: no refresh since the load")
 	}
+}
+
+// isHeld reports whether the operation that took the thread's hold still runs.
+func (w *world) isHeld(thread string) bool {
+	var hold model.Claim
+	w.view(func(r store.Reader) { hold, _ = r.Hold(model.Place{Host: w.local, Thread: thread}) })
+	return w.store.Alive(hold.Owner)
+}
+
+// isBranching reports whether an operation may have read a source and not yet
+// stored its branch.
+func (w *world) isBranching() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.ContainsFunc(w.gates, func(g *gate) bool {
+		return (g.verb == "continue" || g.verb == "branch") && (g.kind == "read-mirror" || g.kind == "transact")
+	})
 }
 
 // finish stops the faults, and then every Chat must run a turn and tell the truth.

@@ -26,8 +26,10 @@ type world struct {
 	node    *node
 	hosts   [2]*host
 	sources []string
-	policy  atomic.Int64
-	count   int
+	// local is the host by which the store knows the home.
+	local  string
+	policy atomic.Int64
+	count  int
 	// paused says that an operation may be asleep, which no call has to wait for.
 	paused bool
 
