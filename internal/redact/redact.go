@@ -40,6 +40,33 @@ var rules = []struct {
 // Text returns text without its secrets and rollout paths, and without the
 // given Codex homes. A second pass changes nothing.
 func Text(text string, homes ...string) string {
+	return showHomes(applyRules(hideHomes(text, homes...)))
+}
+
+var endpoint = regexp.MustCompile(`\b(https?|wss?|unix)://[^\s"')]+`)
+
+// Failure is [Text] for Codex's account of a failure, which also names the
+// servers that it uses.
+func Failure(text, home string) string {
+	return showHomes(endpoint.ReplaceAllString(applyRules(hideHomes(text, home)), "[endpoint]"))
+}
+
+// hiddenHome has no space or quote. A home may, and the patterns for paths and
+// addresses would end there and leave the rest.
+const hiddenHome = "[Codex\x00home]"
+
+func hideHomes(text string, homes ...string) string {
+	for _, home := range homes {
+		if home != "" {
+			text = strings.ReplaceAll(text, home, hiddenHome)
+		}
+	}
+	return text
+}
+
+func showHomes(text string) string { return strings.ReplaceAll(text, hiddenHome, "[Codex home]") }
+
+func applyRules(text string) string {
 	lower := strings.ToLower(text)
 	for _, rule := range rules {
 		for _, cue := range rule.cues {
@@ -49,21 +76,7 @@ func Text(text string, homes ...string) string {
 			}
 		}
 	}
-	for _, home := range homes {
-		if home != "" {
-			text = strings.ReplaceAll(text, home, "[Codex home]")
-		}
-	}
 	return text
-}
-
-var endpoint = regexp.MustCompile(`\b(https?|wss?|unix)://[^\s"')]+`)
-
-// Failure is [Text] for Codex's account of a failure, which also names the
-// servers that it uses.
-func Failure(text, home string) string {
-	// A password may hold what ends an address, and an address may hold the home.
-	return Text(endpoint.ReplaceAllString(Text(text), "[endpoint]"), home)
 }
 
 // Member is [Text] for the value of a JSON member, whose name may mark all of it as secret.

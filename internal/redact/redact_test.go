@@ -45,6 +45,20 @@ func TestFailure(t *testing.T) {
 	}
 }
 
+func TestHomeWithASpaceOrQuoteIsHiddenWhole(t *testing.T) {
+	for _, home := range []string{"/Volumes/Work Disk/acme/.codex", "/srv/acme's (old)/.codex"} {
+		rollout := "cannot read " + home + "/sessions/rollout-2026-01-02T03-04-05-0a1b.jsonl in " + home
+		for _, got := range []string{Text(rollout, home), Failure(rollout, home)} {
+			if want := "cannot read [rollout] in [Codex home]"; got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
+		if got, want := Failure("unix://"+home+"/s.sock is closed", home), "[endpoint] is closed"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestMembersOfADocument(t *testing.T) {
 	got, err := jsonx.RewriteStrings(jsonx.Raw(`{"Api-Key":["a",{"n":"b"},"c"],"tokens":12345678901234567890,"Bearer x":"d","in":{"secret":"e"},"last":"f"}`),
 		func(member, text string) string { return Member(member, text) })
