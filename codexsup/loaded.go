@@ -64,10 +64,9 @@ func (l *loadedThreads) add(p model.Place, thread *loadedThread) {
 
 func (l *loadedThreads) drop(p model.Place) {
 	l.mu.Lock()
-	thread := l.threads[p]
-	delete(l.threads, p)
-	l.mu.Unlock()
-	if thread != nil {
+	defer l.mu.Unlock()
+	if thread := l.threads[p]; thread != nil {
+		delete(l.threads, p)
 		thread.close()
 	}
 }
@@ -81,22 +80,46 @@ func (l *loadedThreads) clear() {
 	l.threads = nil
 }
 
-// whenIdle calls release after d, in place of any earlier such call.
-func (l *loadedThreads) whenIdle(p model.Place, d time.Duration, release func()) {
+// whenIdle calls release after d, in place of any earlier such call. Release
+// may ask to be called again, unless the thread has been used meanwhile.
+func (l *loadedThreads) whenIdle(p model.Place, d time.Duration, release func(again func(time.Duration))) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	thread := l.threads[p]
+	if thread == nil {
+		return
+	}
+	var timer *time.Timer
+	again := func(d time.Duration) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if thread.idle == timer {
+			timer.Reset(d)
+		}
+	}
+	thread.stopIdling()
+	timer = time.AfterFunc(d, func() { release(again) })
+	thread.idle = timer
+}
+
+// inUse cancels whenIdle.
+func (l *loadedThreads) inUse(p model.Place) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if thread := l.threads[p]; thread != nil {
-		if thread.idle != nil {
-			thread.idle.Stop()
-		}
-		thread.idle = time.AfterFunc(d, release)
+		thread.stopIdling()
 	}
 }
 
 func (t *loadedThread) close() {
 	t.events.Close()
+	t.stopIdling()
+}
+
+func (t *loadedThread) stopIdling() {
 	if t.idle != nil {
 		t.idle.Stop()
+		t.idle = nil
 	}
 }
 

@@ -38,11 +38,11 @@ func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
 // may be waiting for this very thread.
 const releaseRetry = 5 * time.Second
 
-func (c *core) releaseWhenIdle(place model.Place, after time.Duration) {
-	c.loaded.whenIdle(place, max(after, pollInterval), func() {
+func (c *core) releaseWhenIdle(place model.Place) {
+	c.loaded.whenIdle(place, max(c.opts.IdleRelease, pollInterval), func(again func(time.Duration)) {
 		c.spawn(func() {
 			if c.descendantWorks(place) || c.releaseIdle(place) != nil {
-				c.releaseWhenIdle(place, releaseRetry)
+				again(releaseRetry)
 			}
 		})
 	})

@@ -52,6 +52,7 @@ func (o *operation) startTurn(e model.Effect) model.Result {
 		params.Model = o.chat.Model
 	}
 	o.running, o.arrived = e.Thread, nil
+	o.s.loaded.inUse(o.place(e.Thread))
 	o.s.loaded.get(o.place(e.Thread)).policy = e.Policy
 	turn, err := o.lease.StartTurn(o.s.life, o.fence(e), params)
 	if err == nil {

@@ -114,7 +114,7 @@ func (o *operation) launch(in Input) (Turn, error) {
 		defer stop()
 		err := o.run()
 		if o.running != "" && o.req.Verb == model.Send {
-			s.releaseWhenIdle(o.place(o.running), s.opts.IdleRelease)
+			s.releaseWhenIdle(o.place(o.running))
 		}
 		if o.ended == nil && !turn.hasStarted() {
 			turn.cancel()

@@ -2,6 +2,8 @@ package sim
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -9,43 +11,71 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
-// The Send that waits for the thread has the claim that its holder needs to let go.
-func TestIdleThreadIsFreedSoonAfterAnotherHostHasWaitedForIt(t *testing.T) {
+const idleRelease = 3 * time.Minute
+
+// pass takes every step that comes up in that time.
+func (w *world) pass(d time.Duration) {
+	for end := time.Now().Add(d); time.Now().Before(end); rest() {
+		if steps := w.progress(false); len(steps) > 0 {
+			steps[0]()
+		}
+	}
+}
+
+func (w *world) begin(h *host, chat, text string) *send {
+	s := &send{chat: chat, key: text}
+	w.start(func() { _ = w.send(h, h.sup, s) })
+	return s
+}
+
+// withWarmChat gives a Chat whose thread the first host will free in a second or two.
+func withWarmChat(t *testing.T, test func(w *world, chat string)) {
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(dir, func(int) int { return 0 }, t.Fatalf)
 		defer w.close()
-		holder, other := w.hosts[0], w.hosts[1]
 		var chat codexsup.Chat
-		var err error
-		begin := func(h *host, text string) *send {
-			s := &send{chat: chat.Key, key: text}
-			w.start(func() { err = w.send(h, h.sup, s) })
-			return s
+		w.start(func() { chat, _ = w.hosts[0].sup.Continue(context.Background(), codexsup.Ref{ThreadID: w.sources[0]}) })
+		w.settle()
+		first := w.begin(w.hosts[0], chat.Key, "first")
+		if w.settle(); !first.completed {
+			w.fail("there is no first turn")
 		}
-		pass := func(d time.Duration) {
-			for end := time.Now().Add(d); time.Now().Before(end); rest() {
-				if steps := w.progress(false); len(steps) > 0 {
-					steps[0]()
-				}
-			}
-		}
+		w.wait(idleRelease - time.Second)
+		test(w, chat.Key)
+	})
+}
 
-		w.start(func() { chat, err = holder.sup.Continue(context.Background(), codexsup.Ref{ThreadID: w.sources[0]}) })
-		pass(time.Second)
-		first := begin(holder, "first")
-		if pass(time.Second); !first.completed {
-			t.Fatal(err)
+// The Send that waits for the thread has the claim that its holder needs to let go.
+func TestIdleThreadIsFreedSoonAfterAnotherHostHasWaitedForIt(t *testing.T) {
+	withWarmChat(t, func(w *world, chat string) {
+		early := w.begin(w.hosts[1], chat, "early")
+		if w.pass(10 * time.Second); early.completed {
+			w.fail("the thread was free before its time")
 		}
+		late := w.begin(w.hosts[1], chat, "late")
+		if w.pass(10 * time.Second); !late.completed {
+			w.fail("the thread is still held")
+		}
+	})
+}
 
-		w.wait(3*time.Minute - 2*time.Second)
-		early := begin(other, "early")
-		if pass(10 * time.Second); early.completed {
-			t.Fatal("the thread was free before its time")
+func TestThreadIsNotIdleWhileItsTurnRuns(t *testing.T) {
+	withWarmChat(t, func(w *world, chat string) {
+		freed := func() bool {
+			return slices.ContainsFunc(w.trace, func(step string) bool { return strings.Contains(step, ": free ") })
 		}
-		late := begin(other, "late")
-		if pass(10 * time.Second); !late.completed {
-			t.Fatal(err)
+		long := w.begin(w.hosts[0], chat, "long")
+		for rest(); !strings.Contains(w.trace[len(w.trace)-1], "turn/start"); rest() {
+			w.progress(false)[0]()
+		}
+		w.wait(20 * time.Second)
+		if w.settle(); !long.completed || freed() {
+			w.fail("the turn failed, or a release was tried during it")
+		}
+		w.wait(idleRelease)
+		if w.settle(); !freed() {
+			w.fail("the thread is never freed")
 		}
 	})
 }
