@@ -99,6 +99,19 @@ func (h *Home) RunElsewhere(thread, prompt string) {
 	}
 }
 
+// Unarchive is what a user does in Codex itself.
+func (h *Home) Unarchive(thread string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.setArchived(h.threads[thread], false)
+}
+
+func (h *Home) setArchived(t *Thread, archived bool) {
+	from := h.path(t)
+	t.Archived = archived
+	must(os.Rename(from, h.path(t)))
+}
+
 // Running reports whether a process is running a turn on the thread. It is for OnWrite.
 func (t *Thread) Running() bool { return t.loadedBy != nil && slices.Contains(t.loadedBy.running, t) }
 

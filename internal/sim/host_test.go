@@ -31,9 +31,9 @@ type host struct {
 
 // gate is an operation that waits to perform its next effect.
 type gate struct {
-	host           *host
-	op, verb, kind string
-	open           chan struct{}
+	host                   *host
+	op, verb, kind, thread string
+	open                   chan struct{}
 }
 
 var errDead = errors.New("the process is dead")
@@ -119,7 +119,7 @@ func (h *host) Handle(_ context.Context, r slog.Record) error {
 	for attr := range r.Attrs {
 		attrs[attr.Key] = attr.Value.String()
 	}
-	g := &gate{h, attrs["op"], attrs["verb"], attrs["kind"], make(chan struct{})}
+	g := &gate{h, attrs["op"], attrs["verb"], attrs["kind"], attrs["thread"], make(chan struct{})}
 	h.w.mu.Lock()
 	h.w.gates = append(h.w.gates, g)
 	h.w.mu.Unlock()

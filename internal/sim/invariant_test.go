@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
@@ -33,7 +34,7 @@ func (w *world) checkWrite(s *Server, method string, t *Thread) {
 		// its sender has died or given up cannot be stopped.
 		switch {
 		case s.closed || !w.isHeld(t.ID):
-			w.late[t.ID] = pending || w.isBranching()
+			w.late[t.ID] = pending || w.isBranching(t.ID)
 		case pending:
 			w.fail("ArchiveGate: the source of a pending branch is archived")
 		}
@@ -59,14 +60,24 @@ func (w *world) isHeld(thread string) bool {
 	return w.store.Alive(hold.Owner)
 }
 
-// isBranching reports whether an operation may have read a source and not yet
+// isBranching reports whether an operation has read the source and not yet
 // stored its branch.
-func (w *world) isBranching() bool {
+func (w *world) isBranching(source string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return slices.ContainsFunc(w.gates, func(g *gate) bool {
-		return (g.verb == "continue" || g.verb == "branch") && (g.kind == "read-mirror" || g.kind == "transact")
-	})
+	return slices.ContainsFunc(w.gates, func(g *gate) bool { return w.inspected[g.op] == source })
+}
+
+// checkEffect judges an effect as it is let through.
+func (w *world) checkEffect(g *gate) {
+	switch {
+	case g.kind == "inspect" && (g.verb == "continue" || g.verb == "branch"):
+		w.inspected[g.op] = g.thread
+	case g.kind == "transact":
+		delete(w.inspected, g.op)
+	case g.kind == "archive" && !w.isHeld(g.thread):
+		w.fail("ArchiveGate: an archive is sent without a hold")
+	}
 }
 
 // finish stops the faults, and then every Chat must run a turn and tell the truth.
@@ -74,16 +85,17 @@ func (w *world) finish() {
 	w.settle()
 	w.wait(4 * time.Minute) // idle Chats let go of their threads
 	w.settle()
-	h := w.hosts[0]
 	for _, chat := range w.records() {
-		if chat.State == model.Initializing || chat.State == model.Pending && w.late[chat.Source] {
+		if chat.State == model.Initializing {
 			continue
 		}
-		var err error
-		s := &send{chat: chat.Key, key: fmt.Sprint("last ", w.next())}
-		w.sends = append(w.sends, s)
-		w.start(func() { err = w.send(h, h.sup, s) })
-		if w.settle(); !s.completed {
+		completed, err := w.sendLast(chat.Key)
+		if chat.State == model.Pending && w.late[chat.Source] && errors.Is(err, codexsup.ErrIneligible) {
+			w.note("the source is unarchived")
+			w.home.Unarchive(chat.Source)
+			completed, err = w.sendLast(chat.Key)
+		}
+		if !completed {
 			w.fail("NoStuckChat: %+v: %v", chat.Chat, errors.Join(err, errors.Unwrap(err)))
 		}
 		w.checkLog(chat.Key)
@@ -93,6 +105,14 @@ func (w *world) finish() {
 			w.fail("NoReplay: the node ran %q %d times", prompt, runs)
 		}
 	}
+}
+
+func (w *world) sendLast(chat string) (completed bool, err error) {
+	h, s := w.hosts[0], &send{chat: chat, key: fmt.Sprint("last ", w.next())}
+	w.sends = append(w.sends, s)
+	w.start(func() { err = w.send(h, h.sup, s) })
+	w.settle()
+	return s.completed, err
 }
 
 func (w *world) checkLog(key string) {

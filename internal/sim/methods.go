@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strconv"
 
@@ -184,9 +183,7 @@ func (s *Server) archive(p params) (any, string) {
 		s.endTurn(t, "interrupted")
 	}
 	s.home.unload(t)
-	from := s.home.path(t)
-	t.Archived = true
-	must(os.Rename(from, s.home.path(t)))
+	s.home.setArchived(t, true)
 	return empty, ""
 }
 

@@ -43,10 +43,15 @@ type world struct {
 	revokes []func()
 	// late marks the sources whose archive outlived the operation that sent it.
 	late map[string]bool
+	// inspected is the source that each operation has found fit for a branch.
+	inspected map[string]string
 }
 
 func newWorld(dir string, choose func(int) int, fail func(string, ...any)) *world {
-	w := &world{choose: choose, home: NewHome(dir), store: memstore.New(), node: &node{ran: map[string]int{}}, late: map[string]bool{}}
+	w := &world{
+		choose: choose, home: NewHome(dir), store: memstore.New(), node: &node{ran: map[string]int{}},
+		late: map[string]bool{}, inspected: map[string]string{},
+	}
 	w.fail = func(format string, args ...any) {
 		fail("%s\n\n%s", fmt.Sprintf(format, args...), strings.Join(w.trace, "\n"))
 	}
@@ -93,6 +98,7 @@ func (w *world) progress(faults bool) (steps []func()) {
 		steps = append(steps, func() {
 			failing := g.kind == "transact" && faults && w.choose(40) == 39
 			w.note("%s %s: %s %s, failing: %t", g.host.name, g.op, g.verb, g.kind, failing)
+			w.checkEffect(g)
 			g.host.failCommit.Store(failing)
 			w.paused = w.paused || g.kind == "pause"
 			w.mu.Lock()
