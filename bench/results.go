@@ -25,6 +25,7 @@ const (
 	firstTurn    feature = "First turn"
 	laterTurn    feature = "Later turn"
 	forking      feature = "Fork"
+	threadFork   feature = "Fork of a thread"
 	sideQuestion feature = "Side question"
 	archiving    feature = "Archive"
 	idleOwn      feature = "Idle, MiB"
@@ -39,7 +40,7 @@ const (
 
 var features = []feature{
 	firstPage, wholeCatalog, warmPage, searchHit, searchMiss, listRate, showing, fromShell, transcript, continuing,
-	firstTurn, laterTurn, forking, sideQuestion, archiving, idleOwn, idleAll, usedOwn, usedAll, peakOwn,
+	firstTurn, laterTurn, forking, threadFork, sideQuestion, archiving, idleOwn, idleAll, usedOwn, usedAll, peakOwn,
 }
 
 // series names the samples of one feature through one interface on one home,

@@ -57,7 +57,7 @@ func (s *speed) runTrial(ctx context.Context, recipe codextest.Recipe, t trial) 
 		}{
 			{"index", t.awaitIndex}, {"memory", t.measureIdle}, {"page", t.timePage}, {"search", t.timeSearch}, {"list rate", t.measureListRate},
 			{"shell", t.timeShell}, {"transcript", t.timeTranscript}, {"continue", t.timeContinue}, {"archive", t.timeArchive},
-			{"turns", t.timeTurns}, {"showing", t.timeShowing},
+			{"turns", t.timeTurns}, {"showing", t.timeShowing}, {"fork of a thread", t.timeThreadFork},
 		} {
 			s.step(ctx, name+", "+step.name, step.do)
 		}

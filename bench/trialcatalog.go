@@ -83,7 +83,7 @@ func (t *trial) timeStart(ctx context.Context, s *side) error {
 		return err
 	}
 	err = t.eventually(ctx, func(ctx context.Context) error {
-		p, err := s.list(ctx, query{})
+		p, err := s.list(ctx, query{scan: t.subject.oneShot})
 		if t.subject.rescan > 0 {
 			return expect(err, len(p.ids) > 0, "the page stays empty")
 		}
@@ -162,16 +162,15 @@ func (t *trial) search(ctx context.Context, text string, want ...string) error {
 }
 
 func (t *trial) timeSearch(ctx context.Context) error {
-	if t.subject.noTitleSearch {
-		return nil
-	}
 	// A title ends with its number, and past the first tenth none begins another.
 	older := t.threads[len(t.threads)/10:]
 	old := older[slices.IndexFunc(older, func(thread codextest.Thread) bool { return thread.Name != "" })]
 	return t.upTo(t.quickRepeat(), func(i int) error {
-		return errors.Join(
-			t.time(ctx, t.ours(), searchHit, func(ctx context.Context) error { return t.search(ctx, old.Name, old.ID) }),
-			t.time(ctx, t.ours(), searchMiss, func(ctx context.Context) error { return t.search(ctx, fmt.Sprint("no such title ", i)) }))
+		err := t.time(ctx, t.ours(), searchMiss, func(ctx context.Context) error { return t.search(ctx, fmt.Sprint("no such title ", i)) })
+		if err != nil || t.subject.searchesPrompts {
+			return err
+		}
+		return t.time(ctx, t.ours(), searchHit, func(ctx context.Context) error { return t.search(ctx, old.Name, old.ID) })
 	})
 }
 

@@ -63,6 +63,20 @@ func (t *trial) timeArchive(ctx context.Context) error {
 	})
 }
 
+func (t *trial) timeThreadFork(ctx context.Context) error {
+	if t.ours().forkThread == nil {
+		return nil
+	}
+	return t.upTo(t.repeat, func(i int) error {
+		return t.inTurn(ctx, i, func(s *side) error {
+			return t.time(ctx, s, threadFork, func(ctx context.Context) error {
+				fork, err := s.forkThread(ctx, t.newest(i).ID)
+				return expect(err, fork != "" && fork != t.newest(i).ID, "there is no new thread")
+			})
+		})
+	})
+}
+
 func (t *trial) timeTurns(ctx context.Context) error {
 	if len(t.ours().chats) == 0 {
 		return nil

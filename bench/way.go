@@ -22,6 +22,7 @@ type way struct {
 	// lastMessage gives what fork takes as before.
 	lastMessage func(ctx context.Context, key string) (string, error)
 	fork        func(ctx context.Context, key, before string) (child string, err error)
+	forkThread  func(ctx context.Context, thread string) (fork string, err error)
 	archive     func(ctx context.Context, thread string) error
 	// shell runs `sessions` as a command beside the server.
 	shell func(ctx context.Context) (page, error)
@@ -42,6 +43,8 @@ type way struct {
 type query struct {
 	search, cursor string
 	whole          bool
+	// scan has bare Codex look through the rollouts, and not only in its database.
+	scan bool
 }
 
 type page struct {
@@ -97,8 +100,8 @@ type subject struct {
 	oneShot bool
 	// unindexed means that every list goes to Codex.
 	unindexed bool
-	// noTitleSearch is set where a search is Codex's own, over transcript text.
-	noTitleSearch bool
+	// searchesPrompts is set where a search is Codex's own, which finds no generated title.
+	searchesPrompts bool
 	// rescan is set for a catalog that lags: it is how often that looks for threads.
 	rescan time.Duration
 }
@@ -110,7 +113,7 @@ var (
 		{part: "gateway", title: "Gateway", open: openGateway},
 		{part: "cli-serve", title: "CLI with serve", open: openCLIWithServe},
 		viaOneShot,
-		{part: "mcp", title: "MCP", open: openMCP, unindexed: true, noTitleSearch: true},
+		{part: "mcp", title: "MCP", open: openMCP, unindexed: true, searchesPrompts: true},
 		{part: "ui", title: "UI", open: openUI},
 	}
 )

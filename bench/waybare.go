@@ -37,8 +37,7 @@ func openBare(oneShot bool) opener {
 			w.atClose(b.conn.Close)
 		}
 		w.list = func(ctx context.Context, q query) (p page, err error) {
-			// The first list scans the rollouts, and the rest can trust Codex's index.
-			listed, err := b.conn.ListThreads(ctx, appserver.ListParams{Cursor: q.cursor, Limit: q.limit(), StateDBOnly: q.whole})
+			listed, err := b.conn.ListThreads(ctx, appserver.ListParams{Cursor: q.cursor, Limit: q.limit(), StateDBOnly: !q.scan})
 			for _, thread := range listed.Threads {
 				p.ids = append(p.ids, thread.ID)
 			}
@@ -46,6 +45,7 @@ func openBare(oneShot bool) opener {
 			return p, err
 		}
 		w.transcript, w.adopt, w.send, w.ask, w.fork, w.archive = b.transcript, b.adopt, b.send, b.ask, b.fork, b.archive
+		w.forkThread = b.forkThread
 		w.lastMessage = func(_ context.Context, key string) (string, error) { return b.chats[key].lastTurn, nil }
 		return nil
 	}
@@ -156,6 +156,17 @@ func (b *bare) fork(ctx context.Context, key, before string) (string, error) {
 	return b.onFork(ctx, appserver.ForkParams{ThreadID: b.chats[key].thread, BeforeTurnID: before}, func(conn *appserver.Conn, fork string) (string, error) {
 		_, err := readTurns(ctx, conn, appserver.TurnsParams{ThreadID: fork, Limit: 1, ItemsView: "summary"})
 		return fork, err
+	})
+}
+
+func (b *bare) forkThread(ctx context.Context, thread string) (string, error) {
+	return withCodex(ctx, b, func(conn *appserver.Conn) (string, error) {
+		forked, err := conn.ForkThread(ctx, nil, appserver.ForkParams{ThreadID: thread})
+		if err != nil {
+			return "", err
+		}
+		_, err = conn.Unsubscribe(ctx, nil, forked.Thread.ID)
+		return forked.Thread.ID, err
 	})
 }
 

@@ -40,7 +40,7 @@ func openMCP(ctx context.Context, at site, w *way) error {
 		return text, expect(nil, !result.IsError, "%s", text)
 	}
 	w.list = func(ctx context.Context, q query) (page, error) {
-		text, err := call(ctx, toolinput.Threads{Action: "list", Cursor: q.cursor, Limit: new(q.limit())})
+		text, err := call(ctx, toolinput.Threads{Action: "list", Search: q.search, Cursor: q.cursor, Limit: new(q.limit())})
 		if err != nil {
 			return page{}, err
 		}
@@ -60,6 +60,19 @@ func openMCP(ctx context.Context, at site, w *way) error {
 	w.watch = w.poll
 	w.transcript = func(ctx context.Context, thread, _ string) (string, error) {
 		return call(ctx, toolinput.Threads{Action: "read", ThreadID: thread, IncludeTurns: true})
+	}
+	w.forkThread = func(ctx context.Context, thread string) (string, error) {
+		text, err := call(ctx, toolinput.Threads{Action: "fork", ThreadID: thread})
+		if err != nil {
+			return "", err
+		}
+		var forked struct {
+			Thread struct {
+				ID string `json:"id"`
+			} `json:"thread"`
+		}
+		err = jsonx.Unmarshal([]byte(text), &forked)
+		return forked.Thread.ID, err
 	}
 	w.archive = func(ctx context.Context, thread string) error {
 		_, err := call(ctx, toolinput.Threads{Action: "archive", ThreadID: thread, Confirm: true})
