@@ -13,6 +13,8 @@ import (
 type send struct {
 	chat, key           string
 	promised, completed bool
+	// err is set only by begin, whose Send has one caller.
+	err error
 }
 
 // start runs a call beside the simulation.
@@ -88,6 +90,14 @@ func (w *world) call() {
 		s := w.sends[len(w.sends)-1]
 		w.start(func() { _ = w.send(h, sup, s) })
 	}
+}
+
+// begin starts a Send as the host's owner.
+func (w *world) begin(h *host, chat, text string) *send {
+	s := &send{chat: chat, key: text}
+	w.sends = append(w.sends, s)
+	w.start(func() { s.err = w.send(h, h.sup, s) })
+	return s
 }
 
 func (w *world) send(h *host, sup *codexsup.Supervisor, s *send) error {

@@ -22,12 +22,6 @@ func (w *world) pass(d time.Duration) {
 	}
 }
 
-func (w *world) begin(h *host, chat, text string) *send {
-	s := &send{chat: chat, key: text}
-	w.start(func() { _ = w.send(h, h.sup, s) })
-	return s
-}
-
 // withWarmChat gives a Chat whose thread the first host will free in a second or two.
 func withWarmChat(t *testing.T, test func(w *world, chat string)) {
 	dir := t.TempDir()

@@ -108,11 +108,9 @@ func (w *world) finish() {
 }
 
 func (w *world) sendLast(chat string) (completed bool, err error) {
-	h, s := w.hosts[0], &send{chat: chat, key: fmt.Sprint("last ", w.next())}
-	w.sends = append(w.sends, s)
-	w.start(func() { err = w.send(h, h.sup, s) })
+	s := w.begin(w.hosts[0], chat, fmt.Sprint("last ", w.next()))
 	w.settle()
-	return s.completed, err
+	return s.completed, s.err
 }
 
 func (w *world) checkLog(key string) {
