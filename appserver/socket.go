@@ -16,7 +16,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/codexsup/go-sdk/internal/loopback"
+	"github.com/codexsup/go-sdk/internal/netguard"
 )
 
 // socket presents a WebSocket as JSON lines, one message a line.
@@ -44,7 +44,7 @@ func dialWebSocket(ctx context.Context, o Options) (io.ReadWriteCloser, error) {
 		return nil, errors.New("the App Server's URL must look like ws://127.0.0.1:PORT or wss://HOST")
 	}
 	secret := o.AuthToken != "" || len(o.Header) > 0 || address.User != nil
-	if secret && address.Scheme == "ws" && !loopback.Is(address.Hostname()) {
+	if secret && address.Scheme == "ws" && !netguard.IsLoopback(address.Hostname()) {
 		return nil, fmt.Errorf("refusing to send credentials to %s unencrypted; use wss:// or a tunnel to loopback", address.Host)
 	}
 	return upgrade(ctx, o, o.URL, &http.Transport{Proxy: http.ProxyFromEnvironment})

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -84,7 +84,7 @@ func (c *core) view(ctx context.Context, read func(store.Reader) error) error {
 func chatIn(r store.Reader, key string) (store.Chat, error) {
 	chat, err := r.Chat(key)
 	if errors.Is(err, store.ErrNotFound) {
-		return chat, refusal(model.NoChat, clip.Bytes(key, 200, "…"))
+		return chat, refusal(model.NoChat, textx.Clip(key, 200, "…"))
 	}
 	return chat, err
 }

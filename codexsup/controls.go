@@ -9,7 +9,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/fold"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -117,7 +117,7 @@ func (s *Supervisor) threadsCommand(ctx context.Context, chat store.Chat, filter
 	}
 	var sessions []Session
 	for _, thread := range page.Threads {
-		if strings.Contains(fold.Case(thread.Name), fold.Case(filter)) {
+		if strings.Contains(textx.Fold(thread.Name), textx.Fold(filter)) {
 			sessions = append(sessions, Session{ThreadID: thread.ID, Name: thread.Name})
 		}
 	}

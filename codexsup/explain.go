@@ -7,8 +7,8 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/redact"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -139,5 +139,5 @@ func (e *Error) with(format string, args ...any) *Error {
 
 // scrub makes Codex's account of a turn's trouble fit for any caller.
 func scrub(text, home string) string {
-	return clip.Bytes(redact.Failure(strings.TrimSpace(text), home), 2000, "…")
+	return textx.Clip(redact.Failure(strings.TrimSpace(text), home), 2000, "…")
 }

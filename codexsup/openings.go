@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/codexsup/go-sdk/internal/clip"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 const (
@@ -43,6 +43,6 @@ func (h *home) addOpenings(ctx context.Context, sessions []Session) {
 // opening is the first line that has any text, made short.
 func opening(prompt string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
-	words := strings.FieldsFunc(clip.Bytes(line, maxOpening, "…"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	words := strings.FieldsFunc(textx.Clip(line, maxOpening, "…"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	return strings.Clone(strings.Join(words, " "))
 }

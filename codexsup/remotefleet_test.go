@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/memstore"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
+	"github.com/codexsup/go-sdk/internal/verify/memstore"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 

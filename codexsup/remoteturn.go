@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -71,7 +71,7 @@ func (o *operation) resumeOnNode(e model.Effect, node Node) model.Result {
 }
 
 func clipNodeMessage(text string) string {
-	return clip.Bytes(text, maxNodeMessage, "\n\n[Message truncated; the transcript has all of it]")
+	return textx.Clip(text, maxNodeMessage, "\n\n[Message truncated; the transcript has all of it]")
 }
 
 // endOnNode is the result of a turn that the node saw to its end. A node does

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -155,7 +155,7 @@ func (o *operation) hearItem(event appserver.Event, descendant string) {
 	if message {
 		o.progress.said = append(o.progress.said, item)
 	} else {
-		entry.Text = clip.Bytes(entry.Text, maxEntryText, "\n…")
+		entry.Text = textx.Clip(entry.Text, maxEntryText, "\n…")
 	}
 	if item.Type == appserver.ItemUserMessage {
 		if detail, err := item.Detail(); err == nil && detail.ClientID == o.req.Send {

@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/redact"
 	"github.com/codexsup/go-sdk/internal/syncx"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 const (
@@ -187,7 +187,7 @@ func (r *toolRun) hide(homes ...string) {
 func (r *toolRun) clean(text string, limit int) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return clip.Bytes(redact.Text(text, r.homes...), limit, "…")
+	return textx.Clip(redact.Text(text, r.homes...), limit, "…")
 }
 
 // encode is the one way out for a result.
@@ -199,6 +199,6 @@ func (r *toolRun) encode(result any) (jsonx.Raw, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return jsonx.RewriteStrings(data, func(member, text string) string {
-		return clip.Bytes(redact.Member(member, text, r.homes...), maxToolString, "…")
+		return textx.Clip(redact.Member(member, text, r.homes...), maxToolString, "…")
 	})
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 const maxItemText = 512 << 10
@@ -64,7 +64,7 @@ func project(native appserver.Item) Item {
 		}
 	}
 	text := textOf(native.Type, detail)
-	item.Text, item.Truncated = clip.Bytes(text, maxItemText, "…"), len(text) > maxItemText
+	item.Text, item.Truncated = textx.Clip(text, maxItemText, "…"), len(text) > maxItemText
 	return item
 }
 

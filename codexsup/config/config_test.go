@@ -14,7 +14,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
-	"github.com/codexsup/go-sdk/internal/expect"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 func TestAnOpenClawFileReadsTheSameHoweverItIsSaved(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup/config"
-	"github.com/codexsup/go-sdk/internal/expect"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 func TestIncludesMergeInOrderAndSiblingsWin(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup/config"
-	"github.com/codexsup/go-sdk/internal/expect"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 func TestMain(m *testing.M) {

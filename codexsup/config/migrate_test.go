@@ -11,7 +11,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
-	"github.com/codexsup/go-sdk/internal/expect"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 var update = flag.Bool("update", false, "rewrite the migrated.json5 files in testdata")

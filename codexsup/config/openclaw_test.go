@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/json5"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 // Each file takes OpenClaw about a minute. It needs node and npm on PATH, and

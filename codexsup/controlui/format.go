@@ -11,13 +11,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/visible"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 var templateFuncs = template.FuncMap{
 	"asset": assetAddress, "address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
 	"row": rowOf, "chatTitle": chatTitle, "short": codexsup.ShortID,
-	"markdown": markdown, "diff": colourDiff, "exact": visible.Exact,
+	"markdown": markdown, "diff": colourDiff, "exact": textx.Exact,
 	"age": age, "count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted,
 }
 

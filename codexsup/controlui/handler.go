@@ -13,7 +13,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
-	"github.com/codexsup/go-sdk/internal/webguard"
+	"github.com/codexsup/go-sdk/internal/netguard"
 )
 
 // Options configure [New].
@@ -66,7 +66,7 @@ func New(opts Options) (*Handler, error) {
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	h := &Handler{opts: opts, passes: kept, tabs: map[*tab]struct{}{}}
 	h.life, h.end = context.WithCancel(context.Background())
-	h.guarded = webguard.Policy{Hosts: opts.AllowedHosts, BehindTLSProxy: opts.BehindTLSProxy}.Guard(http.HandlerFunc(h.route))
+	h.guarded = netguard.Policy{Hosts: opts.AllowedHosts, BehindTLSProxy: opts.BehindTLSProxy}.Guard(http.HandlerFunc(h.route))
 	return h, nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/clip"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -57,7 +57,7 @@ func profileOf(c *wire.Connect, remoteIP string) profile {
 
 // printable makes a node's text fit to show to whoever decides on it.
 func printable(text string) string {
-	return clip.Bytes(strings.TrimSpace(strings.Map(func(r rune) rune {
+	return textx.Clip(strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
 		}

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 // BenchmarkGateway times whole round trips on loopback, the client's work

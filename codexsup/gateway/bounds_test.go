@@ -13,8 +13,8 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 

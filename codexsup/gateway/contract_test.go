@@ -10,8 +10,8 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 // both runs one contract on the Supervisor and on the Client.

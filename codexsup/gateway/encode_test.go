@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 // scramble fills about three in four of a value's members, so a member that is

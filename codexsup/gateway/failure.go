@@ -5,7 +5,7 @@ import (
 	"regexp"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/clip"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -50,7 +50,7 @@ func errRole(role string) *wire.Error {
 }
 
 func errParams(cause error) error {
-	return codexsup.ErrInvalidArgument.Errorf("the params are not valid: %s", clip.Bytes(cause.Error(), 300, "…"))
+	return codexsup.ErrInvalidArgument.Errorf("the params are not valid: %s", textx.Clip(cause.Error(), 300, "…"))
 }
 
 func errReply(cause error) error {

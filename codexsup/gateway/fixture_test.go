@@ -16,8 +16,8 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/clip"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -129,7 +129,7 @@ func (l *link) take(id string) *invocation {
 
 func outcome(result *wire.Outcome) (jsonx.Raw, error) {
 	if said := result.Error; !result.OK {
-		return nil, &codexsup.NodeError{Code: cmp.Or(printable(said.Code), wire.Unavailable), Message: clip.Bytes(said.Message, maxNodeMessage, "…")}
+		return nil, &codexsup.NodeError{Code: cmp.Or(printable(said.Code), wire.Unavailable), Message: textx.Clip(said.Message, maxNodeMessage, "…")}
 	}
 	if len(result.Reply) > 0 {
 		return result.Reply, nil

@@ -11,7 +11,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 func TestGuard(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/netguard"
 	"github.com/codexsup/go-sdk/internal/version"
-	"github.com/codexsup/go-sdk/internal/webguard"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -51,7 +51,7 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	defer p.finish()
 	s.lobby.enter(p)
 	impatience := time.AfterFunc(s.timing.handshake, p.cut)
-	serve := s.shakeHands(p, webguard.RemoteIP(r))
+	serve := s.shakeHands(p, netguard.RemoteIP(r))
 	s.lobby.leave(p)
 	if impatience.Stop() && serve != nil {
 		p.socket.SetReadLimit(wire.MaxFrame)

@@ -13,9 +13,9 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/expect"
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/memstore"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
+	"github.com/codexsup/go-sdk/internal/verify/memstore"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fold"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 // sessionRow is a Chat as OpenClaw lists it.
@@ -59,9 +59,9 @@ var sessionsList = reading("sessions.list", func(ctx context.Context, c *call, p
 		return sessionsListResult{}, codexsup.ErrInvalidArgument.Errorf("the limit and the offset are not negative")
 	}
 	chats, err := c.sup.Chats(ctx)
-	search := fold.Case(p.Search)
+	search := textx.Fold(p.Search)
 	chats = slices.DeleteFunc(chats, func(chat codexsup.Chat) bool {
-		return p.Archived.Kind() == 't' || p.Agent != "" && p.Agent != chat.Agent || !strings.Contains(fold.Case(chat.Title+"\n"+chat.Key), search)
+		return p.Archived.Kind() == 't' || p.Agent != "" && p.Agent != chat.Agent || !strings.Contains(textx.Fold(chat.Title+"\n"+chat.Key), search)
 	})
 	rest := chats[min(p.Offset, len(chats)):]
 	page := rest[:min(cmp.Or(p.Limit, len(rest)), len(rest))]

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/fold"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
@@ -43,13 +43,13 @@ func row(s codexsup.Session) nodecmd.Row {
 
 // sessions comes from the catalog, so that it names only threads that can be resumed.
 func (n *node) sessions(ctx context.Context, p nodecmd.SessionsParams) (found nodecmd.Sessions, err error) {
-	filter := fold.Case(p.Filter)
+	filter := textx.Fold(p.Filter)
 	for host, err := range codexsup.All(ctx, n.sup, userHome()) {
 		if err := cmp.Or(err, host.Err()); err != nil {
 			return found, err
 		}
 		for _, s := range host.Sessions {
-			if !strings.Contains(fold.Case(s.ThreadID+"\n"+s.Name+"\n"+s.Cwd), filter) {
+			if !strings.Contains(textx.Fold(s.ThreadID+"\n"+s.Name+"\n"+s.Cwd), filter) {
 				continue
 			}
 			updated := time.Unix(s.UpdatedAt, 0).UTC().Format(time.RFC3339)

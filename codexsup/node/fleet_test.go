@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
-	"github.com/codexsup/go-sdk/internal/fleettest"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
+	"github.com/codexsup/go-sdk/internal/verify/fleettest"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
 )

@@ -7,9 +7,9 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/node"
-	"github.com/codexsup/go-sdk/internal/expect"
-	"github.com/codexsup/go-sdk/internal/fleettest"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
+	"github.com/codexsup/go-sdk/internal/verify/fleettest"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/config"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/codexsup/tools"
-	"github.com/codexsup/go-sdk/internal/loopback"
+	"github.com/codexsup/go-sdk/internal/netguard"
 )
 
 // connect starts the deadline and returns what the command acts on: the
@@ -51,7 +51,7 @@ func (a *app) dialURL(ctx context.Context, scopes ...codexsup.Scope) (*gateway.C
 	}
 	opts := gateway.DialOptions{URL: a.URL, Token: a.Token, Scopes: scopes, RootCAs: roots, OnStarting: a.showStarting()}
 	// OpenClaw's Gateway wants a device key of a client on another machine.
-	if address, err := url.Parse(a.URL); err == nil && !loopback.Is(address.Hostname()) {
+	if address, err := url.Parse(a.URL); err == nil && !netguard.IsLoopback(address.Hostname()) {
 		opts.DeviceKeyFile = filepath.Join(stateDir, "operator-key")
 	}
 	return gateway.Dial(ctx, opts)

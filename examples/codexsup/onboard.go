@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
-	"github.com/codexsup/go-sdk/internal/onboard"
+	"github.com/codexsup/go-sdk/examples/codexsup/internal/onboard"
 )
 
 type onboardCommand struct{}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/expect"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 type listedHosts struct {

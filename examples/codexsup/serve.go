@@ -21,7 +21,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/controlui"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
-	"github.com/codexsup/go-sdk/internal/loopback"
+	"github.com/codexsup/go-sdk/internal/netguard"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
@@ -188,7 +188,7 @@ func (c *serveCommand) listen(cfg config.Gateway) (net.Listener, string, error) 
 			return nil, "", usage("TLS needs a certificate and its key, from --tls-cert and --tls-key: %v", err)
 		}
 		secure = &tls.Config{Certificates: []tls.Certificate{certificate}}
-	} else if !loopback.Is(host) && !c.BehindTLSProxy {
+	} else if !netguard.IsLoopback(host) && !c.BehindTLSProxy {
 		return nil, "", usage("%s is not loopback, and a token must not cross a network in the clear; give --tls-cert and --tls-key", host)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))

@@ -3,7 +3,7 @@ package catalog
 import (
 	"strings"
 
-	"github.com/codexsup/go-sdk/internal/fold"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 // Filter picks rows. The zero value picks them all.
@@ -18,7 +18,7 @@ type Filter struct {
 func NewFilter(search, folder string) Filter {
 	f := Filter{folder: folder}
 	if search = strings.TrimSpace(search); search != "" {
-		f.search = fold.Case(clip(search, maxText))
+		f.search = textx.Fold(clip(search, maxText))
 	}
 	return f
 }
@@ -30,7 +30,7 @@ func (f Filter) Picks(r *Row) bool {
 
 // PicksTitle is Picks for a row of another host, of which this much is known.
 func (f Filter) PicksTitle(title, cwd string) bool {
-	return within(cwd, f.folder) && (f.search == "" || strings.Contains(fold.Case(title), f.search))
+	return within(cwd, f.folder) && (f.search == "" || strings.Contains(textx.Fold(title), f.search))
 }
 
 func (f Filter) narrow() bool { return f.search != "" || f.folder != "" }

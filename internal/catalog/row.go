@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/internal/fold"
 	"github.com/codexsup/go-sdk/internal/holder"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 // The most characters that a row keeps of each text.
@@ -47,7 +47,7 @@ func newRow(t appserver.Thread, lock holder.State) *Row {
 // describe sets what a read of one thread tells as well as a list does.
 func (r *Row) describe(t appserver.Thread) {
 	r.Name = Title(t)
-	if r.folded = fold.Case(r.Name); r.folded == r.Name {
+	if r.folded = textx.Fold(r.Name); r.folded == r.Name {
 		r.folded = r.Name // one copy for both
 	}
 	r.Status = cmp.Or(clip(t.Status.Type, maxWord), appserver.StatusNotLoaded)

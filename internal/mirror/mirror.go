@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/internal/clip"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 // The bounds of a mirror.
@@ -100,7 +100,7 @@ type Builder struct {
 // The mirror has no gap: it ends at the first message that does not fit.
 func (b *Builder) Add(turn appserver.Turn) (room bool) {
 	for _, m := range slices.Backward(Visible(turn)) {
-		m.Text = clip.Bytes(m.Text, MaxMessageBytes, truncated)
+		m.Text = textx.Clip(m.Text, MaxMessageBytes, truncated)
 		if b.full = b.full || b.bytes+len(m.Text) > MaxBytes; b.full {
 			break
 		}

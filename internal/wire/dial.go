@@ -14,7 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/loopback"
+	"github.com/codexsup/go-sdk/internal/netguard"
 )
 
 // HandshakeTimeout is how long either side waits for the other to get in.
@@ -81,7 +81,7 @@ func checkURL(address string) error {
 	case u.Scheme == "wss" || u.Scheme == "https":
 		return nil
 	case u.Scheme != "ws" && u.Scheme != "http":
-	case loopback.Is(u.Hostname()):
+	case netguard.IsLoopback(u.Hostname()):
 		return nil
 	default:
 		return fmt.Errorf("%w: a token would cross the network to %s in the clear; use wss://, or a tunnel that ends on loopback", ErrBadURL, u.Hostname())

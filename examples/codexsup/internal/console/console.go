@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/visible"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 // Console is safe for concurrent use.
@@ -104,7 +104,7 @@ func (s *Stream) JSON(v any) error {
 type jsonWriter struct{ stream *Stream }
 
 func (w jsonWriter) Write(p []byte) (int, error) {
-	w.stream.write(visible.InertJSON(string(p)))
+	w.stream.write(textx.InertJSON(string(p)))
 	return len(p), nil
 }
 
@@ -114,7 +114,7 @@ func (s *Stream) JSONLine(v any) error {
 	if err != nil {
 		return err
 	}
-	s.write(visible.InertJSON(string(data)) + "\n")
+	s.write(textx.InertJSON(string(data)) + "\n")
 	return s.Failure()
 }
 
