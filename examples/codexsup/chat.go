@@ -10,6 +10,11 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupChats, 30, "chat", "Send a message and stream the reply.", &chatCommand{})
+	register(groupChats, 40, "ask", "Ask a side question that leaves the Chat unchanged.", &askCommand{})
+}
+
 type chatCommand struct {
 	Target         oneChat `embed:""`
 	Text           *string `arg:"" optional:"" help:"The message, or - for standard input. Without it, a terminal gets a prompt."`

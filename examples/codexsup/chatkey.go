@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"regexp"
 	"strings"
 
@@ -29,7 +31,7 @@ func shortKey(key string) string {
 
 // oneChat is the argument of a command on one Chat.
 type oneChat struct {
-	Chat string `arg:"" help:"A session key, or the short form that the table shows."`
+	Chat string `arg:"" help:"A Chat's key or its thread's id, whole or as the tables show it."`
 }
 
 // connect returns the service and the Chat's whole key.
@@ -50,48 +52,43 @@ func (c oneChat) connect(ctx context.Context, a *app, scope codexsup.Scope) (cod
 	return service, key, err
 }
 
-// expandKey takes a prefix only of a generated name. With chosen names,
-// `delete plan` could otherwise remove "plan-b".
+// expandKey finds the Chat that was named, or else the named thread's.
 func expandKey(given string, chats []codexsup.Chat) (string, error) {
-	var named, begun []string
-	for _, chat := range chats {
+	chat, err := namedChat(given, chats)
+	if errors.Is(err, codexsup.ErrNotFound) {
+		chat = cmp.Or(chatsOfThread(codexsup.Ref{ThreadID: given}, chats))
+	}
+	if chat == nil {
+		return "", err
+	}
+	return chat.Key, nil
+}
+
+// namedChat takes a prefix only of a generated name. With chosen names,
+// `delete plan` could otherwise remove "plan-b".
+func namedChat(given string, chats []codexsup.Chat) (*codexsup.Chat, error) {
+	var named, begun []*codexsup.Chat
+	for i, chat := range chats {
 		name := chatName(chat.Key)
 		switch start := strings.TrimPrefix(given, strings.TrimSuffix(chat.Key, name)); {
 		case chat.Key == given:
-			return given, nil
+			return &chats[i], nil
 		case name == given:
-			named = append(named, chat.Key)
+			named = append(named, &chats[i])
 		case generatedName.MatchString(name) && len(start) >= leastPrefix && strings.HasPrefix(name, start):
-			begun = append(begun, chat.Key)
+			begun = append(begun, &chats[i])
 		}
 	}
 	if named == nil {
 		named = begun
 	}
-	switch len(named) {
-	case 0:
-		return "", noChat(given, chats)
-	case 1:
+	switch {
+	case len(named) == 1:
 		return named[0], nil
+	case len(named) > 1:
+		return nil, usage("%q could mean %s or %s; give the whole key", given, named[0].Key, named[1].Key)
+	case likeThread.MatchString(given):
+		return nil, codexsup.ErrNotFound.Errorf("there is no Chat %s; `codexsup chats` lists them, and `codexsup continue %[1]s` makes one if that is a thread", given)
 	}
-	return "", usage("%q could mean %s or %s; give the whole key", given, named[0], named[1])
-}
-
-// likeThread matches a thread's id, whole or short.
-var likeThread = regexp.MustCompile(`^[0-9a-f]{8}((-[0-9a-f]{4}){3}-[0-9a-f]{12})?$`)
-
-// noChat leads on from a thread's id, which is easily given in place of its Chat's key.
-func noChat(given string, chats []codexsup.Chat) error {
-	id := strings.ToLower(given)
-	for _, chat := range chats {
-		for _, thread := range []string{chat.SourceThreadID, chat.ThreadID} {
-			if thread != "" && chat.ParentKey == "" && (id == thread || id == codexsup.ShortID(thread)) {
-				return codexsup.ErrNotFound.Errorf("%s is a thread, and its Chat is %s", given, shortKey(chat.Key))
-			}
-		}
-	}
-	if likeThread.MatchString(id) {
-		return codexsup.ErrNotFound.Errorf("there is no Chat %s; `codexsup chats` lists them, and `codexsup continue %[1]s` makes one if that is a thread", given)
-	}
-	return codexsup.ErrNotFound.Errorf("there is no Chat %.200q; `codexsup chats` lists them", given)
+	return nil, codexsup.ErrNotFound.Errorf("there is no Chat %.200q; `codexsup chats` lists them", given)
 }

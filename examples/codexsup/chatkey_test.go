@@ -37,16 +37,18 @@ func TestShortKeysNameOneChatOrNone(t *testing.T) {
 
 func TestAThreadGivenAsAChatLeadsOn(t *testing.T) {
 	const source, other = "01958795-fa60-7371-83b0-b09c2152e1c6", "01958795-fa60-7371-83b0-b09c0000aaaa"
+	const bound = "01958795-fa60-7371-83b0-b09c0000bbbb"
 	chats := []codexsup.Chat{
-		{Key: "agent:main:child", SourceThreadID: source, ParentKey: "agent:main:branch"},
-		{Key: "agent:main:branch", SourceThreadID: source},
+		{Key: "agent:main:child", SourceThreadID: source, ParentKey: "agent:main:old", CreatedAt: 3},
+		{Key: "agent:main:fresh", SourceThreadID: source, CreatedAt: 2},
+		{Key: "agent:main:old", SourceThreadID: source, ThreadID: bound, CreatedAt: 1},
 	}
-	for given, want := range map[string]string{
-		source: "its Chat is branch", "2152E1C6": "its Chat is branch",
-		other: "`codexsup continue " + other + "`", "0000aaaa": "`codexsup continue 0000aaaa`",
-	} {
-		if _, err := expandKey(given, chats); !errors.Is(err, codexsup.ErrNotFound) || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gave %v, want %s in it", given, err, want)
+	for given, want := range map[string]string{source: "agent:main:fresh", "2152E1C6": "agent:main:fresh", bound: "agent:main:old"} {
+		if got, err := expandKey(given, chats); got != want {
+			t.Errorf("%s gave %q, %v; want %s", given, got, err, want)
 		}
+	}
+	if _, err := expandKey(other, chats); !errors.Is(err, codexsup.ErrNotFound) || !strings.Contains(err.Error(), "`codexsup continue "+other+"`") {
+		t.Errorf("a thread with no Chat gave %v", err)
 	}
 }

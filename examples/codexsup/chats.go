@@ -8,6 +8,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupChats, 10, "chats", "List the Chats.", &chatsCommand{})
+}
+
 type chatsCommand struct{}
 
 type chatsResult struct {

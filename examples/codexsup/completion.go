@@ -13,6 +13,11 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupSetup, 90, "completion", "Print the completion script for a shell.", &completionCommand{})
+	register(groupSetup, 100, completeName, "", &completeCommand{}, `cmd:"" hidden:"" passthrough:""`)
+}
+
 //go:embed completion
 var completionScripts embed.FS
 
@@ -25,6 +30,8 @@ func (c *completionCommand) Run(a *app) error {
 	a.Out.Printf("%s", script)
 	return err
 }
+
+const completeName = "__complete"
 
 // completeCommand answers the scripts: it prints what the last word could be,
 // each candidate on a line with a tab and a description.
@@ -89,7 +96,7 @@ func locate(node *kong.Node, words []string) (_ *kong.Node, args int, valueDue b
 
 // values lists what an argument can be. A shell has no place for an error, so a failure lists nothing.
 func (a *app) values(ctx context.Context, arg *kong.Positional) (found []candidate) {
-	if arg.Name != "thread" && arg.Name != "chat" {
+	if arg.Name != "thread" && arg.Name != "chat" && arg.Name != "target" {
 		for word := range strings.FieldsFuncSeq(arg.Enum, func(r rune) bool { return r == ',' }) {
 			found = append(found, candidate{word: word})
 		}
@@ -101,11 +108,13 @@ func (a *app) values(ctx context.Context, arg *kong.Positional) (found []candida
 	if err != nil {
 		return nil
 	}
-	if arg.Name == "chat" {
+	if arg.Name != "thread" {
 		chats, _ := service.Chats(ctx)
 		for _, chat := range chats {
 			found = append(found, candidate{shortKey(chat.Key), chat.Title})
 		}
+	}
+	if arg.Name == "chat" {
 		return found
 	}
 	for host, err := range service.List(ctx, codexsup.Query{HostIDs: []string{codexsup.LocalHost}}) {

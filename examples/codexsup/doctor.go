@@ -12,6 +12,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupSetup, 10, "doctor", "Check the installation, or say why a thread is missing.", &doctorCommand{})
+}
+
 type doctorCommand struct {
 	Thread string `arg:"" optional:"" help:"A thread that is missing or cannot be read."`
 	Fix    bool   `help:"Migrate the retired codex-supervisor plugin's settings, and keep a backup."`

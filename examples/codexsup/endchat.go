@@ -6,6 +6,13 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
+func init() {
+	register(groupChats, 60, "release", "Free a Chat's thread for Codex itself.", &releaseCommand{})
+	register(groupChats, 80, "abandon", "Remove a Chat that never had a thread.", &abandonCommand{})
+	register(groupChats, 100, "reset", "Empty an ordinary Chat.", &resetCommand{})
+	register(groupChats, 110, "delete", "Remove an ordinary Chat.", &deleteCommand{})
+}
+
 type releaseCommand struct {
 	Target oneChat `embed:""`
 }

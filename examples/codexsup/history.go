@@ -9,6 +9,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupChats, 20, "history", "Show a Chat's messages.", &historyCommand{})
+}
+
 type historyCommand struct {
 	Target oneChat `embed:""`
 }

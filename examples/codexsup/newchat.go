@@ -9,6 +9,11 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupChats, 50, "fork", "Make a new Chat from before one of a Chat's messages.", &forkCommand{})
+	register(groupChats, 90, "new", "Make an ordinary Chat, with no source thread.", &newCommand{})
+}
+
 // printChat prints the key alone on standard output, for a script to keep.
 func (a *app) printChat(chat codexsup.Chat, err error) error {
 	if err != nil {

@@ -7,6 +7,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/onboard"
 )
 
+func init() {
+	register(groupSetup, 20, "onboard", "Find Codex, check it, and switch supervision on.", &onboardCommand{})
+}
+
 type onboardCommand struct{}
 
 // onboardStatus leaves out the outcomes with supervision on. A choice that the

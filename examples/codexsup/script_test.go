@@ -58,17 +58,28 @@ type world struct {
 	way   string
 }
 
+// scriptCommands are what a script can say. A feature's test file adds its own from init.
+var scriptCommands = map[string]func(*world, *testscript.TestScript, []string){
+	"samples": (*world).samples, "thread": (*world).thread, "connect": (*world).connect, "hold": (*world).hold,
+	"run": (*world).run, "together": (*world).together, "grab": (*world).grab, "transcript": (*world).transcript,
+	"start": (*world).start, "await": (*world).await, "type": (*world).typeText, "signal": (*world).signal, "ended": (*world).ended,
+	"browse": (*world).browse, "heard": (*world).heard, "certificate": (*world).certificate, "mcp-server": (*world).mcpServer,
+	"export": (*world).export,
+}
+
+// scriptedVerbs are the model's replies to a message that begins with the verb,
+// beside those of [scriptedReply]. A feature's test file adds its own from init.
+var scriptedVerbs = map[string]func(request codextest.Request, rest string) codextest.Reply{}
+
+// export NAME=VALUE... adds variables to each later run.
+func (w *world) export(_ *testscript.TestScript, args []string) { w.env = append(w.env, args...) }
+
 func runScripts(t *testing.T, dir, way string) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the scripts use signals and a POSIX shell")
 	}
 	commands := map[string]func(*testscript.TestScript, bool, []string){}
-	for name, command := range map[string]func(*world, *testscript.TestScript, []string){
-		"samples": (*world).samples, "thread": (*world).thread, "connect": (*world).connect, "hold": (*world).hold,
-		"run": (*world).run, "together": (*world).together, "grab": (*world).grab, "transcript": (*world).transcript,
-		"start": (*world).start, "await": (*world).await, "type": (*world).typeText, "signal": (*world).signal, "ended": (*world).ended,
-		"browse": (*world).browse, "heard": (*world).heard, "certificate": (*world).certificate, "mcp-server": (*world).mcpServer,
-	} {
+	for name, command := range scriptCommands {
 		commands[name] = func(ts *testscript.TestScript, negated bool, args []string) {
 			if negated {
 				ts.Fatalf("%s cannot be negated", name)
@@ -96,6 +107,9 @@ func runScripts(t *testing.T, dir, way string) {
 const hostile = "\x1b]0;title\x07\x1b[2J\u009b31m\u202eevil\r"
 
 func scriptedReply(request codextest.Request) codextest.Reply {
+	if verb, rest, _ := strings.Cut(request.UserText(), " "); scriptedVerbs[verb] != nil {
+		return scriptedVerbs[verb](request, rest)
+	}
 	if request.AfterTool && request.UserText() == "secret" && strings.Contains(request.ToolOutputs[len(request.ToolOutputs)-1], `"hunter2"`) {
 		return codextest.Say("The secret is right.")
 	}

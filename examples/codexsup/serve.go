@@ -25,6 +25,10 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
+func init() {
+	register(groupServing, 10, "serve", "Run the Gateway and the web UI.", &serveCommand{})
+}
+
 const (
 	defaultPort = 18789
 	localIP     = "127.0.0.1"

@@ -11,6 +11,10 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
+func init() {
+	register(groupThreads, 10, "sessions", "List the threads of every host.", &sessionsCommand{})
+}
+
 type sessionsCommand struct {
 	Search   string `placeholder:"TEXT" help:"Keep the threads whose title has this text, in any letter case."`
 	Cwd      string `placeholder:"DIR" help:"Keep the threads in this folder or below it."`

@@ -6,6 +6,10 @@ import (
 	"github.com/codexsup/go-sdk/internal/version"
 )
 
+func init() {
+	register(groupSetup, 80, "version", "Print the version.", &versionCommand{})
+}
+
 type versionCommand struct{}
 
 type versionResult struct {

@@ -8,6 +8,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupServing, 20, "link", "Print a new sign-in link for the web UI.", &linkCommand{})
+}
+
 const uiPath = "/ui/"
 
 // routes gives the Gateway every path but the UI's, and sends a browser to the UI.
