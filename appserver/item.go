@@ -12,9 +12,17 @@ import (
 const (
 	ItemUserMessage  = "userMessage"
 	ItemAgentMessage = "agentMessage"
+	ItemPlan         = "plan" // the answer of a turn in Plan mode
 	ItemReasoning    = "reasoning"
 	ItemCommand      = "commandExecution"
 	ItemFileChange   = "fileChange"
+)
+
+// The phases of an agent message. Many models give none.
+const (
+	PhaseCommentary    = "commentary"
+	PhasePartialAnswer = "partial_answer"
+	PhaseFinalAnswer   = "final_answer"
 )
 
 // Item is one step of a turn. It encodes as Raw.

@@ -121,10 +121,19 @@ func makeEveryCall(ctx context.Context, c *appserver.Conn) {
 		{Type: appserver.PolicyProfile, Profile: "mine"},
 	} {
 		policy := appserver.Policy{Approval: never, Reviewer: "user", Sandbox: sandbox}
-		must(c.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: "t", Text: "x", ClientID: "k", Cwd: "/", Model: "m", ServiceTier: new("fast"), Policy: policy}))
+		must(c.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: "t", Text: "x", Images: []string{"data:"}, Effort: "low", ClientID: "k", Cwd: "/", Model: "m", ServiceTier: new("fast"), Policy: policy}))
 	}
 	check(c.InjectItems(ctx, nil, "t", []appserver.Injected{{Role: "user", Text: "x"}}))
-	check(c.SteerTurn(ctx, nil, "t", "u", "x", "k"))
+	check(c.SteerTurn(ctx, nil, "t", "u", "x", "k", "data:"))
+	must(c.ListBackgroundTerminals(ctx, "t"))
+	check(c.TerminateBackgroundTerminal(ctx, nil, "t", "1"))
+	must(c.ReadGoal(ctx, "t"))
+	check(c.PauseGoal(ctx, nil, "t"))
+	must(c.ListQueue(ctx, "t"))
+	must(c.AddToQueue(ctx, nil, "t", "x", "k", "data:"))
+	must(c.DeleteFromQueue(ctx, nil, "t", "q"))
+	must(c.StartQueue(ctx, nil, "t"))
+	check(c.DeleteThread(ctx, nil, "t"))
 	check(c.InterruptTurn(ctx, nil, "t", "u"))
 	must(c.Unsubscribe(ctx, nil, "t"))
 	check(c.ArchiveThread(ctx, nil, "t"))

@@ -15,18 +15,39 @@ type Injected struct {
 
 // TurnParams describes a turn. Codex keeps its settings for later turns.
 type TurnParams struct {
-	ThreadID    string  `json:"threadId"`
-	Text        string  `json:"-"`
-	ClientID    string  `json:"clientUserMessageId,omitzero"` // comes back as the user item's ClientID
-	Cwd         string  `json:"cwd,omitzero"`
-	Model       string  `json:"model,omitzero"`
-	ServiceTier *string `json:"-"` // nil keeps the thread's tier, and "" clears it
-	Policy      Policy  `json:"-"`
+	ThreadID    string   `json:"threadId"`
+	Text        string   `json:"-"`
+	Images      []string `json:"-"`                            // data URLs; Codex refuses remote ones
+	ClientID    string   `json:"clientUserMessageId,omitzero"` // comes back as the user item's ClientID
+	Cwd         string   `json:"cwd,omitzero"`
+	Model       string   `json:"model,omitzero"`
+	Effort      string   `json:"effort,omitzero"` // of reasoning, such as low or high
+	ServiceTier *string  `json:"-"`               // nil keeps the thread's tier, and "" clears it
+	Policy      Policy   `json:"-"`
 }
 
 type textPart struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
+}
+
+// inputPart is a piece of a user's message.
+type inputPart struct {
+	Type string  `json:"type"`
+	Text *string `json:"text,omitzero"`
+	URL  string  `json:"url,omitzero"`
+}
+
+// inputOf puts the images first, as Codex's own clients do.
+func inputOf(text string, images []string) []inputPart {
+	var parts []inputPart
+	for _, url := range images {
+		parts = append(parts, inputPart{Type: "image", URL: url})
+	}
+	if text != "" || len(images) == 0 {
+		parts = append(parts, inputPart{Type: "text", Text: &text})
+	}
+	return parts
 }
 
 // InjectItems adds messages to a loaded thread's history without running a turn.
@@ -56,10 +77,10 @@ func (c *Conn) StartTurn(ctx context.Context, fence Fence, p TurnParams) (Turn, 
 	params := struct {
 		TurnParams
 		Policy
-		Input   []textPart `json:"input"`
-		Tier    **string   `json:"serviceTier,omitzero"`
-		Profile string     `json:"permissions,omitzero"`
-	}{TurnParams: p, Policy: p.Policy, Input: []textPart{{"text", p.Text}}}
+		Input   []inputPart `json:"input"`
+		Tier    **string    `json:"serviceTier,omitzero"`
+		Profile string      `json:"permissions,omitzero"`
+	}{TurnParams: p, Policy: p.Policy, Input: inputOf(p.Text, p.Images)}
 	if p.Policy.Sandbox.Type == PolicyProfile {
 		params.Profile, params.Sandbox = p.Policy.Sandbox.Profile, SandboxPolicy{}
 	}
@@ -70,28 +91,32 @@ func (c *Conn) StartTurn(ctx context.Context, fence Fence, p TurnParams) (Turn, 
 		}
 	}
 	var turn Turn
-	err := c.write(ctx, fence, "turn/start", params, func(s *jsonx.Scanner) error {
+	err := c.write(ctx, fence, "turn/start", params, turnInto(&turn))
+	return turn, err
+}
+
+func turnInto(turn *Turn) decoder {
+	return func(s *jsonx.Scanner) error {
 		for name := range s.Members() {
 			if string(name) == "turn" {
-				turn = scanTurn(s)
+				*turn = scanTurn(s)
 			}
 		}
 		if turn.ID == "" {
 			return errors.New("it names no turn")
 		}
 		return nil
-	})
-	return turn, err
+	}
 }
 
-// SteerTurn adds a user message to the running turn.
-func (c *Conn) SteerTurn(ctx context.Context, fence Fence, threadID, turnID, text, clientID string) error {
+// SteerTurn adds a user message to the running turn. The images are data URLs.
+func (c *Conn) SteerTurn(ctx context.Context, fence Fence, threadID, turnID, text, clientID string, images ...string) error {
 	return c.Write(ctx, fence, "turn/steer", struct {
-		ThreadID string     `json:"threadId"`
-		TurnID   string     `json:"expectedTurnId"`
-		Input    []textPart `json:"input"`
-		ClientID string     `json:"clientUserMessageId,omitzero"`
-	}{threadID, turnID, []textPart{{"text", text}}, clientID}, nil)
+		ThreadID string      `json:"threadId"`
+		TurnID   string      `json:"expectedTurnId"`
+		Input    []inputPart `json:"input"`
+		ClientID string      `json:"clientUserMessageId,omitzero"`
+	}{threadID, turnID, inputOf(text, images), clientID}, nil)
 }
 
 // InterruptTurn stops the running turn. Codex refuses until it has sent [EventTurnStarted].
@@ -112,6 +137,12 @@ func (c *Conn) UnarchiveThread(ctx context.Context, fence Fence, threadID string
 	var thread Thread
 	err := c.write(ctx, fence, "thread/unarchive", threadRef{threadID}, threadInto(&thread))
 	return thread, err
+}
+
+// DeleteThread removes a thread and its descendants for good. Codex refuses
+// while another process holds one of them, or a fork still reads its history.
+func (c *Conn) DeleteThread(ctx context.Context, fence Fence, threadID string) error {
+	return c.Write(ctx, fence, "thread/delete", threadRef{threadID}, nil)
 }
 
 // RenameThread names a thread, loaded or not.

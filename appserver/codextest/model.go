@@ -103,11 +103,12 @@ func (m *Model) respond(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	request.Header = r.Header
 	number, script := m.accept(request)
 	w.Header().Set("Content-Type", "text/event-stream")
-	out := &stream{ctx: r.Context(), w: w, number: number}
+	out := &stream{ctx: r.Context(), w: w, number: number, tools: request.Tools}
 	script(request).play(out)
-	out.emit(event{Type: "response.completed", Response: &response{ID: out.newID("resp")}})
+	out.emit(event{Type: "response.completed", Response: &response{ID: out.newID("resp"), Usage: out.usage}})
 }
 
 func (m *Model) accept(request Request) (number int, script func(Request) Reply) {

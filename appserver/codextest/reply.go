@@ -1,7 +1,7 @@
 package codextest
 
 import (
-	"net/http"
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -45,8 +45,8 @@ func Stream(deltas ...string) Reply { return message(deltas, func(*stream, int) 
 func message(deltas []string, before func(s *stream, delta int)) Reply {
 	return replyOf(func(s *stream) {
 		whole := assistantItem(strings.Join(deltas, ""))
-		whole.ID = s.newID("msg")
-		s.open(item{Type: whole.Type, ID: whole.ID, Role: whole.Role, Content: []part{}})
+		whole.ID, whole.Phase = s.newID("msg"), s.phase
+		s.open(item{Type: whole.Type, ID: whole.ID, Role: whole.Role, Phase: whole.Phase, Content: []part{}})
 		for i, delta := range deltas {
 			before(s, i)
 			s.emit(event{Type: "response.output_text.delta", Delta: &delta})
@@ -54,6 +54,15 @@ func message(deltas []string, before func(s *stream, delta int)) Reply {
 		s.finish(whole)
 	})
 }
+
+// SayInPhase streams text as a message of that phase, such as [appserver.PhaseCommentary].
+func SayInPhase(phase, text string) Reply {
+	enter := func(phase string) Reply { return replyOf(func(s *stream) { s.phase = phase }) }
+	return enter(phase).Then(Say(text)).Then(enter(""))
+}
+
+// ProposePlan answers with a plan, which becomes an item of its own in a turn of [RunPlanning].
+func ProposePlan(text string) Reply { return Say("<proposed_plan>\n" + text + "\n</proposed_plan>") }
 
 // Reason streams a reasoning summary. Follow it with [Reply.Then].
 func Reason(summary string) Reply {
@@ -104,6 +113,31 @@ func Patch(path, content string) Reply {
 	return Exec("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + path + "\n" + added + "\n*** End Patch\nEOF\n")
 }
 
+// Commands asks to run several commands at once, so that their approvals wait side by side.
+func Commands(cmds ...string) (all Reply) {
+	for _, cmd := range cmds {
+		all = all.Then(Command(cmd))
+	}
+	return all
+}
+
+// UpdatePlan sets the turn's checklist. The first done steps are complete, and the next is under way.
+// The home needs [PlanTool].
+func UpdatePlan(done int, steps ...string) Reply {
+	type step struct {
+		Step   string `json:"step"`
+		Status string `json:"status"`
+	}
+	plan := make([]step, len(steps))
+	for i, text := range steps {
+		plan[i] = step{text, []string{"completed", "in_progress", "pending"}[cmp.Compare(i, done)+1]}
+	}
+	return CallTool("update_plan", map[string][]step{"plan": plan})
+}
+
+// PlanTool is what [Home.Configure] takes to offer the model the tool of [UpdatePlan].
+const PlanTool = "[tools.update_plan]\nenabled = true"
+
 // AskNetwork asks for permission to use the network.
 func AskNetwork() Reply {
 	return CallTool("request_permissions", `{"permissions":{"network":{"enabled":true}}}`)
@@ -128,22 +162,22 @@ func AskUser(id, text string, options ...string) Reply {
 	return CallTool("request_user_input", map[string][]question{"questions": {asked}})
 }
 
+// CreateGoal gives the thread a goal, for which Codex then starts turns by itself.
+func CreateGoal(objective string) Reply {
+	return replyOf(func(s *stream) {
+		name := "goals.create_goal"
+		if !slices.Contains(s.tools, name) {
+			name = "create_goal" // older versions give it no namespace
+		}
+		CallTool(name, map[string]string{"objective": objective}).play(s)
+	})
+}
+
 // SpawnAgent starts a descendant thread with that prompt. Parent and child then
 // ask the model in either order, so tell them apart in a [Model.Script].
 func SpawnAgent(prompt string) Reply {
 	return CallTool("multi_agent_v1.spawn_agent", map[string]string{"message": prompt})
 }
-
-// Fail fails the turn with an HTTP error. Only a [Hold] may come before it.
-func Fail(reason string) Reply {
-	return replyOf(func(s *stream) {
-		http.Error(s.w, reason, http.StatusBadRequest)
-		s.ended = true
-	})
-}
-
-// DropStream ends the response before it is complete, which fails the turn.
-func DropStream() Reply { return replyOf(func(s *stream) { s.ended = true }) }
 
 // Held is a reply that keeps its turn running until the test lets it go.
 // Enqueue its Reply.

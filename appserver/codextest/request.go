@@ -1,6 +1,7 @@
 package codextest
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type Request struct {
 	Tools       []string  // the names on offer; one in a namespace is "namespace.name"
 	ToolOutputs []string  // the results of all the thread's tool calls, oldest first
 	AfterTool   bool      // the input ends with a tool's result
+	Effort      string    // of reasoning
+	Header      http.Header
 	Body        []byte
 }
 
@@ -61,14 +64,17 @@ type offeredTool struct {
 
 func parseRequest(body []byte) (Request, error) {
 	var wire struct {
-		Model string        `json:"model"`
-		Input []item        `json:"input"`
-		Tools []offeredTool `json:"tools"`
+		Model     string        `json:"model"`
+		Input     []item        `json:"input"`
+		Tools     []offeredTool `json:"tools"`
+		Reasoning struct {
+			Effort string `json:"effort"`
+		} `json:"reasoning"`
 	}
 	if err := jsonx.Unmarshal(body, &wire); err != nil {
 		return Request{}, err
 	}
-	request := Request{Model: wire.Model, Body: body}
+	request := Request{Model: wire.Model, Effort: wire.Reasoning.Effort, Body: body}
 	for _, input := range wire.Input {
 		request.AfterTool = strings.HasSuffix(input.Type, "_call_output")
 		switch {
@@ -115,3 +121,6 @@ func joinParts(role string, parts []part) Message {
 	message.Text = strings.Join(texts, "\n")
 	return message
 }
+
+// Image is a picture of one grey pixel, as a data URL.
+const Image = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="

@@ -13,6 +13,7 @@ type item struct {
 	Type      string    `json:"type"`
 	ID        string    `json:"id,omitzero"`
 	Role      string    `json:"role,omitzero"`
+	Phase     string    `json:"phase,omitzero"`
 	Content   []part    `json:"content,omitzero"`
 	Summary   []part    `json:"summary,omitzero"`
 	CallID    string    `json:"call_id,omitzero"`
@@ -49,7 +50,17 @@ type event struct {
 }
 
 type response struct {
-	ID string `json:"id"`
+	ID    string `json:"id"`
+	Usage *usage `json:"usage,omitzero"`
+}
+
+type usage struct {
+	Input   int `json:"input_tokens"`
+	Details struct {
+		Cached int `json:"cached_tokens"`
+	} `json:"input_tokens_details"`
+	Output int `json:"output_tokens"`
+	Total  int `json:"total_tokens"`
 }
 
 // stream is one response in progress.
@@ -57,8 +68,11 @@ type stream struct {
 	ctx    context.Context
 	w      http.ResponseWriter
 	number int
+	tools  []string // on offer
 	ids    int
 	ended  bool
+	phase  string // of the messages that follow
+	usage  *usage
 }
 
 func (s *stream) newID(kind string) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // NewThread starts a real, paginated thread in Codex's working folder, runs a
@@ -39,11 +40,30 @@ func RunTurn(ctx context.Context, conn *appserver.Conn, threadID, text string) (
 
 // RunLoaded is [RunTurn] for a thread that conn has loaded already.
 func RunLoaded(ctx context.Context, conn *appserver.Conn, threadID, text string) (appserver.Turn, error) {
+	return run(ctx, conn, threadID, func(ctx context.Context) (appserver.Turn, error) {
+		return conn.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: threadID, Text: text})
+	})
+}
+
+// RunPlanning is [RunLoaded] in Plan mode, in which the thread then stays.
+func RunPlanning(ctx context.Context, conn *appserver.Conn, threadID, text string) (appserver.Turn, error) {
+	params := fmt.Appendf(nil, `{"threadId":%s,"input":[{"type":"text","text":%s}],"collaborationMode":{"mode":"plan","settings":{"model":%q}}}`,
+		encode(threadID), encode(text), DefaultModel)
+	return run(ctx, conn, threadID, func(ctx context.Context) (appserver.Turn, error) {
+		var result struct {
+			Turn appserver.Turn `json:"turn"`
+		}
+		err := conn.Write(ctx, nil, "turn/start", jsonx.Raw(params), &result)
+		return result.Turn, err
+	})
+}
+
+func run(ctx context.Context, conn *appserver.Conn, threadID string, start func(context.Context) (appserver.Turn, error)) (appserver.Turn, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	events := conn.Subscribe(threadID)
 	defer events.Close()
-	started, err := conn.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: threadID, Text: text})
+	started, err := start(ctx)
 	if err != nil {
 		return appserver.Turn{}, err
 	}
