@@ -38,7 +38,15 @@ type Message[T any] interface {
 }
 
 // Decode reads a message that came from the other side. No data reads as {}.
-func Decode[T any, M Message[T]](data []byte) (T, error) {
+func Decode[T any, M interface{ *T }](data []byte) (T, error) {
+	return decode[T](data, jsonx.Unmarshal)
+}
+
+// DecodeParams is [Decode] that refuses unknown members, so that a node never
+// does half of what a newer Gateway asks.
+func DecodeParams[T any](data []byte) (T, error) { return decode[T](data, jsonx.UnmarshalClosed) }
+
+func decode[T any](data []byte, unmarshal func([]byte, any) error) (T, error) {
 	var message, zero T
 	if len(data) > MaxReply {
 		return zero, errOversized()
@@ -49,22 +57,63 @@ func Decode[T any, M Message[T]](data []byte) (T, error) {
 	if jsonx.Scan(data).Peek() != '{' {
 		return zero, invalid("it is not a JSON object")
 	}
-	if err := M(&message).decode(data); err != nil {
-		if !errors.Is(err, ErrInvalid) && !errors.Is(err, ErrTooLarge) {
-			err = invalid("%.200s", err)
-		}
-		return zero, err
+	var err error
+	if own, ok := any(&message).(interface{ decode([]byte) error }); ok {
+		err = own.decode(data)
+	} else if err = checkCrowd(data); err == nil {
+		err = unmarshal(data, &message)
 	}
-	if err := M(&message).check(); err != nil {
-		return zero, err
+	if err == nil {
+		err = check(&message)
+	}
+	if err != nil {
+		return zero, asInvalid(err)
 	}
 	return message, nil
 }
 
+func check(message any) error {
+	switch m := message.(type) {
+	case interface{ check() error }:
+		return m.check()
+	case interface{ Check() error }:
+		return m.Check()
+	}
+	return nil
+}
+
+func asInvalid(err error) error {
+	if errors.Is(err, ErrInvalid) || errors.Is(err, ErrTooLarge) {
+		return err
+	}
+	return invalid("%.200s", err)
+}
+
+// checkCrowd keeps a message that is full of tiny values from being decoded
+// into many times its size.
+func checkCrowd(data []byte) error {
+	const maxValues = 500_000
+	values, quoted := 0, false
+	for i := 0; i < len(data) && len(data) > maxValues; i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == ',' || c == '{'):
+			values++
+		}
+	}
+	if values > maxValues {
+		return fmt.Errorf("%w: it has over %d values", ErrTooLarge, maxValues)
+	}
+	return nil
+}
+
 // Encode writes a message, and refuses one that the other side would refuse.
-func Encode[T any, M Message[T]](message T) (jsonx.Raw, error) {
-	if err := M(&message).check(); err != nil {
-		return nil, err
+func Encode[T any, M interface{ *T }](message T) (jsonx.Raw, error) {
+	if err := check(&message); err != nil {
+		return nil, asInvalid(err)
 	}
 	data, err := jsonx.Marshal(message)
 	if err != nil {

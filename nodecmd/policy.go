@@ -31,8 +31,8 @@ const (
 	CapSessions = "codex-cli-sessions"
 )
 
-// Dangerous reports whether a command runs a turn, and so needs an explicit allow.
-func Dangerous(command string) bool { return command == Resume || command == StreamTurn }
+// Dangerous reports whether a command does more than read, and so needs an explicit allow.
+func Dangerous(command string) bool { return AccessOf(command) != Reads }
 
 // Policy is a Gateway's rule on node commands, by their exact names. The zero
 // value allows the commands that only read.
@@ -40,14 +40,7 @@ type Policy struct{ Allow, Deny []string }
 
 // Allowed reports whether the policy lets a command run. Deny wins.
 func (p Policy) Allowed(command string) bool {
-	if slices.Contains(p.Deny, command) {
-		return false
-	}
-	switch command {
-	case ThreadsList, TurnsList, TranscriptRead, SessionsList, Watch:
-		return true
-	}
-	return slices.Contains(p.Allow, command)
+	return !slices.Contains(p.Deny, command) && (!Dangerous(command) || slices.Contains(p.Allow, command))
 }
 
 // Invocable returns, sorted, the commands that a node declared, an operator

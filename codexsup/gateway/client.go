@@ -113,16 +113,13 @@ func (c *Client) connect(ctx context.Context) (conn *wire.Conn, err error) {
 }
 
 func (c *Client) hear(_ *wire.Conn, event string, payload jsonx.Raw) {
-	switch event {
-	case eventHost:
-		c.hearHost(payload)
-	case eventStarting:
-		c.hearStarting(payload)
+	if hear := events[event]; hear != nil {
+		hear(c, payload)
 	}
 }
 
 // ask calls the method at c's Gateway.
-func (m method[P, R]) ask(ctx context.Context, c *Client, params P) (result R, err error) {
+func (m *method[P, R]) ask(ctx context.Context, c *Client, params P) (result R, err error) {
 	if !c.ours && strings.HasPrefix(m.name, "codexsup.") {
 		return result, errNeedsOurs("this")
 	}
@@ -187,26 +184,8 @@ func refusalError(refusal *wire.Error) *codexsup.Error {
 	return kind.Errorf("%s", refusal.Message)
 }
 
-// ListNodes is [Gateway.ListNodes]. It needs [codexsup.ScopePairing], as all of [Pairing] does.
-func (c *Client) ListNodes(ctx context.Context) ([]NodeStatus, error) {
-	result, err := listNodesMethod.ask(ctx, c, none{})
-	return result.Nodes, err
-}
-
-// ApproveNode is [Gateway.ApproveNode]. It needs [codexsup.ScopeWrite] too.
-func (c *Client) ApproveNode(ctx context.Context, node string) (Approval, error) {
-	return approveNodeMethod.ask(ctx, c, nodeRef{node})
-}
-
-// RevokeNode is [Gateway.RevokeNode].
-func (c *Client) RevokeNode(ctx context.Context, node string) error {
-	return errorOnly(revokeNodeMethod.ask(ctx, c, nodeRef{node}))
-}
-
-// NodeToken is [Gateway.NodeToken].
-func (c *Client) NodeToken(ctx context.Context) (string, error) {
-	result, err := nodeTokenMethod.ask(ctx, c, none{})
-	return result.Token, err
-}
-
 func errorOnly(_ done, err error) error { return err }
+
+func errUnreadable(cause error) error {
+	return codexsup.ErrUnsupportedVersion.Errorf("the Gateway's reply cannot be read (%v); use the same version on both sides", cause)
+}

@@ -10,7 +10,7 @@ import (
 
 // foreignList is catalogList as OpenClaw answers it: a row that it has read
 // from a rollout file has times with a fraction.
-var foreignList = method[catalogListParams, struct {
+var foreignList = &method[catalogListParams, struct {
 	Catalogs []struct {
 		catalog
 		Hosts []foreignHost `json:"hosts"`

@@ -51,9 +51,10 @@ func (c *Client) closeStream(ref streamRef) {
 	}
 }
 
-func follow[T, P any](ctx context.Context, c *Client, open method[P, streamRef], params P) iter.Seq2[T, error] {
+// follow reads the stream at c's Gateway.
+func (m streamMethod[P, T]) follow(ctx context.Context, c *Client, params P) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		ref, err := open.ask(ctx, c, params)
+		ref, err := m.ask(ctx, c, params)
 		if err == nil {
 			defer c.closeStream(ref)
 		}

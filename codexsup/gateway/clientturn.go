@@ -11,22 +11,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
-// Send is [codexsup.Supervisor.Send].
-func (c *Client) Send(ctx context.Context, key string, in codexsup.Input) (codexsup.Turn, error) {
-	return startTurn(ctx, c, sendMethod, key, sendParams{chatRef{key}, in})
-}
-
-// Ask is [codexsup.Supervisor.Ask].
-func (c *Client) Ask(ctx context.Context, key string, in codexsup.Input) (codexsup.Turn, error) {
-	return startTurn(ctx, c, askMethod, key, sendParams{chatRef{key}, in})
-}
-
-// Attach is [codexsup.Supervisor.Attach].
-func (c *Client) Attach(ctx context.Context, key, turnID string) (codexsup.Turn, error) {
-	return startTurn(ctx, c, attachMethod, key, turnRef{chatRef{key}, turnID})
-}
-
-func startTurn[P any](ctx context.Context, c *Client, start method[P, startedTurn], key string, params P) (codexsup.Turn, error) {
+func startTurn[P any](ctx context.Context, c *Client, start *method[P, startedTurn], key string, params P) (codexsup.Turn, error) {
 	started, err := start.ask(ctx, c, params)
 	if err != nil {
 		return nil, err
@@ -157,21 +142,4 @@ func (t *remoteTurn) add(events []codexsup.Event) (complete bool) {
 		t.grown = nil
 	}
 	return complete
-}
-
-func (t *remoteTurn) Wait(ctx context.Context) (codexsup.Result, error) {
-	return codexsup.Finish(t.Events(ctx))
-}
-
-func (t *remoteTurn) Requests(ctx context.Context) ([]codexsup.Request, error) {
-	result, err := requestsMethod.ask(ctx, t.c, t.ref)
-	return result.Requests, err
-}
-
-func (t *remoteTurn) Answer(ctx context.Context, requestID string, answer codexsup.Answer) error {
-	return errorOnly(answerMethod.ask(ctx, t.c, answerParams{t.ref, requestRef{requestID}, answer}))
-}
-
-func (t *remoteTurn) Interrupt(ctx context.Context) error {
-	return errorOnly(interruptMethod.ask(ctx, t.c, t.ref))
 }

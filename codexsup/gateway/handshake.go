@@ -116,7 +116,7 @@ func (s *server) admit(p *peer, f wire.Frame, nonce, remoteIP string) (serve fun
 			return nil, wire.Invalid(wire.ScopeMismatch, "a node's token can only ask to pair")
 		}
 		caller := token.capped(c.Scopes)
-		hello := s.hello(f.ID, operatorFeatures, wire.Grant{Role: c.Role, Scopes: scopeNames(caller.Scopes)})
+		hello := s.hello(f.ID, operatorFeatures(), wire.Grant{Role: c.Role, Scopes: scopeNames(caller.Scopes)})
 		return func() { s.serveOperator(p, token, caller, hello) }, nil
 	}
 	return nil, errRole(printable(c.Role))

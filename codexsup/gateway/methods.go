@@ -5,41 +5,30 @@ import (
 	"maps"
 	"runtime/debug"
 	"slices"
-	"time"
-
-	"github.com/creachadair/jrpc2"
-	"github.com/creachadair/jrpc2/handler"
+	"sync"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
-// methods is all that an operator can call, over either transport.
-var methods = table(
-	health,
-	catalogList, catalogRead, catalogContinue, catalogArchive,
-	chatSend, chatHistory, chatAbort,
-	sessionsList, sessionsPatch, sessionsReset, sessionsDelete,
-	nodeList, nodeDescribe, nodeInvoke,
-	pairList(deviceStep), pairApprove(deviceStep), pairReject(deviceStep), pairRemove(deviceStep),
-	pairList(nodeStep), pairApprove(nodeStep), pairReject(nodeStep), pairRemove(nodeStep),
+// methods is all that an operator can call, over either transport. Each file
+// adds its own, with reading, writing or streaming.
+var methods = map[string]func(ctx context.Context, c *call, params jsonx.Raw) (any, error){}
 
-	listMethod, watchMethod, transcriptMethod, followMethod, continueMethod, archiveMethod, diagnoseMethod,
-	chatsMethod, historyMethod, forkMethod, releaseMethod, abandonMethod, newChatMethod, patchMethod, resetMethod, deleteMethod,
-	sendMethod, askMethod, attachMethod, waitMethod, requestsMethod, answerMethod, interruptMethod,
-	nextMethod, closeMethod, toolMethod,
-	listNodesMethod, approveNodeMethod, revokeNodeMethod, nodeTokenMethod,
-)
+// events is all that an operator can be sent, with what a Client does on each.
+var events = map[string]func(*Client, jsonx.Raw){wire.EventTick: nil}
+
+// event adds an event. hear, if set, must not block.
+func event(name string, hear func(*Client, jsonx.Raw)) string {
+	events[name] = hear
+	return name
+}
 
 var (
-	operatorFeatures = wire.Features{
-		Methods: append(slices.Sorted(maps.Keys(methods)), wire.MethodCancel),
-		Events: []string{
-			wire.EventTick, eventChat, eventCatalogHost, eventHost, eventStarting,
-			deviceStep + ".requested", deviceStep + ".resolved", nodeStep + ".requested", nodeStep + ".resolved",
-		},
-	}
+	operatorFeatures = sync.OnceValue(func() wire.Features {
+		return wire.Features{Methods: append(slices.Sorted(maps.Keys(methods)), wire.MethodCancel), Events: slices.Sorted(maps.Keys(events))}
+	})
 	nodeFeatures = wire.Features{
 		Methods: []string{wire.MethodInvokeResult, wire.MethodInvokeProgress, wire.MethodNodeEvent},
 		Events:  []string{wire.EventTick, wire.EventInvokeRequest, wire.EventInvokeInput, wire.EventInvokeCancel, wire.EventNodePairResolved},
@@ -63,8 +52,6 @@ type call struct {
 	after func()
 }
 
-type callKey struct{}
-
 // method ties a name to its types, for the table and for the Client.
 type method[P, R any] struct {
 	name  string
@@ -84,64 +71,59 @@ type method[P, R any] struct {
 // tiny elements from being decoded into many times its size.
 const maxParams = 1 << 20
 
-func reading[P, R any](name string, serve func(context.Context, *call, P) (R, error), needs ...codexsup.Scope) method[P, R] {
-	return method[P, R]{name: name, serve: serve, needs: needs}
+// reading adds a method that changes nothing.
+func reading[P, R any](name string, serve func(context.Context, *call, P) (R, error), needs ...codexsup.Scope) *method[P, R] {
+	if methods[name] != nil {
+		panic("gateway: two methods are named " + name)
+	}
+	m := &method[P, R]{name: name, serve: serve, needs: needs}
+	methods[name] = m.run
+	return m
 }
 
-func writing[P, R any](name string, serve func(context.Context, *call, P) (R, error), needs ...codexsup.Scope) method[P, R] {
-	return method[P, R]{name: name, serve: serve, needs: needs, writes: true}
+// writing adds a method that may change something.
+func writing[P, R any](name string, serve func(context.Context, *call, P) (R, error), needs ...codexsup.Scope) *method[P, R] {
+	m := reading(name, serve, needs...)
+	m.writes = true
+	return m
 }
 
-func (m method[P, R]) leniently() method[P, R] {
+func (m *method[P, R]) leniently() *method[P, R] {
 	m.lenient = true
 	return m
 }
 
-func (m method[P, R]) withMessage() method[P, R] {
+func (m *method[P, R]) withMessage() *method[P, R] {
 	m.bulky = true
 	return m
 }
 
-func (m method[P, R]) entry() (string, jrpc2.Handler) {
+func (m *method[P, R]) run(ctx context.Context, c *call, encoded jsonx.Raw) (any, error) {
+	for _, scope := range m.needs {
+		if err := c.sup.Caller().Require(scope); err != nil {
+			return nil, err
+		}
+	}
+	if len(encoded) > maxParams && !m.bulky {
+		return nil, codexsup.ErrTooLarge.Errorf("the params of %s are at most %d MiB", m.name, maxParams>>20)
+	}
 	decode := jsonx.UnmarshalClosed
 	if m.lenient {
 		decode = jsonx.Unmarshal
 	}
-	return m.name, func(ctx context.Context, request *jrpc2.Request) (any, error) {
-		c := ctx.Value(callKey{}).(*call)
-		for _, scope := range m.needs {
-			if err := c.sup.Caller().Require(scope); err != nil {
-				return nil, err
-			}
+	var params P
+	if len(encoded) > 0 {
+		if err := decode(encoded, &params); err != nil {
+			return nil, errParams(err)
 		}
-		var params P
-		if text := request.ParamString(); len(text) > maxParams && !m.bulky {
-			return nil, codexsup.ErrTooLarge.Errorf("the params of %s are at most %d MiB", m.name, maxParams>>20)
-		} else if text != "" {
-			if err := decode([]byte(text), &params); err != nil {
-				return nil, errParams(err)
-			}
-		}
-		result, err := m.serve(ctx, c, params)
-		return &result, err
 	}
+	result, err := m.serve(ctx, c, params)
+	return &result, err
 }
 
-func table(entries ...interface {
-	entry() (string, jrpc2.Handler)
-}) handler.Map {
-	all := handler.Map{}
-	for _, m := range entries {
-		name, serve := m.entry()
-		all[name] = serve
-	}
-	return all
-}
-
-// dispatch runs a method on the caller's goroutine. A jrpc2 server would
-// encode each request and reply twice more.
+// dispatch runs a method on the caller's goroutine.
 func (c *call) dispatch(ctx context.Context, name string, params jsonx.Raw) (result any, refusal *wire.Error) {
-	serve := methods.Assign(ctx, name)
+	serve := methods[name]
 	if serve == nil {
 		if slices.Contains(nodeFeatures.Methods, name) {
 			return nil, errRole(wire.RoleOperator)
@@ -156,8 +138,7 @@ func (c *call) dispatch(ctx context.Context, name string, params jsonx.Raw) (res
 			result, refusal = nil, failure(codexsup.ErrUncertain.Errorf("the Gateway failed in mid-call; its log says why"))
 		}
 	}()
-	request := jrpc2.ParsedRequest{Method: name, Params: []byte(params)}
-	result, err := serve(context.WithValue(ctx, callKey{}, c), request.ToRequest())
+	result, err := serve(ctx, c, params)
 	if err != nil {
 		log.Debug("a call failed", "method", name, "error", err)
 		return nil, failure(err)
@@ -178,12 +159,3 @@ type done struct {
 }
 
 func finished(err error) (done, error) { return done{err == nil}, err }
-
-type healthResult struct {
-	done
-	Time int64 `json:"ts"`
-}
-
-var health = reading("health", func(context.Context, *call, none) (healthResult, error) {
-	return healthResult{done{true}, time.Now().UnixMilli()}, nil
-}, codexsup.ScopeRead).leniently()

@@ -25,6 +25,17 @@ const (
 	nobody   = ""
 )
 
+type scopeCase struct{ method, params, who string }
+
+var moreScopeCases []scopeCase
+
+// mayCall lets a feature's own test file say who may call its method. In
+// params, $THREAD and $CHAT stand for the members that name one of each.
+func mayCall(method, params, who string) bool {
+	moreScopeCases = append(moreScopeCases, scopeCase{method, params, who})
+	return true
+}
+
 func TestEveryMethodAgainstEveryScope(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
@@ -33,7 +44,7 @@ func TestEveryMethodAgainstEveryScope(t *testing.T) {
 	thread := `"threadId":"` + f.home.Add(codextest.Thread{}).ID + `"`
 	chat := `"sessionKey":"` + key + `"`
 	located, turn, session := `"catalogId":"codex",`+thread, chat+`,"turnId":"k"`, `"key":"`+key+`"`
-	cases := []struct{ method, params, who string }{
+	cases := []scopeCase{
 		{"health", "", readers},
 		{"sessions.catalog.list", "", writers},
 		{"sessions.catalog.read", located, writers},
@@ -93,6 +104,10 @@ func TestEveryMethodAgainstEveryScope(t *testing.T) {
 		{"codexsup.nodes.approve", `"nodeId":"far"`, granters},
 		{"codexsup.nodes.revoke", `"nodeId":"far"`, pairers},
 		{"codexsup.nodes.token", "", pairers},
+	}
+	for _, c := range moreScopeCases {
+		c.params = strings.NewReplacer("$THREAD", thread, "$CHAT", chat).Replace(c.params)
+		cases = append(cases, c)
 	}
 	untested := maps.Clone(methods)
 	for _, c := range cases {

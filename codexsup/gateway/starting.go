@@ -6,7 +6,7 @@ import (
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
-const eventStarting = "codexsup.starting"
+var eventStarting = event("codexsup.starting", (*Client).hearStarting)
 
 type startingEvent struct {
 	WaitedMs int64 `json:"waitedMs"`

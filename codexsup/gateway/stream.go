@@ -48,6 +48,16 @@ type streamRef struct {
 	StreamID string `json:"streamId"`
 }
 
+// streamMethod is a method whose result is a stream of T.
+type streamMethod[P, T any] struct{ *method[P, streamRef] }
+
+// streaming adds a method that reads a sequence.
+func streaming[P, T any](name string, items func(context.Context, *call, P) iter.Seq2[T, error]) streamMethod[P, T] {
+	return streamMethod[P, T]{reading(name, func(_ context.Context, c *call, params P) (streamRef, error) {
+		return openStream(c, func(ctx context.Context) iter.Seq2[T, error] { return items(ctx, c, params) }), nil
+	})}
+}
+
 // openStream starts to read a sequence, until the stream is closed, its
 // connection ends or its token is revoked. A refusal shows in the first poll.
 func openStream[T any](c *call, items func(context.Context) iter.Seq2[T, error]) streamRef {

@@ -6,11 +6,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
-type sendParams struct {
-	chatRef
-	codexsup.Input
-}
-
 type turnRef struct {
 	chatRef
 	TurnID string `json:"turnId,omitzero"`
@@ -57,34 +52,45 @@ type answerParams struct {
 	codexsup.Answer
 }
 
-// The methods that give a [codexsup.Turn], and its own.
-var (
-	sendMethod = writing("codexsup.send", func(ctx context.Context, c *call, p sendParams) (startedTurn, error) {
-		return c.started(c.sup.Send(ctx, p.Key, p.Input))
-	}).withMessage()
+var attachMethod = reading("codexsup.attach", func(ctx context.Context, c *call, p turnRef) (startedTurn, error) {
+	return c.started(p.attach(ctx, c))
+})
 
-	askMethod = writing("codexsup.ask", func(ctx context.Context, c *call, p sendParams) (startedTurn, error) {
-		return c.started(c.sup.Ask(ctx, p.Key, p.Input))
-	}).withMessage()
+var _ = reading("codexsup.turn.wait", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (codexsup.Result, error) {
+	return turn.Wait(ctx)
+}))
 
-	attachMethod = reading("codexsup.attach", func(ctx context.Context, c *call, p turnRef) (startedTurn, error) {
-		return c.started(p.attach(ctx, c))
-	})
+var requestsMethod = reading("codexsup.turn.requests", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (requestsResult, error) {
+	requests, err := turn.Requests(ctx)
+	return requestsResult{requests}, err
+}))
 
-	waitMethod = reading("codexsup.turn.wait", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (codexsup.Result, error) {
-		return turn.Wait(ctx)
-	}))
+var answerMethod = writing("codexsup.turn.answer", onTurn(func(ctx context.Context, turn codexsup.Turn, p answerParams) (done, error) {
+	return finished(turn.Answer(ctx, p.RequestID, p.Answer))
+}))
 
-	requestsMethod = reading("codexsup.turn.requests", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (requestsResult, error) {
-		requests, err := turn.Requests(ctx)
-		return requestsResult{requests}, err
-	}))
+var interruptMethod = writing("codexsup.turn.interrupt", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (done, error) {
+	return finished(turn.Interrupt(ctx))
+}))
 
-	answerMethod = writing("codexsup.turn.answer", onTurn(func(ctx context.Context, turn codexsup.Turn, p answerParams) (done, error) {
-		return finished(turn.Answer(ctx, p.RequestID, p.Answer))
-	}))
+// Attach is [codexsup.Supervisor.Attach].
+func (c *Client) Attach(ctx context.Context, key, turnID string) (codexsup.Turn, error) {
+	return startTurn(ctx, c, attachMethod, key, turnRef{chatRef{key}, turnID})
+}
 
-	interruptMethod = writing("codexsup.turn.interrupt", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (done, error) {
-		return finished(turn.Interrupt(ctx))
-	}))
-)
+func (t *remoteTurn) Wait(ctx context.Context) (codexsup.Result, error) {
+	return codexsup.Finish(t.Events(ctx))
+}
+
+func (t *remoteTurn) Requests(ctx context.Context) ([]codexsup.Request, error) {
+	result, err := requestsMethod.ask(ctx, t.c, t.ref)
+	return result.Requests, err
+}
+
+func (t *remoteTurn) Answer(ctx context.Context, requestID string, answer codexsup.Answer) error {
+	return errorOnly(answerMethod.ask(ctx, t.c, answerParams{t.ref, requestRef{requestID}, answer}))
+}
+
+func (t *remoteTurn) Interrupt(ctx context.Context) error {
+	return errorOnly(interruptMethod.ask(ctx, t.c, t.ref))
+}

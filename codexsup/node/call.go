@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
@@ -18,45 +19,33 @@ type call struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	input  chan string
-	seq    int
+
+	// sending keeps progress in the order of its numbers.
+	sending sync.Mutex
+	seq     int
 }
 
 func (c *connection) serve(call *call) (jsonx.Raw, error) {
 	if err := c.offers(call.Command); err != nil {
 		return nil, err
 	}
-	switch call.Command {
-	case nodecmd.Watch:
-		return nil, c.watch(call)
-	case nodecmd.Resume:
-		return answer(call, c.resume)
-	case nodecmd.StreamTurn:
-		return answer(call, func(_ context.Context, p nodecmd.TurnParams) (nodecmd.TurnEnd, error) { return c.streamTurn(call, p) })
-	}
-	reply, err := c.read(call)
-	if err != nil {
-		return nil, err
-	}
-	// The settings may have led to another home in the meantime.
-	return reply, c.offers(call.Command)
+	return handlers[call.Command](c, call)
 }
 
-func (c *connection) read(call *call) (jsonx.Raw, error) {
+// read lets only a few commands build a page at once.
+func (c *connection) read(call *call, build func() (jsonx.Raw, error)) (jsonx.Raw, error) {
 	select {
 	case c.reads <- struct{}{}:
 		defer func() { <-c.reads }()
 	case <-call.ctx.Done():
 		return nil, call.ctx.Err()
 	}
-	switch call.Command {
-	case nodecmd.ThreadsList:
-		return answer(call, c.threads)
-	case nodecmd.TurnsList:
-		return answer(call, c.turns)
-	case nodecmd.TranscriptRead:
-		return answer(call, c.items)
+	reply, err := build()
+	if err != nil {
+		return nil, err
 	}
-	return answer(call, c.sessions)
+	// The settings may have led to another home in the meantime.
+	return reply, c.offers(call.Command)
 }
 
 // offers holds for a Gateway that invokes what was never declared, too.
@@ -68,8 +57,8 @@ func (n *node) offers(command string) error {
 }
 
 // answer puts the codecs around a command.
-func answer[Params, Reply any, P nodecmd.Message[Params], R nodecmd.Message[Reply]](call *call, run func(context.Context, Params) (Reply, error)) (jsonx.Raw, error) {
-	params, err := nodecmd.Decode[Params, P]([]byte(call.ParamsJSON))
+func answer[Params, Reply any](call *call, run func(context.Context, Params) (Reply, error)) (jsonx.Raw, error) {
+	params, err := nodecmd.DecodeParams[Params]([]byte(call.ParamsJSON))
 	if err != nil {
 		return nil, codecError("the request", err)
 	}
@@ -77,9 +66,9 @@ func answer[Params, Reply any, P nodecmd.Message[Params], R nodecmd.Message[Repl
 	if err != nil {
 		return nil, err
 	}
-	data, err := nodecmd.Encode[Reply, R](reply)
+	data, err := nodecmd.Encode(reply)
 	if err != nil && nodecmd.Dangerous(call.Command) {
-		return nil, codexsup.ErrUncertain.Errorf("the turn ran, but its reply is %v", err)
+		return nil, codexsup.ErrUncertain.Errorf("it was done, but its reply is %v", err)
 	}
 	return data, codecError("the reply", err)
 }
@@ -116,11 +105,16 @@ func (c *call) result(reply jsonx.Raw, err error) wire.InvokeResult {
 // push sends one line of progress.
 func (c *call) push(line []byte) error {
 	for chunk := range nodecmd.Chunks(append(line, '\n')) {
-		progress := wire.InvokeProgress{InvokeID: c.ID, NodeID: c.NodeID, Seq: c.seq, Chunk: chunk}
-		if err := c.conn.Notify(c.ctx, wire.MethodInvokeProgress, progress); err != nil {
+		if err := c.progress(chunk); err != nil {
 			return err
 		}
-		c.seq++
 	}
 	return nil
+}
+
+func (c *call) progress(chunk string) error {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	c.seq++
+	return c.conn.Notify(c.ctx, wire.MethodInvokeProgress, wire.InvokeProgress{InvokeID: c.ID, NodeID: c.NodeID, Seq: c.seq - 1, Chunk: chunk})
 }

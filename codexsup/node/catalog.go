@@ -7,9 +7,16 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
+
+func init() {
+	handleNamed(nodecmd.ThreadsList, (*node).threads)
+	handleNamed(nodecmd.SessionsList, (*node).sessions)
+	handlers[nodecmd.Watch] = func(c *connection, call *call) (jsonx.Raw, error) { return nil, c.watch(call) }
+}
 
 // changesPerSecond keeps a burst of changes below what a Gateway calls a flood.
 const changesPerSecond = 400

@@ -18,7 +18,7 @@ const (
 	// are building a page.
 	maxCalls = 256
 	maxReads = 8
-	// maxInputs is more than a turn can have requests.
+	// maxInputs is more than a turn can have requests, or a stream unread packets.
 	maxInputs = 256
 	// longestCall is the timeout of a command that names none, or a longer one.
 	longestCall = 24 * time.Hour
@@ -94,7 +94,7 @@ func (c *connection) hear(conn *wire.Conn, event string, payload jsonx.Raw) {
 		}
 	case wire.EventInvokeInput:
 		var input wire.InvokeInput
-		if jsonx.Unmarshal(payload, &input) == nil && c.calls[input.ID] != nil && len(input.PayloadJSON) <= nodecmd.MaxChunk {
+		if jsonx.Unmarshal(payload, &input) == nil && c.calls[input.ID] != nil && len(input.PayloadJSON) <= nodecmd.MaxPacket {
 			select {
 			case c.calls[input.ID].input <- input.PayloadJSON:
 			default:

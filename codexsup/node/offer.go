@@ -1,6 +1,8 @@
 package node
 
 import (
+	"slices"
+
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -19,9 +21,14 @@ func (n *node) offer() (commands []string, withheld string) {
 	case server.SupervisionScope() != codexsup.UserHome:
 		return nil, `it offers nothing, because appServer.homeScope is not "user"`
 	}
-	commands = []string{nodecmd.ThreadsList, nodecmd.TurnsList, nodecmd.TranscriptRead, nodecmd.SessionsList, nodecmd.Watch}
-	if n.opts.AllowResume {
-		commands = append(commands, nodecmd.Resume, nodecmd.StreamTurn)
+	return n.commands, ""
+}
+
+// consented returns the commands that the node's operator lets it serve.
+func consented(opts Options) []string {
+	access := append([]nodecmd.Access{nodecmd.Reads}, opts.Allow...)
+	if opts.AllowResume {
+		access = append(access, nodecmd.Turns)
 	}
-	return commands, ""
+	return slices.DeleteFunc(nodecmd.Commands(access...), func(command string) bool { return handlers[command] == nil })
 }

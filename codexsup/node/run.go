@@ -14,6 +14,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 // Options configure [Run].
@@ -31,6 +32,8 @@ type Options struct {
 	// AllowResume lets the Gateway run turns on this machine's threads, and
 	// answer their requests for approval.
 	AllowResume bool
+	// Allow consents to more of [nodecmd.OptIns].
+	Allow []nodecmd.Access
 
 	// Logger is silent when nil. It never gets a token.
 	Logger *slog.Logger
@@ -70,10 +73,11 @@ const (
 )
 
 type node struct {
-	sup    *codexsup.Supervisor
-	opts   Options
-	device *device
-	status Status
+	sup      *codexsup.Supervisor
+	opts     Options
+	device   *device
+	commands []string
+	status   Status
 	// running maps a thread to its runner.
 	running sync.Map
 }
@@ -86,6 +90,11 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 	if err := sup.Caller().Require(codexsup.ScopeAdmin); err != nil {
 		return err
 	}
+	for _, access := range opts.Allow {
+		if known := nodecmd.OptIns(); !slices.Contains(known, access) {
+			return codexsup.ErrInvalidArgument.Errorf("a node cannot allow %.80q; it knows of %q", access, known)
+		}
+	}
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
@@ -97,7 +106,7 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 		return err
 	}
 	defer device.close()
-	n := &node{sup: sup, opts: opts, device: device}
+	n := &node{sup: sup, opts: opts, device: device, commands: consented(opts)}
 
 	for pause := firstRetry; ; pause = min(2*pause, longestRetry) {
 		began := time.Now()
@@ -146,7 +155,7 @@ func (n *node) report(state State, message string) {
 	if state == Connected {
 		message = withheld
 	}
-	status := Status{State: state, NodeID: n.device.ID(), Commands: commands, Message: message}
+	status := Status{State: state, NodeID: n.device.ID(), Commands: slices.Clone(commands), Message: message}
 	if state == n.status.State && message == n.status.Message && slices.Equal(commands, n.status.Commands) {
 		return
 	}

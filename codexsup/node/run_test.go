@@ -121,7 +121,7 @@ func TestANodeFailsClosedOnAnyOtherTransportScopeOrSwitch(t *testing.T) {
 			}
 		}
 		expect.OK(t, m.Sup.Configure(usual))
-		expect.Same(t, "the number of commands afterwards", len((<-visits).connect.Commands), 7)
+		expect.Same(t, "the number of commands afterwards", len((<-visits).connect.Commands), len(everything))
 	}
 }
 

@@ -10,6 +10,11 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
+func init() {
+	handleNamed(nodecmd.TurnsList, (*node).turns)
+	handleNamed(nodecmd.TranscriptRead, (*node).items)
+}
+
 // exactly refuses a short id, which a later thread could come to share.
 func exactly(thread string) (codexsup.Ref, error) {
 	if len(thread) != len("00000000-0000-0000-0000-000000000000") {

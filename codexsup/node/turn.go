@@ -11,6 +11,13 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
+func init() {
+	handleNamed(nodecmd.Resume, (*node).resume)
+	handlers[nodecmd.StreamTurn] = func(c *connection, call *call) (jsonx.Raw, error) {
+		return answer(call, func(_ context.Context, p nodecmd.TurnParams) (nodecmd.TurnEnd, error) { return c.streamTurn(call, p) })
+	}
+}
+
 // runner is the command that has a thread.
 type runner struct {
 	ctx  context.Context

@@ -7,6 +7,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/node"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 type nodeCommand struct {
@@ -14,8 +15,9 @@ type nodeCommand struct {
 }
 
 type nodeRunCommand struct {
-	AllowResume bool   `help:"Let the Gateway run turns here, and answer their requests for approval."`
-	Name        string `placeholder:"NAME" help:"What the Gateway calls this node (default: the machine's name)."`
+	AllowResume bool             `help:"Let the Gateway run turns here, and answer their requests for approval."`
+	Allow       []nodecmd.Access `placeholder:"WHAT" help:"Consent to another kind of write by the Gateway, as docs/nodes.md lists them."`
+	Name        string           `placeholder:"NAME" help:"What the Gateway calls this node (default: the machine's name)."`
 }
 
 func (c *nodeRunCommand) Run(ctx context.Context, a *app) error {
@@ -31,7 +33,7 @@ func (c *nodeRunCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	return node.Run(ctx, sup, node.Options{
-		URL: a.URL, Token: a.Token, RootCAs: roots, Name: c.Name, AllowResume: c.AllowResume, Logger: a.logger(),
+		URL: a.URL, Token: a.Token, RootCAs: roots, Name: c.Name, AllowResume: c.AllowResume, Allow: c.Allow, Logger: a.logger(),
 		OnStatus: func(status node.Status) {
 			// A node serves on when nobody reads its status.
 			_ = a.printLine(status, func() { a.showNodeStatus(status) })

@@ -54,7 +54,7 @@ type sessionsListResult struct {
 	Sessions   []sessionRow `json:"sessions"`
 }
 
-var sessionsList = reading("sessions.list", func(ctx context.Context, c *call, p sessionsListParams) (sessionsListResult, error) {
+var _ = reading("sessions.list", func(ctx context.Context, c *call, p sessionsListParams) (sessionsListResult, error) {
 	if p.Limit < 0 || p.Offset < 0 {
 		return sessionsListResult{}, codexsup.ErrInvalidArgument.Errorf("the limit and the offset are not negative")
 	}
@@ -95,7 +95,7 @@ type sessionResult struct {
 	Entry *sessionRow `json:"entry,omitzero"`
 }
 
-var sessionsPatch = writing("sessions.patch", func(ctx context.Context, c *call, p sessionsPatchParams) (sessionResult, error) {
+var _ = writing("sessions.patch", func(ctx context.Context, c *call, p sessionsPatchParams) (sessionResult, error) {
 	if p.Runtime.value != nil {
 		// Naming a runtime is under the lock as naming a model is, so ask by
 		// giving the Chat the model that it has.
@@ -119,7 +119,7 @@ type sessionParams struct {
 	ArchivedOnly bool   `json:"archivedOnly"`
 }
 
-var sessionsReset = writing("sessions.reset", func(ctx context.Context, c *call, p sessionParams) (sessionResult, error) {
+var _ = writing("sessions.reset", func(ctx context.Context, c *call, p sessionParams) (sessionResult, error) {
 	return sessionResult{done: done{true}, Key: p.Key}, c.sup.Reset(ctx, p.Key)
 }).leniently()
 
@@ -129,7 +129,7 @@ type sessionsDeleteResult struct {
 	Archived []string `json:"archived"`
 }
 
-var sessionsDelete = writing("sessions.delete", func(ctx context.Context, c *call, p sessionParams) (sessionsDeleteResult, error) {
+var _ = writing("sessions.delete", func(ctx context.Context, c *call, p sessionParams) (sessionsDeleteResult, error) {
 	if p.ArchivedOnly {
 		return sessionsDeleteResult{}, codexsup.ErrIneligible.Errorf("no Chat here is archived, so archivedOnly deletes none")
 	}

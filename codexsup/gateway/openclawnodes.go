@@ -27,9 +27,9 @@ func pairedNodes(ctx context.Context, c *call, _ none) (nodesResult, error) {
 	return nodesResult{time.Now().UnixMilli(), slices.DeleteFunc(nodes, func(n NodeStatus) bool { return !n.Paired })}, err
 }
 
-var nodeList = reading("node.list", pairedNodes, codexsup.ScopeRead).leniently()
+var _ = reading("node.list", pairedNodes, codexsup.ScopeRead).leniently()
 
-var nodeDescribe = reading("node.describe", func(ctx context.Context, c *call, p nodeRef) (NodeStatus, error) {
+var _ = reading("node.describe", func(ctx context.Context, c *call, p nodeRef) (NodeStatus, error) {
 	listed, err := pairedNodes(ctx, c, none{})
 	for _, node := range listed.Nodes {
 		if node.NodeID == p.NodeID {
@@ -56,7 +56,7 @@ type nodeInvokeResult struct {
 	PayloadJSON *string   `json:"payloadJSON"`
 }
 
-var nodeInvoke = reading("node.invoke", func(ctx context.Context, c *call, p nodeInvokeParams) (nodeInvokeResult, error) {
+var _ = reading("node.invoke", func(ctx context.Context, c *call, p nodeInvokeParams) (nodeInvokeResult, error) {
 	reply, err := c.sup.ReadNode(ctx, codexsup.Invocation{NodeID: p.NodeID, Command: p.Command, Params: p.Params, Timeout: milliseconds(p.TimeoutMs, maxRawTimeout)})
 	if err == nil {
 		return nodeInvokeResult{done: done{true}, nodeRef: p.nodeRef, Command: p.Command, Payload: reply}, nil
@@ -74,8 +74,8 @@ type pairListResult struct {
 	Paired  []pairEntry   `json:"paired"`
 }
 
-func pairList(step string) method[none, pairListResult] {
-	return reading(step+".list", func(ctx context.Context, c *call, _ none) (result pairListResult, err error) {
+func pairList(step string) {
+	reading(step+".list", func(ctx context.Context, c *call, _ none) (result pairListResult, err error) {
 		g := c.server
 		nodes, err := g.ListNodes(ctx)
 		g.mu.Lock()
@@ -114,12 +114,12 @@ func (g *Gateway) findRequest(ctx context.Context, step, id string) (NodeStatus,
 	return NodeStatus{}, cmp.Or(err, error(codexsup.ErrNotFound.Errorf("unknown requestId; %s.list shows what is pending", step)))
 }
 
-func pairApprove(step string) method[requestRef, pairResult] {
+func pairApprove(step string) {
 	needs := []codexsup.Scope{codexsup.ScopePairing}
 	if step == nodeStep {
 		needs = append(needs, codexsup.ScopeWrite)
 	}
-	return writing(step+".approve", func(ctx context.Context, c *call, p requestRef) (pairResult, error) {
+	writing(step+".approve", func(ctx context.Context, c *call, p requestRef) (pairResult, error) {
 		n, err := c.server.findRequest(ctx, step, p.RequestID)
 		if err != nil {
 			return pairResult{}, err
@@ -133,8 +133,8 @@ func pairApprove(step string) method[requestRef, pairResult] {
 	}, needs...)
 }
 
-func pairReject(step string) method[requestRef, pairResult] {
-	return writing(step+".reject", func(ctx context.Context, c *call, p requestRef) (pairResult, error) {
+func pairReject(step string) {
+	writing(step+".reject", func(ctx context.Context, c *call, p requestRef) (pairResult, error) {
 		n, err := c.server.findRequest(ctx, step, p.RequestID)
 		if err != nil {
 			return pairResult{}, err
@@ -149,33 +149,19 @@ type removal struct {
 	NodeID   string `json:"nodeId,omitzero"`
 }
 
-func pairRemove(step string) method[removal, removal] {
-	return writing(step+".remove", func(ctx context.Context, c *call, p removal) (removal, error) {
+func pairRemove(step string) {
+	writing(step+".remove", func(ctx context.Context, c *call, p removal) (removal, error) {
 		return p, c.server.RevokeNode(ctx, cmp.Or(p.DeviceID, p.NodeID))
 	}, codexsup.ScopePairing)
 }
 
-type tokenResult struct {
-	Token string `json:"token"`
+func init() {
+	for _, step := range []string{deviceStep, nodeStep} {
+		pairList(step)
+		pairApprove(step)
+		pairReject(step)
+		pairRemove(step)
+		event(step+".requested", nil)
+		event(step+".resolved", nil)
+	}
 }
-
-// The methods of [Pairing].
-var (
-	listNodesMethod = reading("codexsup.nodes.list", func(ctx context.Context, c *call, _ none) (nodesResult, error) {
-		nodes, err := c.server.ListNodes(ctx)
-		return nodesResult{time.Now().UnixMilli(), nodes}, err
-	}, codexsup.ScopePairing)
-
-	approveNodeMethod = writing("codexsup.nodes.approve", func(ctx context.Context, c *call, p nodeRef) (Approval, error) {
-		return c.server.ApproveNode(ctx, p.NodeID)
-	}, codexsup.ScopePairing, codexsup.ScopeWrite)
-
-	revokeNodeMethod = writing("codexsup.nodes.revoke", func(ctx context.Context, c *call, p nodeRef) (done, error) {
-		return finished(c.server.RevokeNode(ctx, p.NodeID))
-	}, codexsup.ScopePairing)
-
-	nodeTokenMethod = writing("codexsup.nodes.token", func(ctx context.Context, c *call, _ none) (tokenResult, error) {
-		token, err := c.server.NodeToken(ctx)
-		return tokenResult{token}, err
-	}, codexsup.ScopePairing)
-)

@@ -11,16 +11,13 @@ import (
 	"github.com/codexsup/go-sdk/internal/mirror"
 )
 
+var eventChat = event("chat", nil)
+
 const (
-	eventChat          = "chat"
 	maxRunTimeout      = 30 * 24 * time.Hour
 	defaultChatHistory = 200
 	maxChatHistory     = 1000
 )
-
-type chatRef struct {
-	Key string `json:"sessionKey"`
-}
 
 // chatRun is a turn as OpenClaw names it. Its id is the idempotency key.
 type chatRun struct {
@@ -135,7 +132,7 @@ type chatAbortResult struct {
 }
 
 // The scope is named because a Chat with no turn has nothing that would ask for it.
-var chatAbort = writing("chat.abort", func(ctx context.Context, c *call, p chatRun) (chatAbortResult, error) {
+var _ = writing("chat.abort", func(ctx context.Context, c *call, p chatRun) (chatAbortResult, error) {
 	result := chatAbortResult{done: done{true}}
 	turn, err := c.sup.Attach(ctx, p.Key, "")
 	if errors.Is(err, codexsup.ErrNotFound) || err == nil && p.RunID != "" && p.RunID != turn.ID() {
@@ -182,19 +179,3 @@ var chatHistory = reading("chat.history", func(ctx context.Context, c *call, p c
 	}
 	return result, nil
 }).leniently()
-
-// maxHistoryPage fits a frame even if every byte is escaped to six.
-const maxHistoryPage = 3 << 20
-
-// fitting counts how many of n messages one reply holds, which is at least one.
-func fitting(n int, message func(int) codexsup.Message) int {
-	const otherMembers = 128
-	size := 0
-	for i := range n {
-		m := message(i)
-		if size += len(m.Text) + len(m.Failure) + len(m.IdempotencyKey) + otherMembers; size > maxHistoryPage && i > 0 {
-			return i
-		}
-	}
-	return n
-}

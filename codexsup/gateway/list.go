@@ -4,10 +4,55 @@ import (
 	"context"
 	"crypto/rand"
 	"iter"
+	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
+
+var eventHost = event("codexsup.host", (*Client).hearHost)
+
+type hostEvent struct {
+	ProgressID string        `json:"progressId"`
+	Host       codexsup.Host `json:"host"`
+}
+
+type listResult struct {
+	// Hosts are those that did not go out in events.
+	Hosts []codexsup.Host `json:"hosts"`
+}
+
+type listParams struct {
+	codexsup.Query
+	// ProgressID asks for each host in an event, as soon as it settles.
+	ProgressID string `json:"progressId,omitzero"`
+}
+
+// eachHost hands progress each host as it settles, if the caller asked for
+// that and has a socket to hear it on. It returns those that progress keeps.
+func (c *call) eachHost(ctx context.Context, p listParams, progress func(codexsup.Host) (keep bool)) ([]codexsup.Host, error) {
+	if len(p.ProgressID) > maxProgressID {
+		return nil, codexsup.ErrInvalidArgument.Errorf("a progressId is at most %d bytes", maxProgressID)
+	}
+	var hosts []codexsup.Host
+	for host, err := range c.sup.List(ctx, p.Query) {
+		if err != nil {
+			return nil, err
+		}
+		if p.ProgressID == "" || c.socket == nil || progress(host) {
+			hosts = append(hosts, host)
+		}
+	}
+	slices.SortFunc(hosts, codexsup.CompareHosts)
+	return hosts, nil
+}
+
+var listMethod = reading("codexsup.list", func(ctx context.Context, c *call, p listParams) (listResult, error) {
+	hosts, err := c.eachHost(ctx, p, func(host codexsup.Host) bool {
+		return c.socket.sendEvent(eventHost, &hostEvent{p.ProgressID, host}) != nil
+	})
+	return listResult{hosts}, err
+})
 
 // maxHosts is more than a list has, so hearing of one never blocks.
 const maxHosts = 512
@@ -90,46 +135,4 @@ func (c *Client) listAsHostsSettle(ctx context.Context, q codexsup.Query, yield 
 			return nil, errStopped
 		}
 	}
-}
-
-func errUnreadable(cause error) error {
-	return codexsup.ErrUnsupportedVersion.Errorf("the Gateway's reply cannot be read (%v); use the same version on both sides", cause)
-}
-
-// Continue is [codexsup.Supervisor.Continue]. OpenClaw's Gateway gives only the Chat's Key.
-func (c *Client) Continue(ctx context.Context, ref codexsup.Ref) (codexsup.Chat, error) {
-	if c.ours {
-		return continueMethod.ask(ctx, c, ref)
-	}
-	chat, err := catalogContinue.ask(ctx, c, locate(ref))
-	return codexsup.Chat{Key: chat.Key}, err
-}
-
-// Archive is [codexsup.Supervisor.Archive]. OpenClaw's Gateway has no dry run,
-// and names no descendants.
-func (c *Client) Archive(ctx context.Context, ref codexsup.Ref, opts codexsup.ArchiveOptions) (codexsup.Archived, error) {
-	if !c.ours {
-		return c.archiveAtOpenClaw(ctx, ref, opts)
-	}
-	return archiveMethod.ask(ctx, c, archiveParams{ref, opts})
-}
-
-// Transcript is [codexsup.Supervisor.Transcript].
-func (c *Client) Transcript(ctx context.Context, ref codexsup.Ref, page codexsup.Page) (codexsup.Transcript, error) {
-	return transcriptMethod.ask(ctx, c, transcriptParams{ref, page})
-}
-
-// Diagnose is [codexsup.Supervisor.Diagnose].
-func (c *Client) Diagnose(ctx context.Context, ref codexsup.Ref) (codexsup.Diagnosis, error) {
-	return diagnoseMethod.ask(ctx, c, ref)
-}
-
-// Watch is [codexsup.Supervisor.Watch]. It fails if the connection ends.
-func (c *Client) Watch(ctx context.Context, q codexsup.Query) iter.Seq2[codexsup.Change, error] {
-	return follow[codexsup.Change](ctx, c, watchMethod, q)
-}
-
-// Follow is [codexsup.Supervisor.Follow]. It fails if the connection ends.
-func (c *Client) Follow(ctx context.Context, ref codexsup.Ref) iter.Seq2[codexsup.Event, error] {
-	return follow[codexsup.Event](ctx, c, followMethod, ref)
 }

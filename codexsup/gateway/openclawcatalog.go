@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
+var eventCatalogHost = event("sessions.catalog.host", nil)
+
 const (
-	catalogID        = "codex"
-	eventCatalogHost = "sessions.catalog.host"
-	maxProgressID    = 128
+	catalogID     = "codex"
+	maxProgressID = 128
 )
 
 type catalog struct {
@@ -32,31 +32,6 @@ func catalogOf(hosts ...codexsup.Host) catalog {
 	c := catalog{ID: catalogID, Label: "Codex", Hosts: hosts}
 	c.Capabilities.ContinueSession, c.Capabilities.Archive = true, true
 	return c
-}
-
-type listParams struct {
-	codexsup.Query
-	// ProgressID asks for each host in an event, as soon as it settles.
-	ProgressID string `json:"progressId,omitzero"`
-}
-
-// eachHost hands progress each host as it settles, if the caller asked for
-// that and has a socket to hear it on. It returns those that progress keeps.
-func (c *call) eachHost(ctx context.Context, p listParams, progress func(codexsup.Host) (keep bool)) ([]codexsup.Host, error) {
-	if len(p.ProgressID) > maxProgressID {
-		return nil, codexsup.ErrInvalidArgument.Errorf("a progressId is at most %d bytes", maxProgressID)
-	}
-	var hosts []codexsup.Host
-	for host, err := range c.sup.List(ctx, p.Query) {
-		if err != nil {
-			return nil, err
-		}
-		if p.ProgressID == "" || c.socket == nil || progress(host) {
-			hosts = append(hosts, host)
-		}
-	}
-	slices.SortFunc(hosts, codexsup.CompareHosts)
-	return hosts, nil
 }
 
 type catalogListParams struct {
@@ -139,7 +114,7 @@ type catalogReadResult struct {
 	nodecmd.ItemPage
 }
 
-var catalogRead = reading("sessions.catalog.read", inCatalog(func(ctx context.Context, c *call, p catalogReadParams) (catalogReadResult, error) {
+var _ = reading("sessions.catalog.read", inCatalog(func(ctx context.Context, c *call, p catalogReadParams) (catalogReadResult, error) {
 	result := catalogReadResult{HostID: cmp.Or(p.HostID, codexsup.LocalHost), ThreadID: p.ThreadID}
 	var err error
 	result.ItemPage, err = nodecmd.ReadItems(nodecmd.PageParams{ThreadID: p.ThreadID, Cursor: p.Cursor, Limit: p.Limit},
