@@ -2,28 +2,27 @@ package codexsup
 
 import (
 	"context"
-	"errors"
-
-	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/mirror"
-	"github.com/codexsup/go-sdk/internal/textx"
-	"github.com/codexsup/go-sdk/model"
 )
+
+// Continue returns the Chat for a catalog thread, and makes it the first time.
+//
+// For a local thread the Chat is a branch: it holds a bounded mirror of the
+// visible messages, and its first turn starts a new native thread. The source
+// is only ever read. For a thread on a paired node, which needs [ScopeAdmin],
+// the Chat's turns run on that very thread.
+func (s *Supervisor) Continue(ctx context.Context, ref Ref) (Chat, error) {
+	return s.chats().Continue(ctx, ref)
+}
+
+// Abandon removes a Chat that never had a thread of its own: a branch before
+// its first turn, or a non-ready fork. The source can then be archived.
+func (s *Supervisor) Abandon(ctx context.Context, key string) error {
+	return s.chats().Abandon(ctx, key)
+}
 
 // Chats lists every Chat, the most recently used first.
 func (s *Supervisor) Chats(ctx context.Context) ([]Chat, error) {
-	if err := s.caller.Require(ScopeRead); err != nil {
-		return nil, err
-	}
-	chats := []Chat{}
-	err := s.view(ctx, func(r store.Reader) error {
-		records, err := r.Chats()
-		for _, record := range records {
-			chats = append(chats, s.describe(record))
-		}
-		return err
-	})
-	return chats, err
+	return s.chats().Chats(ctx)
 }
 
 // History returns a Chat with its messages after the given one, or with all of
@@ -31,101 +30,62 @@ func (s *Supervisor) Chats(ctx context.Context) ([]Chat, error) {
 // the Chat's thread, and settles a message that a crash left in flight. If
 // Codex cannot be asked, it returns what the store has.
 func (s *Supervisor) History(ctx context.Context, key, afterID string) (History, error) {
-	after := parseMessageID(afterID)
-	if err := s.caller.Require(ScopeRead); err != nil {
-		return History{}, err
-	} else if afterID != "" && after == 0 {
-		return History{}, ErrInvalidArgument.Errorf("%.80q is not a message id", afterID)
-	}
-	s.sync(ctx, key)
-	history := History{Messages: []Message{}}
-	err := s.view(ctx, func(r store.Reader) error {
-		record, err := chatIn(r, key)
-		if err != nil {
-			return err
-		}
-		history.Chat = s.describe(record)
-		messages, err := r.Messages(key, after)
-		for _, m := range messages {
-			history.Messages = append(history.Messages, Message{
-				ID: messageID(m.ID), Role: m.Role, Text: m.Text, Time: m.Time, Imported: m.Imported,
-				IdempotencyKey: m.Send, Delivery: m.Delivery, Status: Status(m.Status), Failure: m.Failure,
-				CanFork: m.Role == mirror.User && m.Turn != "" && !m.Steered && !record.Route.Remote(),
-			})
-		}
-		return err
-	})
-	return history, err
+	return s.chats().History(ctx, key, afterID)
 }
 
-func (s *Supervisor) sync(ctx context.Context, key string) {
-	o, err := s.onChat(ctx, ScopeRead, model.Sync, key)
-	if err != nil || o.chat.Thread == "" {
-		return
-	}
-	if err := o.run(); err != nil {
-		s.opts.Logger.Debug("the Chat was not brought up to date", "chat", key, "error", err)
-	}
+// Fork makes a new Chat from a Chat's history before one of its user messages,
+// and leaves the parent as it is.
+//
+// Before an imported message, the child is a pending branch of the source, cut
+// there. Before a later one it is a native fork of the Chat's own thread, on
+// that thread's model, and the source need not exist any more.
+func (s *Supervisor) Fork(ctx context.Context, key, beforeMessageID string) (Chat, error) {
+	return s.chats().Fork(ctx, key, beforeMessageID)
 }
 
-// view reads the store, and gives an *Error.
-func (c *core) view(ctx context.Context, read func(store.Reader) error) error {
-	leave, err := c.enter()
-	if err != nil {
-		return err
-	}
-	defer leave()
-	if err := c.store.View(ctx, read); err != nil {
-		return storeError(err)
-	}
-	return nil
+// NewChat makes an ordinary Chat. It runs on its agent's own Codex home, which
+// needs a login of its own, unless [AppServer.HomeScope] is [UserHome].
+func (s *Supervisor) NewChat(ctx context.Context, opts ChatOptions) (Chat, error) {
+	return s.chats().NewChat(ctx, opts)
 }
 
-func chatIn(r store.Reader, key string) (store.Chat, error) {
-	chat, err := r.Chat(key)
-	if errors.Is(err, store.ErrNotFound) {
-		return chat, refusal(model.NoChat, textx.Clip(key, 200, "…"))
-	}
-	return chat, err
+// Patch changes a Chat's title, or the model of an ordinary Chat.
+func (s *Supervisor) Patch(ctx context.Context, key string, patch ChatPatch) (Chat, error) {
+	return s.chats().Patch(ctx, key, patch)
 }
 
-func (c *core) readChat(ctx context.Context, key string) (chat store.Chat, err error) {
-	err = c.view(ctx, func(r store.Reader) error {
-		chat, err = chatIn(r, key)
-		return err
-	})
-	return chat, err
+// Reset empties an ordinary Chat, whose next turn starts a new thread. The old
+// thread stays in Codex. It needs [ScopeAdmin], and a locked Chat refuses.
+func (s *Supervisor) Reset(ctx context.Context, key string) error {
+	return s.chats().Reset(ctx, key)
 }
 
-// chat describes a Chat that an operation has just made or changed. The work
-// is done, so a caller whose context has ended still hears of it.
-func (c *core) chat(key string) (Chat, error) {
-	record, err := c.readChat(c.life, key)
-	if err != nil {
-		return Chat{}, err
-	}
-	return c.describe(record), nil
+// Delete removes an ordinary Chat and its messages. Its thread stays in Codex.
+// It needs [ScopeAdmin], and a locked Chat refuses.
+func (s *Supervisor) Delete(ctx context.Context, key string) error {
+	return s.chats().Delete(ctx, key)
 }
 
-func (c *core) describe(record store.Chat) Chat {
-	claimed := record.Claim.Owner != "" && c.store.Alive(record.Claim.Owner)
-	chat := Chat{
-		Key: record.Key, Agent: record.Agent, State: record.Standing(claimed), Locked: record.Locked,
-		Busy: claimed && !record.Claim.Brief, Title: record.Title, Cwd: record.Cwd,
-		SourceThreadID: record.Source, ThreadID: record.Thread, ParentKey: record.Parent, Model: record.Model,
-		CreatedAt: record.CreatedAt, UpdatedAt: record.UpdatedAt,
-	}
-	if chat.State == model.NonReady {
-		chat.Cause = nonReadyCause
-	}
-	if record.Route.Remote() {
-		chat.HostID = record.Route.Host
-	} else if a, known := c.setup.Load().agents[record.Agent]; known {
-		for _, host := range a.hosts {
-			if host.homeID == record.Route.Host {
-				chat.HostID = host.id
-			}
-		}
-	}
-	return chat
+// Bind points an ordinary Chat at an existing thread, so that its turns run on
+// that very thread. With no HostID the thread is on the Chat's own connection.
+// It needs [ScopeAdmin], and a locked Chat refuses.
+func (s *Supervisor) Bind(ctx context.Context, key string, ref Ref) (Chat, error) {
+	return s.driver().Bind(ctx, key, ref)
+}
+
+// Release frees a Chat's thread, so that Codex itself can resume it at once.
+// The Chat stays bound, and takes in the turns that are added there. An idle
+// Chat does this by itself after [Options.IdleRelease].
+//
+// Threads that it spawned are freed with it. Release interrupts one that is still
+// working, where an idle Chat waits for it.
+func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
+	return s.chats().Release(ctx, key)
+}
+
+// Prune deletes the ordinary Chats that are past [Settings.Retention], and
+// returns their keys. A resident Supervisor does this by itself every hour.
+// Locked Chats are neither counted nor deleted, and a busy one waits its turn.
+func (s *Supervisor) Prune(ctx context.Context) (deleted []string, err error) {
+	return s.chats().Prune(ctx)
 }

@@ -2,6 +2,8 @@ package codexsup
 
 import (
 	"context"
+
+	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 )
 
 // Harness is what a host brings to an agent's turns. The zero value runs them
@@ -56,4 +58,21 @@ type ToolCall struct {
 	// ChatKey is empty when the call does not come from a Chat.
 	ChatKey   string
 	Arguments JSON
+}
+
+// servedBy has each tool's call come with a view of the sender's rights.
+func (h Harness) servedBy(p *parts) homes.Harness {
+	served := homes.Harness{
+		Cwd: h.Cwd, ApprovalPolicy: h.ApprovalPolicy, Sandbox: h.Sandbox, Config: h.Config, Env: h.Env,
+		Instructions: h.Instructions, Prompt: h.Prompt, OnRequest: h.OnRequest, Sandboxed: h.Sandboxed,
+	}
+	for _, tool := range h.Tools {
+		served.Tools = append(served.Tools, homes.Tool{
+			Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Offered: tool.Offered,
+			Run: func(ctx context.Context, sender Caller, chatKey string, arguments JSON) (string, error) {
+				return tool.Run(ctx, ToolCall{Sender: &Supervisor{p, sender}, ChatKey: chatKey, Arguments: arguments})
+			},
+		})
+	}
+	return served
 }

@@ -55,7 +55,7 @@ func folder(variable, name string) (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", ErrInvalidArgument.Errorf("there is no home folder to find %s in; set %s", name, variable).because(err)
+		return "", ErrInvalidArgument.Errorf("there is no home folder to find %s in; set %s", name, variable).Because(err)
 	}
 	return filepath.Join(home, name), nil
 }

@@ -3,14 +3,16 @@ package codexsup
 import (
 	"context"
 	"iter"
-
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // Service is what an operator can ask for. A [Supervisor] does it in this
 // process, and the Gateway's client asks another; the Supervisor's methods
 // carry the documentation.
 type Service interface {
+	Searcher
+	Overseer
+	Carrier
+
 	List(ctx context.Context, q Query) iter.Seq2[Host, error]
 	Watch(ctx context.Context, q Query) iter.Seq2[Change, error]
 	Transcript(ctx context.Context, ref Ref, page Page) (Transcript, error)
@@ -33,6 +35,3 @@ type Service interface {
 	Reset(ctx context.Context, key string) error
 	Delete(ctx context.Context, key string) error
 }
-
-// JSON is an encoded JSON value. A []byte can be assigned to one.
-type JSON = jsonx.Raw

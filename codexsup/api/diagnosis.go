@@ -1,0 +1,26 @@
+package api
+
+// Diagnosis is what [Supervisor.Diagnose] found.
+type Diagnosis struct {
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is the result of one check.
+type Finding struct {
+	// Check is a stable name, such as "codex", "home" or "store".
+	Check    string   `json:"check"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	// Advice is what to do about a warning or an error.
+	Advice string `json:"advice,omitzero"`
+}
+
+// Severity grades a [Finding].
+type Severity string
+
+// The grades.
+const (
+	SeverityOK      Severity = "ok"
+	SeverityWarning Severity = "warning"
+	SeverityError   Severity = "error"
+)

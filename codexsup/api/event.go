@@ -1,0 +1,60 @@
+package api
+
+import (
+	"iter"
+)
+
+// Event is one step of a turn.
+type Event struct {
+	Type EventType `json:"type"`
+	// TurnID is the [Turn.ID], or in a Follow the native turn.
+	TurnID string `json:"turnId,omitzero"`
+	// ThreadID is set when the event comes from a spawned descendant.
+	ThreadID  string   `json:"threadId,omitzero"`
+	ItemID    string   `json:"itemId,omitzero"`
+	Status    Status   `json:"status,omitzero"`
+	Text      string   `json:"text"`
+	Entry     *Entry   `json:"entry,omitzero"`
+	Request   *Request `json:"request,omitzero"`
+	RequestID string   `json:"requestId,omitzero"`
+	Error     *Error   `json:"error,omitzero"`
+}
+
+// Finish reads a turn's events to their end, and returns what [Turn.Wait] does.
+func Finish(events iter.Seq2[Event, error]) (Result, error) {
+	for event, err := range events {
+		result := Result{Status: event.Status, Text: event.Text}
+		switch {
+		case err != nil:
+			return Result{}, err
+		case event.Type != EventDone:
+		case event.Error != nil:
+			return result, event.Error
+		default:
+			return result, nil
+		}
+	}
+	return Result{}, ErrUnavailable.Errorf("the turn's events stopped before its end; attach to it again")
+}
+
+// EventType is the kind of an [Event]. Each comment names its members.
+type EventType string
+
+// The kinds of event.
+const (
+	// EventStarted comes first.
+	EventStarted EventType = "started"
+	// EventDelta is more of an assistant message: ItemID, Text.
+	EventDelta EventType = "delta"
+	// EventItem is a tool's start or end, or a whole message: Entry. An
+	// assistant message comes this way too, after any deltas with its id.
+	EventItem EventType = "item"
+	// EventRequest waits for an answer: Request.
+	EventRequest EventType = "request"
+	// EventResolved ends that wait: RequestID, and in Text the [Decision].
+	EventResolved EventType = "resolved"
+	// EventNotice is progress for a person to read, such as a retry: Text.
+	EventNotice EventType = "notice"
+	// EventDone comes last: Status, Text, and Error if the turn failed.
+	EventDone EventType = "done"
+)

@@ -1,0 +1,30 @@
+package api
+
+import (
+	"github.com/codexsup/go-sdk/appserver"
+)
+
+const (
+	// MaxPageTurns is the largest [Page.Limit].
+	MaxPageTurns = 20
+	// MaxTranscriptBytes leaves room in 20 MiB for the thread's id and title.
+	MaxTranscriptBytes = 20<<20 - 4<<10
+)
+
+// Page selects part of a transcript. The zero value is the newest page.
+type Page struct {
+	// Limit is the number of turns: 1 to 20, or 0 for 20.
+	Limit  int    `json:"limit,omitzero"`
+	Cursor string `json:"cursor,omitzero"`
+}
+
+// Transcript is a page of a thread, newest turn first.
+type Transcript struct {
+	// ThreadID is the whole id, and Name the thread's title.
+	ThreadID string           `json:"threadId,omitzero"`
+	Name     string           `json:"name,omitzero"`
+	Turns    []appserver.Turn `json:"turns"`
+	// NextCursor leads to older turns.
+	NextCursor      string `json:"nextCursor,omitzero"`
+	BackwardsCursor string `json:"backwardsCursor,omitzero"`
+}

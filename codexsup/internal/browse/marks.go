@@ -1,0 +1,144 @@
+package browse
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync/atomic"
+
+	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
+	"github.com/codexsup/go-sdk/codexsup/internal/homes"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// Listing keeps what the store says about the catalog, until its revision moves.
+type Listing struct{ marks atomic.Pointer[marks] }
+
+// marks is what one revision of the store adds to the catalog. It never changes.
+type marks struct {
+	revision int64
+	// made has, for each host, the threads that were made for Chats.
+	made  map[string]map[string]bool
+	chats map[model.Place]chatMark
+}
+
+// chatMark is what the Chats have to do with one thread.
+type chatMark struct {
+	// keys gives each agent's Chat that was continued from the thread.
+	keys map[string]string
+	// kept is true if a binding or a pending branch forbids an archive.
+	kept bool
+}
+
+func (s *Browser) marks(ctx context.Context) (*marks, error) {
+	m := s.Listing.marks.Load()
+	// A host that has run out of time must not take the others' rows with it.
+	err := s.Store.View(context.WithoutCancel(ctx), func(r store.Reader) error {
+		revision, err := r.Revision()
+		if err != nil || m != nil && m.revision == revision {
+			return err
+		}
+		if m, err = readMarks(r, revision); err == nil {
+			s.Listing.marks.Store(m)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, explain.Store(err)
+	}
+	return m, nil
+}
+
+func readMarks(r store.Reader, revision int64) (*marks, error) {
+	made, err := r.AllMade()
+	if err != nil {
+		return nil, err
+	}
+	chats, err := r.Chats()
+	if err != nil {
+		return nil, err
+	}
+	m := &marks{revision: revision, made: map[string]map[string]bool{}, chats: map[model.Place]chatMark{}}
+	for _, place := range made {
+		if m.made[place.Host] == nil {
+			m.made[place.Host] = map[string]bool{}
+		}
+		m.made[place.Host][place.Thread] = true
+	}
+	for _, chat := range chats {
+		if chat.Source == "" {
+			continue
+		}
+		place := model.Place{Host: chat.Route.Host, Thread: chat.Source}
+		mark := m.chats[place]
+		mark.kept = mark.kept || chat.State == model.Pending || chat.Thread == chat.Source
+		if chat.Key == records.BranchKey(chat.Agent, chat.Route, chat.Source) {
+			if mark.keys == nil {
+				mark.keys = map[string]string{}
+			}
+			mark.keys[chat.Agent] = chat.Key
+		}
+		m.chats[place] = mark
+	}
+	return m, nil
+}
+
+// changedSince gives, by host, the threads whose Chats differ from earlier marks.
+func (m *marks) changedSince(earlier *marks) map[string][]string {
+	if m.revision == earlier.revision {
+		return nil
+	}
+	changed := map[string][]string{}
+	either := maps.Clone(m.chats)
+	maps.Copy(either, earlier.chats)
+	for place := range either {
+		if a, b := m.chats[place], earlier.chats[place]; a.kept != b.kept || !maps.Equal(a.keys, b.keys) {
+			changed[place.Host] = append(changed[place.Host], place.Thread)
+		}
+	}
+	return changed
+}
+
+// rowView is how one agent sees the rows of one home.
+type rowView struct {
+	agent, homeID string
+	marks         *marks
+	supervising   bool
+}
+
+func (s *Browser) rowView(a *homes.Agent, h *homes.Home, m *marks) rowView {
+	return rowView{agent: a.Name, homeID: h.HomeID, marks: m, supervising: s.Homes.Current().Supervision != api.Off}
+}
+
+// project fills a Session in place, since copying one shows in the cost of a page.
+func (v rowView) project(row *catalog.Row, into *api.Session) {
+	seen := homes.StatusSighting(row.Status)
+	seen.Interactive = row.Source.Interactive()
+	eligible := seen.Ineligible() == ""
+	mark := v.marks.chats[model.Place{Host: v.homeID, Thread: row.ID}]
+	*into = api.Session{
+		ThreadID: row.ID, Name: row.Name, Cwd: row.Cwd, Status: row.Status, Activity: api.ActivityFree,
+		CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt, RecencyAt: row.RecencyAt,
+		Source: string(row.Source), ModelProvider: row.ModelProvider, CLIVersion: row.CLIVersion, GitBranch: row.GitBranch,
+		SourceHomeID: v.homeID, SessionKey: mark.keys[v.agent],
+		CanContinue: eligible && v.supervising,
+		// The App Server that has a thread loaded holds its lock, and can archive it.
+		CanArchive: eligible && !mark.kept && (seen.Loaded || !row.Lock.Held),
+	}
+	if row.Flags != "" {
+		into.ActiveFlags = strings.Fields(row.Flags)
+	}
+	switch {
+	case !row.Lock.Known:
+		into.Activity = api.ActivityUnknown
+	case row.Lock.Held:
+		into.Activity = api.ActivityHeld
+	}
+	if row.Lock.PID != 0 {
+		into.HeldBy = &api.Holder{PID: row.Lock.PID, Program: row.Lock.Program}
+	}
+}

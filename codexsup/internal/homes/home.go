@@ -1,0 +1,129 @@
+package homes
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// homeSpec is all that the settings say about one Codex home.
+type homeSpec struct {
+	// HomeID is OpenClaw's id for the home.
+	HomeID string
+	// Connection also tells apart the ways of reaching it.
+	Connection string
+	// Dir is the home's real path, and empty for a WebSocket server.
+	Dir    string
+	Server api.AppServer
+}
+
+// Home is one Codex home with its two connections. Reads have one to
+// themselves, so that a huge transcript cannot take a running turn down with
+// it, and so that nothing passive is ever subscribed to a thread.
+type Home struct {
+	homeSpec
+	Options        appserver.Options
+	Reader, Runner *appserver.Client
+	// private is true for an agent's home, which is made on first use.
+	private bool
+	Catalog homeCatalog
+}
+
+func newHomeSpec(server api.AppServer, dir string) homeSpec {
+	// These two are sent with each turn and need no new connection.
+	server.ApprovalPolicy, server.Sandbox = "", ""
+	server.Transport, server.HomeScope = server.ActualTransport(), ""
+	spec, identity := homeSpec{Server: server}, server.URL
+	if server.Transport != appserver.WebSocket {
+		spec.Dir = RealPath(dir)
+		identity = spec.Dir
+	}
+	if server.Transport == appserver.Stdio {
+		spec.Server.URL = ""
+	}
+	spec.HomeID = records.Digest("openclaw:codex-session-catalog-home:v1\x00" + identity)
+	spec.Connection = records.Digest(spec.HomeID + "\x00" + string(server.Transport) + "\x00" + spec.Server.URL)[:32]
+	return spec
+}
+
+// RealPath resolves links, and gives the same answer once a missing folder is made.
+func RealPath(path string) string {
+	path, _ = filepath.Abs(path)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
+}
+
+func (c *Registry) newHome(spec homeSpec) *Home {
+	h := &Home{homeSpec: spec, private: strings.HasPrefix(spec.Dir, RealPath(c.Opts.StateDir)+string(filepath.Separator))}
+	h.Options = spec.Server.Options()
+	h.Options.Home, h.Options.Logger, h.Options.OnStarting = spec.Dir, c.life.Log, c.Opts.OnStarting
+	// Codex would keep a thread's writer lock for a minute after we let go.
+	h.Options.Config = []string{"thread_unload_delay_secs=0"}
+	if c.Opts.AppServer != nil {
+		c.Opts.AppServer(&h.Options)
+	}
+	h.Reader, h.Runner = appserver.NewClient(h.Options), appserver.NewClient(h.Options)
+	h.Catalog.init(h, c.life.Log)
+	return h
+}
+
+func (h *Home) Route() model.Route { return model.Route{Host: h.HomeID, Connection: h.Connection} }
+
+// Shared reports whether other clients may use the same App Server.
+func (h *Home) Shared() bool { return h.Server.Transport != appserver.Stdio }
+
+// Read leases the passive connection. Its error is an *Error.
+func (h *Home) Read(ctx context.Context) (*appserver.Lease, error) { return h.Acquire(ctx, h.Reader) }
+
+func (h *Home) Acquire(ctx context.Context, client *appserver.Client) (*appserver.Lease, error) {
+	if h.private {
+		if err := os.MkdirAll(h.Dir, 0o700); err != nil {
+			return nil, api.ErrUnavailable.Errorf("the agent's Codex home cannot be made in the state folder").Because(err)
+		}
+	}
+	lease, err := client.Acquire(ctx)
+	switch {
+	case err == nil:
+		return lease, nil
+	case !h.Shared() && !IsDir(h.Dir):
+		return nil, api.ErrUnavailable.Errorf("there is no Codex home yet; run `codex` once, or set CODEX_HOME").Because(err)
+	}
+	return nil, explain.Native(err, "")
+}
+
+// Files returns the folder that the connection's App Server keeps its threads
+// in, or "" if that may be on another machine.
+func (h *Home) Files(conn *appserver.Conn) string {
+	if h.Server.Transport == appserver.Unix {
+		return conn.Info().CodexHome
+	}
+	return h.Dir
+}
+
+// retire lets the home's turns finish and then its connections close.
+func (h *Home) retire() {
+	h.Catalog.close()
+	h.Reader.Retire()
+	h.Runner.Retire()
+}
+
+func (h *Home) close() {
+	h.Catalog.close()
+	var closing sync.WaitGroup
+	closing.Go(func() { _ = h.Reader.Close() })
+	closing.Go(func() { _ = h.Runner.Close() })
+	closing.Wait()
+}

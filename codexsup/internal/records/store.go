@@ -1,0 +1,73 @@
+package records
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
+	"github.com/codexsup/go-sdk/codexsup/internal/life"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/textx"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// Read reads the store, and gives an *Error.
+func (c *Store) Read(ctx context.Context, read func(store.Reader) error) error {
+	leave, err := c.life.Enter()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if err := c.View(ctx, read); err != nil {
+		return explain.Store(err)
+	}
+	return nil
+}
+
+func ChatIn(r store.Reader, key string) (store.Chat, error) {
+	chat, err := r.Chat(key)
+	if errors.Is(err, store.ErrNotFound) {
+		return chat, explain.Refusal(model.NoChat, textx.Clip(key, 200, "…"))
+	}
+	return chat, err
+}
+
+func (c *Store) Chat(ctx context.Context, key string) (chat store.Chat, err error) {
+	err = c.Read(ctx, func(r store.Reader) error {
+		chat, err = ChatIn(r, key)
+		return err
+	})
+	return chat, err
+}
+
+// Amend changes details that neither the lock nor a claim guards.
+func (s *Store) Amend(ctx context.Context, key string, change func(*store.Details)) error {
+	leave, err := s.life.Enter()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	err = s.Update(ctx, func(tx store.Tx) error {
+		chat, err := ChatIn(tx, key)
+		if err != nil {
+			return err
+		}
+		change(&chat.Details)
+		chat.UpdatedAt = time.Now().UnixMilli()
+		return tx.PutChat(chat)
+	})
+	if err != nil {
+		return explain.Store(err)
+	}
+	return nil
+}
+
+// Store is the store as long as the Supervisor is open. Its own methods give an *Error.
+type Store struct {
+	store.Store
+	life *life.Life
+}
+
+// New does not take over the closing of db.
+func New(l *life.Life, db store.Store) *Store { return &Store{db, l} }

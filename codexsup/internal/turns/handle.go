@@ -1,0 +1,56 @@
+package turns
+
+import (
+	"context"
+	"iter"
+
+	"github.com/codexsup/go-sdk/codexsup/api"
+)
+
+// handle is a Live turn as one caller may use it.
+type handle struct {
+	turn   *Live
+	caller api.Caller
+}
+
+// As is the turn with a caller's rights.
+func (t *Live) As(caller api.Caller) api.Turn { return handle{t, caller} }
+
+func (h handle) ID() string { return h.turn.id }
+
+func (h handle) Events(ctx context.Context) iter.Seq2[api.Event, error] {
+	return func(yield func(api.Event, error) bool) {
+		for event, err := range h.turn.follow(ctx) {
+			if revoked := h.caller.Require(api.ScopeRead); revoked != nil {
+				yield(api.Event{}, revoked)
+				return
+			}
+			if !yield(event, err) {
+				return
+			}
+		}
+	}
+}
+
+func (h handle) Wait(ctx context.Context) (api.Result, error) { return api.Finish(h.Events(ctx)) }
+
+func (h handle) Requests(context.Context) ([]api.Request, error) {
+	if err := h.caller.Require(api.ScopeRead); err != nil {
+		return nil, err
+	}
+	return h.turn.Waiting(), nil
+}
+
+func (h handle) Answer(_ context.Context, requestID string, answer api.Answer) error {
+	if err := h.caller.Require(h.turn.Scope); err != nil {
+		return err
+	}
+	return h.turn.answer(requestID, answer)
+}
+
+func (h handle) Interrupt(context.Context) error {
+	if err := h.caller.Require(api.ScopeWrite); err != nil {
+		return err
+	}
+	return h.turn.Interrupt()
+}
