@@ -8,6 +8,11 @@ import (
 )
 
 // Store is durable state that several goroutines and processes may share.
+//
+// Records gain members from one version to the next, so a store keeps them
+// whole, as JSON for instance. A key, a message's Text and a note's Value come
+// back byte for byte; in other text a store may mend what is not UTF-8. What a
+// store returns shares no memory with what it keeps.
 type Store interface {
 	// View runs read on one consistent snapshot.
 	View(ctx context.Context, read func(Reader) error) error
@@ -21,6 +26,11 @@ type Store interface {
 	// Alive is false only for an owner that is known to be dead. It may be
 	// called inside View and Update.
 	Alive(owner string) bool
+	// Watch returns a channel that gets a value soon after any process has
+	// committed a change or released an owner, until ctx ends. Several may count
+	// as one, and some may be for nothing, so call Watch first and read after
+	// each value. The channel is never closed. A process that dies wakes nobody.
+	Watch(ctx context.Context) (<-chan struct{}, error)
 	Close() error
 }
 
@@ -40,9 +50,17 @@ type Reader interface {
 	// or binding, and when a thread is marked as made. It does not change with
 	// an ordinary turn, so the catalog can cache what depends on it.
 	Revision() (int64, error)
+	// Position is where the feed of changes stands. It only grows.
+	Position() (int64, error)
+	// Changes returns the key of each Chat whose record, messages or notes were
+	// written or removed after a position, once, in the order of their last
+	// changes. The key "" stands for the notes that belong to no Chat.
+	Changes(after int64) (keys []string, err error)
 
 	// Messages returns a Chat's messages with an ID above after, oldest first.
 	Messages(key string, after int64) ([]Message, error)
+	// Page returns the messages that the range selects, oldest first.
+	Page(key string, r Range) ([]Message, error)
 	Message(key string, id int64) (Message, error)
 	// MessageBySend finds a user message by its non-empty Send.
 	MessageBySend(key, send string) (Message, error)
@@ -50,14 +68,21 @@ type Reader interface {
 	MessagesOfTurn(key, turn string) ([]Message, error)
 	// Size is the number of bytes of text in a Chat's messages.
 	Size(key string) (int64, error)
+
+	// Note returns the value of one note.
+	Note(key, kind, id string) ([]byte, error)
+	// Notes returns a Chat's notes of one kind, in the order of their first Put.
+	Notes(key, kind string) ([]Note, error)
+	// AllNotes is Notes for every key at once.
+	AllNotes(kind string) ([]Note, error)
 }
 
 // Tx reads its own changes.
 type Tx interface {
 	Reader
-	// PutChat adds or replaces a record and keeps its messages.
+	// PutChat adds or replaces a record and keeps its messages and notes.
 	PutChat(Chat) error
-	// RemoveChat removes a record and its messages.
+	// RemoveChat removes a record with its messages and notes.
 	RemoveChat(key string) error
 	PutHold(model.Place, model.Claim) error
 	MarkMade(model.Place) error
@@ -69,14 +94,22 @@ type Tx interface {
 	Replace(key string, m Message) error
 	RemoveMessage(key string, id int64) error
 	RemoveMessages(key string) error
+
+	// PutNote adds or replaces a note. Its Chat must exist, unless its Key is "".
+	PutNote(Note) error
+	RemoveNote(key, kind, id string) error
+	RemoveNotes(key, kind string) error
 }
 
 var (
-	// ErrNotFound means that there is no such Chat or message.
+	// ErrNotFound means that there is no such Chat, message or note.
 	ErrNotFound = errors.New("not in the store")
 	// ErrDamaged means that what is stored cannot be read. A store leaves such
 	// data as it found it.
 	ErrDamaged = errors.New("the store is damaged")
+	// ErrGone means that the store was deleted, moved or replaced while it was
+	// open. It must be opened again.
+	ErrGone = errors.New("the store is gone")
 	// ErrNewer means that a later version wrote the store.
 	ErrNewer = errors.New("the store was written by a newer codexsup")
 )

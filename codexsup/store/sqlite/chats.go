@@ -2,33 +2,20 @@ package sqlite
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
 
 const (
-	chatColumns = `key, agent, locked, state, host, connection,
-		source, thread, intent, owner, brief, flight, marker, briefed,
-		title, cwd, parent, tools, model, fast, full_access, created_at, updated_at`
-	selectChats = "SELECT " + chatColumns + " FROM chats "
+	selectChats = "SELECT record, key FROM chats "
 	newestFirst = " ORDER BY updated_at DESC, key"
+	upsertChat  = `INSERT INTO chats (key, host, connection, source, thread, intent, updated_at, record)
+		VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+		ON CONFLICT DO UPDATE SET (host, connection, source, thread, intent, updated_at, record) = (?2, ?3, ?4, ?5, ?6, ?7, ?8)`
 )
 
-func chatFields(c *store.Chat) []any {
-	return []any{
-		&c.Key, &c.Agent, &c.Locked, (*string)(&c.State), &c.Route.Host, &c.Route.Connection,
-		&c.Source, &c.Thread, &c.Intent, &c.Claim.Owner, &c.Claim.Brief, &c.Flight, &c.Marker, &c.Briefed,
-		&c.Title, &c.Cwd, &c.Parent, &c.Tools, &c.Model, &c.Fast, &c.FullAccess, &c.CreatedAt, &c.UpdatedAt,
-	}
-}
-
-var upsertChat = "INSERT INTO chats (" + chatColumns + ") VALUES (" + marks(chatColumns) + ")" +
-	" ON CONFLICT DO UPDATE SET (" + chatColumns + ") = (excluded." + strings.Join(strings.Fields(chatColumns), " excluded.") + ")"
-
-// marks returns one parameter for each column.
-func marks(columns string) string { return strings.Repeat("?,", strings.Count(columns, ",")) + "?" }
+func chatFields(c *store.Chat) []any { return []any{record{c}, &c.Key} }
 
 func (t *tx) Chat(key string) (store.Chat, error) {
 	return first(all(t, chatFields, selectChats+"WHERE key = ?", &key))
@@ -44,23 +31,29 @@ func (t *tx) Users(p model.Place) ([]store.Chat, error) {
 		placeFields(&p)...)
 }
 
-func (t *tx) PutChat(c store.Chat) error { return t.exec(upsertChat, chatFields(&c)...) }
+func (t *tx) PutChat(c store.Chat) error {
+	return t.write(c.Key, upsertChat,
+		&c.Key, &c.Route.Host, &c.Route.Connection, &c.Source, &c.Thread, &c.Intent, &c.UpdatedAt, record{&c})
+}
 
 func (t *tx) RemoveChat(key string) error {
 	if err := t.RemoveMessages(key); err != nil {
 		return err
 	}
-	return t.exec("DELETE FROM chats WHERE key = ?", &key)
+	if err := t.erase(key, "DELETE FROM notes WHERE chat = ? AND chat != ''", &key); err != nil {
+		return err
+	}
+	return t.erase(key, "DELETE FROM chats WHERE key = ?", &key)
 }
 
 func (t *tx) Revision() (int64, error) { return scalar[int64](t, "SELECT n FROM revision") }
 
 func placeFields(p *model.Place) []any { return []any{&p.Host, &p.Thread} }
 
-func claimFields(c *model.Claim) []any { return []any{&c.Owner, &c.Brief} }
+func claimFields(c *model.Claim) []any { return []any{record{c}} }
 
 func (t *tx) Hold(p model.Place) (model.Claim, error) {
-	claim, err := first(all(t, claimFields, "SELECT owner, brief FROM holds WHERE host = ? AND thread = ?", placeFields(&p)...))
+	claim, err := first(all(t, claimFields, "SELECT record FROM holds WHERE host = ? AND thread = ?", placeFields(&p)...))
 	if errors.Is(err, store.ErrNotFound) {
 		err = nil
 	}
@@ -68,7 +61,7 @@ func (t *tx) Hold(p model.Place) (model.Claim, error) {
 }
 
 func (t *tx) PutHold(p model.Place, c model.Claim) error {
-	return t.exec("REPLACE INTO holds VALUES (?, ?, ?, ?)", append(placeFields(&p), claimFields(&c)...)...)
+	return t.exec("REPLACE INTO holds VALUES (?, ?, ?)", append(placeFields(&p), claimFields(&c)...)...)
 }
 
 func (t *tx) Made(p model.Place) (bool, error) {

@@ -3,20 +3,33 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"math"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
 )
 
+// forever is the wait for a lock that only its context ends.
+const forever = math.MaxInt32 * time.Millisecond
+
 // conn is a connection with its prepared statements.
 type conn struct {
 	db    *sqlite3.Conn
 	stmts map[string]*sqlite3.Stmt
+	// log is the log file that the connection has open.
+	log fs.FileInfo
+	// swollen is whether a large value has passed through. SQLite's memory is
+	// given back only when its connection closes.
+	swollen bool
 }
 
 func connect(ctx context.Context, path string) (*conn, error) {
 	if err := inspect(path); err != nil {
+		return nil, err
+	}
+	log, err := identify(path + "-wal")
+	if err != nil {
 		return nil, err
 	}
 	db, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE)
@@ -28,7 +41,7 @@ func connect(ctx context.Context, path string) (*conn, error) {
 		_ = db.Close()
 		return nil, err
 	}
-	return &conn{db: db, stmts: map[string]*sqlite3.Stmt{}}, nil
+	return &conn{db: db, stmts: map[string]*sqlite3.Stmt{}, log: log}, nil
 }
 
 func configure(db *sqlite3.Conn) error {
@@ -40,12 +53,11 @@ func configure(db *sqlite3.Conn) error {
 	if _, err := db.FileControl("", sqlite3.FCNTL_PERSIST_WAL, true); err != nil {
 		return err
 	}
-	// Only the context ends a wait.
-	if err := db.BusyTimeout(math.MaxInt32 * time.Millisecond); err != nil {
+	if err := db.BusyTimeout(forever); err != nil {
 		return err
 	}
 	return db.Exec(`PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA cache_size=-1024;
-		PRAGMA journal_size_limit=4194304; PRAGMA temp_store=MEMORY`)
+		PRAGMA journal_size_limit=4194304; PRAGMA temp_store=MEMORY; PRAGMA secure_delete=ON`)
 }
 
 func (c *conn) prepared(sql string) (*sqlite3.Stmt, error) {

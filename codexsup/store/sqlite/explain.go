@@ -34,7 +34,7 @@ func (s *Store) explain(ctx context.Context, err error) error {
 		return fmt.Errorf("%w: %s: %w; it was left as it is, so restore it from a backup, "+
 			"or move it and its -wal file away to start with no Chats (Codex's threads are not affected)",
 			store.ErrDamaged, s.path, err)
-	case is(store.ErrNewer):
+	case is(store.ErrNewer, store.ErrGone):
 		return err
 	case ctx.Err() != nil && is(ctx.Err(), sqlite3.INTERRUPT, sqlite3.BUSY):
 		return ctx.Err()

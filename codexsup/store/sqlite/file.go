@@ -24,11 +24,11 @@ func create(ctx context.Context, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+	unlock, err := lockFile(ctx, path)
+	if err != nil {
 		return err
 	}
-	defer lock.Close()
+	defer unlock()
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -42,6 +42,15 @@ func create(ctx context.Context, path string) error {
 	}
 	// SQLite syncs the folder before its first commit, which settles the name.
 	return os.Rename(draft, path)
+}
+
+// lockFile lets one process at a time make or upgrade the file.
+func lockFile(ctx context.Context, path string) (unlock func(), err error) {
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
 }
 
 func writeSchema(path string) error {

@@ -5,8 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
@@ -173,7 +173,7 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 		hold, _ := tx.Hold(place)
 		made, _ := tx.Made(place)
 		id, err := tx.Append(chat.Key, store.Message{})
-		if !slices.Equal(users, []store.Chat{chat}) || !slices.Equal(log, messages) || hold != chat.Claim || !made || id != 3 {
+		if !reflect.DeepEqual(users, []store.Chat{chat}) || !reflect.DeepEqual(log, messages) || hold != chat.Claim || !made || id != 3 {
 			t.Errorf("got %+v, %+v, %+v, %t and the ID %d", users, log, hold, made, id)
 		}
 		return err

@@ -10,24 +10,40 @@ import (
 )
 
 const (
-	messageColumns = "role, time, imported, turn, item, steered, send, delivery, status, failure, text"
-	selectMessages = "SELECT id, " + messageColumns + " FROM messages WHERE chat = ? AND "
+	selectMessages = "SELECT record, id, turn, send, text FROM messages WHERE chat = ? AND "
+	insertMessage  = "INSERT INTO messages (record, turn, send, text, chat) SELECT ?, ?, ?, ?, key FROM chats WHERE key = ?"
+	updateMessage  = "UPDATE messages SET (record, turn, send, text) = (?, ?, ?, ?) WHERE chat = ? AND id = ?"
 )
 
-func messageFields(m *store.Message) []any {
-	return []any{
-		&m.ID, &m.Role, &m.Time, &m.Imported, &m.Turn, &m.Item, &m.Steered,
-		&m.Send, (*string)(&m.Delivery), &m.Status, &m.Failure, &m.Text,
-	}
+func messageFields(m *store.Message) []any { return []any{record{m}, &m.ID, &m.Turn, &m.Send, &m.Text} }
+
+// messageValues are the first parameters of a statement that writes a message.
+func messageValues(m store.Message) []any {
+	rest := m
+	rest.ID, rest.Turn, rest.Send, rest.Text = 0, "", "", ""
+	return []any{record{&rest}, &m.Turn, &m.Send, &m.Text}
 }
 
-var (
-	insertMessage = "INSERT INTO messages (" + messageColumns + ", chat) SELECT " + marks(messageColumns) + ", key FROM chats WHERE key = ?"
-	updateMessage = "UPDATE messages SET (" + messageColumns + ") = (" + marks(messageColumns) + ") WHERE chat = ? AND id = ?"
-)
-
 func (t *tx) Messages(key string, after int64) ([]store.Message, error) {
-	return all(t, messageFields, selectMessages+"id > ? ORDER BY id", &key, &after)
+	return t.Page(key, store.Range{After: after})
+}
+
+func (t *tx) Page(key string, r store.Range) ([]store.Message, error) {
+	sql := selectMessages + "id > ? AND id < ? ORDER BY id"
+	if r.Newest {
+		sql += " DESC"
+	}
+	page := store.Pager{Range: r}
+	take := func(m store.Message) error {
+		if !page.Take(m) {
+			return errEnough
+		}
+		return nil
+	}
+	if err := each(t, messageFields, take, sql, &key, &r.After, new(page.End())); err != nil {
+		return nil, err
+	}
+	return page.Messages(), nil
 }
 
 func (t *tx) Message(key string, id int64) (store.Message, error) {
@@ -47,18 +63,22 @@ func (t *tx) Size(key string) (int64, error) {
 }
 
 func (t *tx) Append(key string, m store.Message) (int64, error) {
-	if err := t.writeMessage(insertMessage, &m, &key); err != nil {
+	if err := t.writeMessage(insertMessage, m, &key); err != nil {
 		return 0, err
 	}
-	return t.conn.db.LastInsertRowID(), nil
+	id := t.conn.db.LastInsertRowID()
+	return id, t.touch(key)
 }
 
 func (t *tx) Replace(key string, m store.Message) error {
-	return t.writeMessage(updateMessage, &m, &key, &m.ID)
+	if err := t.writeMessage(updateMessage, m, &key, &m.ID); err != nil {
+		return err
+	}
+	return t.touch(key)
 }
 
-func (t *tx) writeMessage(sql string, m *store.Message, where ...any) error {
-	err := t.exec(sql, append(messageFields(m)[1:], where...)...)
+func (t *tx) writeMessage(sql string, m store.Message, where ...any) error {
+	err := t.exec(sql, append(messageValues(m), where...)...)
 	switch {
 	case errors.Is(err, sqlite3.CONSTRAINT):
 		return fmt.Errorf("the Chat already has a message with the idempotency key %q", m.Send)
@@ -69,9 +89,9 @@ func (t *tx) writeMessage(sql string, m *store.Message, where ...any) error {
 }
 
 func (t *tx) RemoveMessage(key string, id int64) error {
-	return t.exec("DELETE FROM messages WHERE chat = ? AND id = ?", &key, &id)
+	return t.erase(key, "DELETE FROM messages WHERE chat = ? AND id = ?", &key, &id)
 }
 
 func (t *tx) RemoveMessages(key string) error {
-	return t.exec("DELETE FROM messages WHERE chat = ?", &key)
+	return t.erase(key, "DELETE FROM messages WHERE chat = ?", &key)
 }

@@ -15,7 +15,7 @@ func (s *Store) take(ctx context.Context) (*conn, error) {
 	s.mu.Lock()
 	if s.closed {
 		s.mu.Unlock()
-		return nil, fmt.Errorf("the store %s is closed", s.path)
+		return nil, s.errClosed()
 	}
 	if last := len(s.idle) - 1; last >= 0 {
 		c := s.idle[last]
@@ -25,16 +25,22 @@ func (s *Store) take(ctx context.Context) (*conn, error) {
 	}
 	s.mu.Unlock()
 
+	// Connecting makes the log files, which must not appear beside another store.
+	if err := s.stillThere(s.path, s.file); err != nil {
+		return nil, err
+	}
 	c, err := connect(ctx, s.path)
 	if err != nil {
 		return nil, s.explain(ctx, err)
 	}
-	if err := s.newTx(ctx, c).checkVersion(); err != nil {
+	if err := s.newTx(ctx, c).openFormat(); err != nil {
 		_ = c.close(false)
 		return nil, err
 	}
 	return c, nil
 }
+
+func (s *Store) errClosed() error { return fmt.Errorf("the store %s is closed", s.path) }
 
 // put drops every idle connection along with one that failed. They may share
 // its trouble, such as a log that was read-only when it was opened.
@@ -44,6 +50,8 @@ func (s *Store) put(c *conn, sound bool) {
 	s.idle = append(s.idle, c)
 	if !sound || s.closed {
 		drop, s.idle = s.idle, nil
+	} else if c.swollen {
+		drop, s.idle = []*conn{c}, s.idle[:len(s.idle)-1]
 	} else if len(s.idle) > 1 && s.trimming == nil {
 		s.trimming = time.AfterFunc(spareLife, s.trim)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -17,12 +18,17 @@ const maxViews = 8
 
 // Store is a [store.Store] in a folder.
 type Store struct {
-	path   string
+	path string
+	// file is what path named at Open.
+	file   fs.FileInfo
 	owners owners
+	feed   feed
 	// writing and viewing are semaphores. They are apart so that a View never
 	// waits for a writer.
 	writing, viewing chan struct{}
-	damaged          atomic.Bool
+	damaged, gone    atomic.Bool
+	// unscrubbed is whether the log may still hold text that was removed.
+	unscrubbed atomic.Bool
 
 	mu       sync.Mutex
 	idle     []*conn
@@ -32,8 +38,9 @@ type Store struct {
 
 var _ store.Store = (*Store)(nil)
 
-// Open opens the store in dir, and makes it if there is none. It returns
-// [store.ErrDamaged] or [store.ErrNewer] for a file that it cannot use.
+// Open opens the store in dir, and makes it if there is none. It upgrades
+// an older format, and returns [store.ErrDamaged] or [store.ErrNewer] for a
+// file that it cannot use.
 func Open(ctx context.Context, dir string) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -46,6 +53,9 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		viewing: make(chan struct{}, maxViews),
 	}
 	if err := create(ctx, s.path); err != nil {
+		return nil, s.explain(ctx, err)
+	}
+	if s.file, err = identify(s.path); err != nil {
 		return nil, s.explain(ctx, err)
 	}
 	c, err := s.take(ctx)
@@ -80,19 +90,21 @@ func (s *Store) Update(ctx context.Context, change func(store.Tx) error) error {
 }
 
 // Check reads the whole file, and returns [store.ErrDamaged] if any of it is
-// unsound.
+// unsound, or [store.ErrGone].
 func (s *Store) Check(ctx context.Context) error {
-	return s.transact(ctx, s.viewing, "BEGIN", func(t *tx) error {
-		// The connection's cache would hide what happened to the file since.
-		if err := t.exec("PRAGMA shrink_memory"); err != nil {
-			return err
-		}
-		verdict, err := scalar[string](t, "PRAGMA quick_check(1)")
-		if err == nil && verdict != "ok" {
-			return t.fail(damage(verdict))
-		}
+	return s.transact(ctx, s.viewing, "BEGIN", (*tx).check)
+}
+
+func (t *tx) check() error {
+	// The connection's cache would hide what happened to the file since.
+	if err := t.exec("PRAGMA shrink_memory"); err != nil {
 		return err
-	})
+	}
+	verdict, err := scalar[string](t, "PRAGMA quick_check(1)")
+	if err == nil && verdict != "ok" {
+		return t.fail(damage(verdict))
+	}
+	return err
 }
 
 // NewOwner implements [store.Store].
@@ -117,8 +129,12 @@ func (s *Store) Close() error {
 		s.trimming.Stop()
 	}
 	s.mu.Unlock()
+	s.feed.close()
 	var err error
 	for _, c := range idle {
+		if s.unscrubbed.Load() {
+			s.scrub(c, 0)
+		}
 		err = errors.Join(err, c.close(!s.damaged.Load()))
 	}
 	return err
@@ -140,12 +156,29 @@ func (s *Store) transact(ctx context.Context, slots chan struct{}, begin string,
 	}
 	t := s.newTx(ctx, c)
 	defer func() { s.put(c, t.end()) }()
+	if err := t.checkFiles(); err != nil {
+		return err
+	}
 	if err := t.exec(begin); err != nil {
 		return err
 	}
+	before := c.db.TotalChanges()
 	if err := run(t); err != nil {
 		return err
 	}
 	t.detach()
-	return t.exec("COMMIT")
+	if err := t.exec("COMMIT"); err != nil || c.db.TotalChanges() == before {
+		return err
+	}
+	// A commit to a file that has lost its name meanwhile is not stored.
+	if err := t.checkFiles(); err != nil {
+		return err
+	}
+	s.ring()
+	if t.removed {
+		s.scrub(c, scrubWait)
+	} else if s.unscrubbed.Load() {
+		s.scrub(c, 0)
+	}
+	return nil
 }

@@ -3,14 +3,16 @@ package sqlite
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
 )
 
-var errEnded = errors.New("the transaction has ended")
+var (
+	errEnded  = errors.New("the transaction has ended")
+	errEnough = errors.New("no more rows are wanted")
+)
 
 // tx runs the statements of one View or Update.
 type tx struct {
@@ -22,6 +24,8 @@ type tx struct {
 	err error
 	// cancelled is whether err is only the context's.
 	cancelled bool
+	// removed is whether text was removed that must leave the disk.
+	removed bool
 }
 
 func (s *Store) newTx(ctx context.Context, c *conn) *tx {
@@ -50,25 +54,30 @@ func (t *tx) fail(err error) error {
 	return t.err
 }
 
-// query calls row for each row that the statement yields.
-func (t *tx) query(sql string, args []any, row func(*sqlite3.Stmt)) error {
+// query calls row for each row that the statement yields, until it returns
+// an error. errEnough ends the rows and is no failure.
+func (t *tx) query(sql string, args []any, row func(*sqlite3.Stmt) error) error {
 	if t.err != nil {
 		return t.err
 	}
 	stmt, err := t.conn.prepared(sql)
 	for i := 0; i < len(args) && err == nil; i++ {
-		err = bind(stmt, i+1, args[i])
+		err = t.conn.bind(stmt, i+1, args[i])
 	}
 	if err != nil {
 		return t.fail(err)
 	}
-	for stmt.Step() {
-		row(stmt)
+	for err == nil && stmt.Step() {
+		err = row(stmt)
 	}
 	stepped := stmt.Err()
 	reset := stmt.Reset()
 	_ = stmt.ClearBindings() // It frees the copy of a long message, and cannot fail.
 	switch {
+	case t.err != nil:
+		return t.err
+	case err != nil && !errors.Is(err, errEnough):
+		return t.fail(err)
 	case errors.Is(stepped, sqlite3.CONSTRAINT):
 		// Only this statement was undone.
 		return stepped
@@ -81,21 +90,31 @@ func (t *tx) query(sql string, args []any, row func(*sqlite3.Stmt)) error {
 }
 
 func (t *tx) exec(sql string, args ...any) error {
-	return t.query(sql, args, func(*sqlite3.Stmt) {})
+	return t.query(sql, args, func(*sqlite3.Stmt) error { return nil })
 }
 
-// all reads every row into the fields of a T.
+// each reads row after row into the fields of a T, and calls use with it.
+func each[T any](t *tx, fields func(*T) []any, use func(T) error, sql string, args ...any) error {
+	var row, zero T
+	into := fields(&row)
+	return t.query(sql, args, func(stmt *sqlite3.Stmt) error {
+		row = zero
+		for i, field := range into {
+			if err := t.conn.scan(stmt, i, field); err != nil {
+				return err
+			}
+		}
+		return use(row)
+	})
+}
+
 func all[T any](t *tx, fields func(*T) []any, sql string, args ...any) ([]T, error) {
 	var rows []T
-	var row T
-	into := fields(&row)
-	err := t.query(sql, args, func(stmt *sqlite3.Stmt) {
-		for i, field := range into {
-			scan(stmt, i, field)
-		}
+	keep := func(row T) error {
 		rows = append(rows, row)
-	})
-	if err != nil {
+		return nil
+	}
+	if err := each(t, fields, keep, sql, args...); err != nil {
 		return nil, err
 	}
 	return rows, nil
@@ -113,31 +132,7 @@ func first[T any](rows []T, err error) (T, error) {
 }
 
 func scalar[T any](t *tx, sql string, args ...any) (T, error) {
-	return first(all(t, func(v *T) []any { return []any{v} }, sql, args...))
+	return first(all(t, itself[T], sql, args...))
 }
 
-// bind and scan take pointers, so that one list of fields serves both.
-func bind(stmt *sqlite3.Stmt, i int, field any) error {
-	switch v := field.(type) {
-	case *string:
-		return stmt.BindText(i, *v)
-	case *int64:
-		return stmt.BindInt64(i, *v)
-	case *bool:
-		return stmt.BindBool(i, *v)
-	}
-	panic(fmt.Sprintf("no column holds a %T", field))
-}
-
-func scan(stmt *sqlite3.Stmt, i int, field any) {
-	switch v := field.(type) {
-	case *string:
-		*v = stmt.ColumnText(i)
-	case *int64:
-		*v = stmt.ColumnInt64(i)
-	case *bool:
-		*v = stmt.ColumnBool(i)
-	default:
-		panic(fmt.Sprintf("no column holds a %T", field))
-	}
-}
+func itself[T any](v *T) []any { return []any{v} }

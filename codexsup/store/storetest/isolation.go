@@ -22,6 +22,7 @@ func failedUpdateChangesNothing(s suite) {
 		s.add(tx, "a", store.Message{})
 		s.ok(tx.RemoveChat("a"))
 		s.ok(tx.PutChat(chat("b")))
+		s.ok(tx.PutNote(store.Note{Kind: "lost"}))
 		s.ok(tx.PutHold(place, model.Claim{Owner: "owner"}))
 		s.ok(tx.MarkMade(place))
 	}
@@ -37,6 +38,8 @@ func failedUpdateChangesNothing(s suite) {
 		expectAll(s, kept)(tx.Messages("a", 0))
 		expect(s, model.Claim{})(tx.Hold(place))
 		expect(s, false)(tx.Made(place))
+		expectAll[store.Note](s)(tx.AllNotes("lost"))
+		expectAll(s, "a")(tx.Changes(0))
 	})
 }
 

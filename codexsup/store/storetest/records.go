@@ -8,12 +8,17 @@ import (
 	"github.com/codexsup/go-sdk/model"
 )
 
+// samples is how many records everyFieldComesBack tries.
+const samples = 7
+
 func everyFieldComesBack(s suite) {
-	for nth, text := range []string{
+	for nth, text := range [samples]string{
 		"00", "nul\x00inside", "nul\x00elsewhere", "bad \xff\xc3 bytes", "\ufeff日本語 🙂\r\n", `'"; DROP TABLE chats; --`,
 		strings.Repeat("long ", 20_000),
 	} {
-		c, m := filled[store.Chat](text, nth), filled[store.Message](text, nth)
+		valid := strings.ToValidUTF8(text, "?")
+		c, m := filled[store.Chat](valid, nth), filled[store.Message](valid, nth)
+		c.Key, m.Text = text[:min(len(text), 500)], text
 		s.update(func(tx store.Tx) {
 			s.ok(tx.PutChat(chat(c.Key)))
 			m = s.add(tx, c.Key, m)

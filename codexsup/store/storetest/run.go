@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -27,6 +28,12 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"MessagesKeepTheirOrderAndChat", messagesKeepOrderAndChat},
 		{"MessageIDsAreNeverReused", idsAreNeverReused},
 		{"ASendIsUniqueWithinItsChat", sendIsUnique},
+		{"PagesKeepTheirBounds", pagesKeepTheirBounds},
+		{"NotesKeepTheirOrderAndGoWithTheirChat", notesKeepOrderAndChat},
+		{"ANoteHoldsAnyBytes", noteHoldsAnyBytes},
+		{"TypedNotesComeBack", typedNotesComeBack},
+		{"TheFeedNamesWhatChanged", feedNamesWhatChanged},
+		{"WatchersWakeForCommitsAndReleases", watchersWake},
 		{"AFailedUpdateChangesNothing", failedUpdateChangesNothing},
 		{"UpdatesAreSerialized", updatesAreSerialized},
 		{"AViewIsOneSnapshot", viewIsOneSnapshot},
@@ -80,21 +87,21 @@ func (s suite) add(tx store.Tx, key string, m store.Message) store.Message {
 }
 
 // expect returns a check of a call's two results.
-func expect[T comparable](s suite, want T) func(T, error) {
+func expect[T any](s suite, want T) func(T, error) {
 	return func(got T, err error) {
 		s.Helper()
 		s.ok(err)
-		if got != want {
+		if !reflect.DeepEqual(got, want) {
 			s.Fatalf("got %#v, want %#v", got, want)
 		}
 	}
 }
 
-func expectAll[T comparable](s suite, want ...T) func([]T, error) {
+func expectAll[T any](s suite, want ...T) func([]T, error) {
 	return func(got []T, err error) {
 		s.Helper()
 		s.ok(err)
-		if !slices.Equal(got, want) {
+		if !slices.EqualFunc(got, want, func(a, b T) bool { return reflect.DeepEqual(a, b) }) {
 			s.Fatalf("got %+v, want %+v", got, want)
 		}
 	}
@@ -107,22 +114,42 @@ func chat(key string) store.Chat {
 }
 
 // filled gives every text and number of a T its own value, and sets the nth
-// flag, so that a field which a store drops or swaps shows.
+// of each few flags, so that a field which a store drops or swaps shows.
 func filled[T any](text string, nth int) T {
 	var record T
 	var fields, flags int
 	var fill func(reflect.Value)
 	fill = func(v reflect.Value) {
 		fields++
+		if raw, ok := v.Addr().Interface().(*jsonx.Raw); ok {
+			*raw = fmt.Append(nil, fields)
+			return
+		}
 		switch v.Kind() {
 		case reflect.Struct:
 			for i := range v.NumField() {
 				fill(v.Field(i))
 			}
+		case reflect.Pointer:
+			v.Set(reflect.New(v.Type().Elem()))
+			fill(v.Elem())
+		case reflect.Slice:
+			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+			fill(v.Index(0))
+		case reflect.Map:
+			key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+			fill(key)
+			fill(value)
+			v.Set(reflect.MakeMap(v.Type()))
+			v.SetMapIndex(key, value)
+		case reflect.Float64:
+			v.SetFloat(float64(fields) + 0.5)
+		case reflect.Uint8, reflect.Uint32, reflect.Uint64, reflect.Uint:
+			v.SetUint(uint64(fields))
 		case reflect.String:
 			v.SetString(fmt.Sprint(text, fields))
 		case reflect.Bool:
-			v.SetBool(flags == nth)
+			v.SetBool(flags%samples == nth)
 			flags++
 		default:
 			v.SetInt(1<<60 + int64(fields))

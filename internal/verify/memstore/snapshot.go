@@ -7,32 +7,84 @@ import (
 	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 )
 
-// snapshot is the whole state. Its clones share the logs, so a change to a
-// log makes a new slice.
+// snapshot is the whole state. Its clones share the logs and the notes, so a
+// change to one of those makes a new slice.
 type snapshot struct {
-	chats            map[string]store.Chat
-	logs             map[string][]store.Message
-	holds            map[model.Place]model.Claim
-	made             map[model.Place]bool
-	revision, lastID int64
+	chats map[string]store.Chat
+	logs  map[string][]store.Message
+	holds map[model.Place]model.Claim
+	made  map[model.Place]bool
+	notes []store.Note
+	// changed has the position of each key's last change.
+	changed                            map[string]int64
+	revision, lastID, position, writes int64
 }
 
 func emptySnapshot() *snapshot {
 	return &snapshot{
-		chats: map[string]store.Chat{},
-		logs:  map[string][]store.Message{},
-		holds: map[model.Place]model.Claim{},
-		made:  map[model.Place]bool{},
+		chats:   map[string]store.Chat{},
+		logs:    map[string][]store.Message{},
+		holds:   map[model.Place]model.Claim{},
+		made:    map[model.Place]bool{},
+		changed: map[string]int64{},
 	}
 }
 
 func (s *snapshot) clone() *snapshot {
 	c := *s
 	c.chats, c.logs, c.holds, c.made = maps.Clone(s.chats), maps.Clone(s.logs), maps.Clone(s.holds), maps.Clone(s.made)
+	c.changed = maps.Clone(s.changed)
 	return &c
+}
+
+// copyOf shares no memory with a record, and loses what a store on disk would.
+func copyOf[T any](record T) (copied T) {
+	data, err := jsonx.Sparse(&record)
+	if err == nil {
+		err = jsonx.Unmarshal(data, &copied)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return copied
+}
+
+func copyChat(c store.Chat) store.Chat {
+	copied := copyOf(c)
+	copied.Key = c.Key
+	return copied
+}
+
+func copyMessage(m store.Message) store.Message {
+	text := m.Text
+	m.Text = ""
+	copied := copyOf(m)
+	copied.Turn, copied.Send, copied.Text = m.Turn, m.Send, text
+	return copied
+}
+
+func copies[T any](items []T, copyOne func(T) T) []T {
+	for i, item := range items {
+		items[i] = copyOne(item)
+	}
+	return items
+}
+
+func (s *snapshot) touch(key string) {
+	s.position++
+	s.writes++
+	s.changed[key] = s.position
+}
+
+func (s *snapshot) Position() (int64, error) { return s.position, nil }
+
+func (s *snapshot) Changes(after int64) ([]string, error) {
+	keys := slices.SortedFunc(maps.Keys(s.changed), func(a, b string) int { return cmp.Compare(s.changed[a], s.changed[b]) })
+	return filter(keys, func(key string) bool { return s.changed[key] > after }), nil
 }
 
 func filter[T any](items []T, keep func(T) bool) []T {
@@ -50,33 +102,40 @@ func (s *snapshot) Chat(key string) (store.Chat, error) {
 	if !ok {
 		return c, store.ErrNotFound
 	}
-	return c, nil
+	return copyChat(c), nil
 }
 
 func (s *snapshot) Chats() ([]store.Chat, error) {
-	return slices.SortedFunc(maps.Values(s.chats), func(a, b store.Chat) int {
-		return cmp.Or(cmp.Compare(b.UpdatedAt, a.UpdatedAt), cmp.Compare(a.Key, b.Key))
-	}), nil
+	return s.chatsWhere(func(store.Chat) bool { return true }), nil
 }
 
 func (s *snapshot) Users(p model.Place) ([]store.Chat, error) {
-	chats, err := s.Chats()
-	return filter(chats, func(c store.Chat) bool {
+	return s.chatsWhere(func(c store.Chat) bool {
 		return p.Thread != "" && c.Route.Host == p.Host && slices.Contains([]string{c.Source, c.Thread, c.Intent}, p.Thread)
-	}), err
+	}), nil
+}
+
+func (s *snapshot) chatsWhere(keep func(store.Chat) bool) []store.Chat {
+	chats := slices.SortedFunc(maps.Values(s.chats), func(a, b store.Chat) int {
+		return cmp.Or(cmp.Compare(b.UpdatedAt, a.UpdatedAt), cmp.Compare(a.Key, b.Key))
+	})
+	return copies(filter(chats, keep), copyChat)
 }
 
 func (s *snapshot) PutChat(c store.Chat) error {
 	if old, ok := s.chats[c.Key]; !ok || old.Route != c.Route || old.Source != c.Source || old.Thread != c.Thread {
 		s.revision++
 	}
-	s.chats[c.Key] = c
+	s.chats[c.Key] = copyChat(c)
+	s.touch(c.Key)
 	return nil
 }
 
 func (s *snapshot) RemoveChat(key string) error {
 	if _, ok := s.chats[key]; ok {
 		s.revision++
+		s.touch(key)
+		s.removeNotes(key, func(store.Note) bool { return key != "" })
 	}
 	delete(s.chats, key)
 	return s.RemoveMessages(key)
@@ -88,6 +147,7 @@ func (s *snapshot) Hold(p model.Place) (model.Claim, error) { return s.holds[p],
 
 func (s *snapshot) PutHold(p model.Place, c model.Claim) error {
 	s.holds[p] = c
+	s.writes++
 	return nil
 }
 
@@ -101,6 +161,7 @@ func (s *snapshot) AllMade() ([]model.Place, error) {
 
 func (s *snapshot) MarkMade(p model.Place) error {
 	if !s.made[p] {
+		s.writes++
 		s.revision++
 	}
 	s.made[p] = true
@@ -108,11 +169,24 @@ func (s *snapshot) MarkMade(p model.Place) error {
 }
 
 func (s *snapshot) Messages(key string, after int64) ([]store.Message, error) {
-	return filter(s.logs[key], func(m store.Message) bool { return m.ID > after }), nil
+	return s.Page(key, store.Range{After: after})
+}
+
+func (s *snapshot) Page(key string, r store.Range) ([]store.Message, error) {
+	page, walk := store.Pager{Range: r}, slices.All[[]store.Message]
+	if r.Newest {
+		walk = slices.Backward
+	}
+	for _, m := range walk(s.logs[key]) {
+		if m.ID > r.After && m.ID < page.End() && !page.Take(m) {
+			break
+		}
+	}
+	return copies(page.Messages(), copyMessage), nil
 }
 
 func (s *snapshot) MessagesOfTurn(key, turn string) ([]store.Message, error) {
-	return filter(s.logs[key], func(m store.Message) bool { return m.Turn == turn }), nil
+	return copies(filter(s.logs[key], func(m store.Message) bool { return m.Turn == turn }), copyMessage), nil
 }
 
 func (s *snapshot) Message(key string, id int64) (store.Message, error) {
@@ -125,7 +199,7 @@ func (s *snapshot) MessageBySend(key, send string) (store.Message, error) {
 
 func (s *snapshot) find(key string, match func(store.Message) bool) (store.Message, error) {
 	if i := slices.IndexFunc(s.logs[key], match); i >= 0 {
-		return s.logs[key][i], nil
+		return copyMessage(s.logs[key][i]), nil
 	}
 	return store.Message{}, store.ErrNotFound
 }
@@ -138,15 +212,16 @@ func (s *snapshot) Size(key string) (size int64, _ error) {
 }
 
 func (s *snapshot) Append(key string, m store.Message) (int64, error) {
-	if _, err := s.Chat(key); err != nil {
-		return 0, err
+	if _, ok := s.chats[key]; !ok {
+		return 0, store.ErrNotFound
 	}
 	m.ID = s.lastID + 1
 	if err := s.checkSend(key, m); err != nil {
 		return 0, err
 	}
 	s.lastID = m.ID
-	s.logs[key] = append(slices.Clip(s.logs[key]), m)
+	s.logs[key] = append(slices.Clip(s.logs[key]), copyMessage(m))
+	s.touch(key)
 	return m.ID, nil
 }
 
@@ -159,7 +234,8 @@ func (s *snapshot) Replace(key string, m store.Message) error {
 		return err
 	}
 	s.logs[key] = slices.Clone(s.logs[key])
-	s.logs[key][i] = m
+	s.logs[key][i] = copyMessage(m)
+	s.touch(key)
 	return nil
 }
 
@@ -171,11 +247,18 @@ func (s *snapshot) checkSend(key string, m store.Message) error {
 }
 
 func (s *snapshot) RemoveMessage(key string, id int64) error {
-	s.logs[key] = filter(s.logs[key], func(m store.Message) bool { return m.ID != id })
+	kept := filter(s.logs[key], func(m store.Message) bool { return m.ID != id })
+	if len(kept) < len(s.logs[key]) {
+		s.logs[key] = kept
+		s.touch(key)
+	}
 	return nil
 }
 
 func (s *snapshot) RemoveMessages(key string) error {
+	if len(s.logs[key]) > 0 {
+		s.touch(key)
+	}
 	delete(s.logs, key)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 // Store is a [store.Store] in memory.
@@ -16,6 +17,7 @@ type Store struct {
 	committed atomic.Pointer[snapshot]
 	owners    atomic.Int64
 	live      sync.Map
+	bell      syncx.Bell
 }
 
 var _ store.Store = (*Store)(nil)
@@ -50,7 +52,9 @@ func (s *Store) Update(ctx context.Context, change func(store.Tx) error) error {
 	if err := change(draft); err != nil {
 		return err
 	}
-	s.committed.Store(draft)
+	if before := s.committed.Swap(draft); before.writes != draft.writes {
+		s.bell.Ring()
+	}
 	return nil
 }
 
@@ -58,7 +62,10 @@ func (s *Store) Update(ctx context.Context, change func(store.Tx) error) error {
 func (s *Store) NewOwner() (owner string, release func(), err error) {
 	owner = "owner-" + strconv.FormatInt(s.owners.Add(1), 10)
 	s.live.Store(owner, struct{}{})
-	return owner, func() { s.live.Delete(owner) }, nil
+	return owner, func() {
+		s.live.Delete(owner)
+		s.bell.Ring()
+	}, nil
 }
 
 // Alive implements [store.Store].
@@ -66,6 +73,9 @@ func (s *Store) Alive(owner string) bool {
 	_, ok := s.live.Load(owner)
 	return ok
 }
+
+// Watch implements [store.Store].
+func (s *Store) Watch(ctx context.Context) (<-chan struct{}, error) { return s.bell.Listen(ctx), nil }
 
 // Close does nothing, so that the store outlives a Supervisor as a disk does.
 func (s *Store) Close() error { return nil }
