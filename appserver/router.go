@@ -19,6 +19,7 @@ type router struct {
 	threads map[string][]*Subscription
 	parents map[string]string   // "" for a thread known to have none
 	held    map[string][]queued // events of threads whose ancestors are being looked up
+	early   earlyWarnings
 }
 
 func (r *router) init(c *Conn) {
@@ -35,6 +36,9 @@ func (r *router) add(s *Subscription) {
 		r.all = append(r.all, s)
 	} else {
 		r.threads[s.threadID] = append(r.threads[s.threadID], s)
+		for _, q := range r.early.take(s.threadID) {
+			s.push(&q.event, q.size)
+		}
 	}
 }
 
@@ -60,11 +64,28 @@ func (r *router) route(e *Event, size int) {
 	for _, s := range r.all {
 		s.push(e, size)
 	}
+	warns := e.Warning() != ""
+	if warns && r.threads[e.ThreadID] == nil {
+		r.early.keep(queued{*e, size})
+	}
+	if e.ThreadID == "" && (warns || e.Method == EventRateLimits) {
+		r.broadcast(e, size)
+		return
+	}
 	if _, waiting := r.held[e.ThreadID]; waiting || r.lookUp(e) {
 		r.held[e.ThreadID] = append(r.held[e.ThreadID], queued{*e, size})
 		return
 	}
 	r.deliver(e, size)
+}
+
+// broadcast tells every thread of what concerns them all.
+func (r *router) broadcast(e *Event, size int) {
+	for _, subscriptions := range r.threads {
+		for _, s := range subscriptions {
+			s.push(e, size)
+		}
+	}
 }
 
 func (r *router) deliver(e *Event, size int) {

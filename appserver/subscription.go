@@ -43,6 +43,9 @@ type block struct {
 // Subscribe queues the events and requests of a thread and of the threads it
 // spawns, each under its own ThreadID; "" means every event. It makes no call:
 // Codex sends a thread's events once this connection starts, forks or resumes it.
+//
+// A thread's subscription also gets the account's rate limits and the warnings
+// that name no thread, and begins with the warnings that came before it.
 func (c *Conn) Subscribe(threadID string) *Subscription {
 	s := &Subscription{conn: c, threadID: threadID, wake: make(chan struct{}, 1), ended: make(chan struct{})}
 	s.first = new(block)
