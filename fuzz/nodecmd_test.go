@@ -19,9 +19,9 @@ type nodeCodec struct {
 
 // codec holds that a message is either refused with a typed error, or can be
 // passed on, and then reads the same at the other end.
-func codec[T any, M nodecmd.Message[T]](holds func(T) bool, seeds ...string) nodeCodec {
+func codec[T any](holds func(T) bool, seeds ...string) nodeCodec {
 	return nodeCodec{seeds, func(t *testing.T, data []byte) bool {
-		message, err := nodecmd.Decode[T, M](data)
+		message, err := nodecmd.Decode[T](data)
 		if err != nil {
 			if !errors.Is(err, nodecmd.ErrInvalid) && !errors.Is(err, nodecmd.ErrTooLarge) {
 				t.Fatalf("the refusal has no kind: %v", err)
@@ -31,14 +31,14 @@ func codec[T any, M nodecmd.Message[T]](holds func(T) bool, seeds ...string) nod
 		if !holds(message) {
 			t.Fatalf("%+v was let through", message)
 		}
-		first, err := nodecmd.Encode[T, M](message)
+		first, err := nodecmd.Encode[T](message)
 		if err != nil {
 			t.Fatalf("what was read cannot be written: %v", err)
 		}
-		if message, err = nodecmd.Decode[T, M](first); err != nil {
+		if message, err = nodecmd.Decode[T](first); err != nil {
 			t.Fatalf("%s was written and cannot be read: %v", first, err)
 		}
-		if second, err := nodecmd.Encode[T, M](message); err != nil || !bytes.Equal(first, second) {
+		if second, err := nodecmd.Encode[T](message); err != nil || !bytes.Equal(first, second) {
 			t.Fatalf("%s became %s: %v", first, second, err)
 		}
 		return true

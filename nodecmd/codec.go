@@ -28,17 +28,9 @@ var (
 	ErrTooLarge = errors.New("too large")
 )
 
-// Message is the parameters or the reply of a command.
-type Message[T any] interface {
-	*T
-	// decode fills the message from JSON.
-	decode(data []byte) error
-	// check normalizes the message and holds it to its bounds.
-	check() error
-}
-
-// Decode reads a message that came from the other side. No data reads as {}.
-func Decode[T any, M interface{ *T }](data []byte) (T, error) {
+// Decode reads the parameters or the reply of a command, as they came from the
+// other side, and holds them to their bounds. No data reads as {}.
+func Decode[T any](data []byte) (T, error) {
 	return decode[T](data, jsonx.Unmarshal)
 }
 
@@ -111,7 +103,7 @@ func checkCrowd(data []byte) error {
 }
 
 // Encode writes a message, and refuses one that the other side would refuse.
-func Encode[T any, M interface{ *T }](message T) (jsonx.Raw, error) {
+func Encode[T any](message T) (jsonx.Raw, error) {
 	if err := check(&message); err != nil {
 		return nil, asInvalid(err)
 	}

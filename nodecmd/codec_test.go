@@ -13,12 +13,12 @@ import (
 )
 
 // relay decodes a message and encodes it again.
-func relay[T any, M nodecmd.Message[T]](data string) (string, error) {
-	message, err := nodecmd.Decode[T, M]([]byte(data))
+func relay[T any](data string) (string, error) {
+	message, err := nodecmd.Decode[T]([]byte(data))
 	if err != nil {
 		return "", err
 	}
-	out, err := nodecmd.Encode[T, M](message)
+	out, err := nodecmd.Encode[T](message)
 	return string(out), err
 }
 

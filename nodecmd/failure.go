@@ -19,6 +19,12 @@ const (
 // nothing. reason is a codexsup error code, such as "not_found".
 func Refusal(reason string) string { return refusedPrefix + strings.ToUpper(reason) }
 
+// Reason gives the codexsup error code that a codexsup node's code stands for.
+func Reason(code string) (reason string, ok bool) {
+	reason, ok = strings.CutPrefix(code, refusedPrefix)
+	return strings.ToLower(reason), ok || code == CodeTurnFailed || code == CodeUncertain
+}
+
 // Refused reports whether a node's error proves that its command on a thread
 // changed nothing, and gives the reason as a codexsup error code.
 //

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/adapter"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
@@ -57,7 +58,11 @@ type nodeInvokeResult struct {
 }
 
 var _ = reading("node.invoke", func(ctx context.Context, c *call, p nodeInvokeParams) (nodeInvokeResult, error) {
-	reply, err := c.sup.ReadNode(ctx, codexsup.Invocation{NodeID: p.NodeID, Command: p.Command, Params: p.Params, Timeout: milliseconds(p.TimeoutMs, maxRawTimeout)})
+	parts := adapter.Of(c.sup)
+	if _, err := parts.Targets.OpenCatalog(""); err != nil {
+		return nodeInvokeResult{}, err
+	}
+	reply, err := parts.Nodes.ReadNode(ctx, codexsup.Invocation{NodeID: p.NodeID, Command: p.Command, Params: p.Params, Timeout: milliseconds(p.TimeoutMs, maxRawTimeout)})
 	if err == nil {
 		return nodeInvokeResult{done: done{true}, nodeRef: p.nodeRef, Command: p.Command, Payload: reply}, nil
 	}

@@ -40,7 +40,7 @@ type connection struct {
 
 // connect serves one connection, and says why it ended.
 func (n *node) connect(ctx context.Context) error {
-	reconfigured := n.sup.Reconfigured()
+	reconfigured := n.parts.Homes.Current().Replaced
 	dial := wire.DialOptions{
 		URL: n.opts.URL, RootCAs: n.opts.RootCAs, Role: wire.RoleNode, DisplayName: n.opts.Name,
 		Token: n.opts.Token, DeviceToken: n.device.token, Identity: n.device.Identity,
@@ -69,7 +69,7 @@ func (n *node) connect(ctx context.Context) error {
 		case <-conn.Done():
 			return conn.Err()
 		case <-reconfigured:
-			reconfigured = n.sup.Reconfigured()
+			reconfigured = n.parts.Homes.Current().Replaced
 			if commands, _ := n.offer(); !slices.Equal(commands, dial.Commands) {
 				return errReconfigured // commands are declared only in a handshake
 			}

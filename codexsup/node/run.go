@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/adapter"
 	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -74,6 +75,7 @@ const (
 
 type node struct {
 	sup      *codexsup.Supervisor
+	parts    adapter.Parts
 	opts     Options
 	device   *device
 	commands []string
@@ -106,7 +108,7 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 		return err
 	}
 	defer device.close()
-	n := &node{sup: sup, opts: opts, device: device, commands: consented(opts)}
+	n := &node{sup: sup, parts: adapter.Of(sup), opts: opts, device: device, commands: consented(opts)}
 
 	for pause := firstRetry; ; pause = min(2*pause, longestRetry) {
 		began := time.Now()

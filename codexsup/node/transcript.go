@@ -28,7 +28,7 @@ func (n *node) listed(ctx context.Context, thread string) (codexsup.Ref, error) 
 	if err != nil {
 		return ref, err
 	}
-	return ref, n.sup.Listed(ctx, ref)
+	return ref, n.parts.Targets.Listed(ctx, ref)
 }
 
 // turns gives as many of the turns asked for as fit in a reply.

@@ -60,7 +60,7 @@ func (n *node) resume(ctx context.Context, p nodecmd.ResumeParams) (nodecmd.Resu
 	ctx, cancel := context.WithTimeout(ctx, p.Timeout())
 	defer cancel()
 	n.opts.Logger.Info("the Gateway runs a turn", "thread", ref.ThreadID)
-	text, err := n.sup.ExecResume(ctx, ref, p.Prompt)
+	text, err := n.parts.Driver.ExecResume(ctx, ref, p.Prompt)
 	return nodecmd.Resumed{OK: true, SessionID: p.SessionID, Text: text}, err
 }
 

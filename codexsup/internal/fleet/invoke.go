@@ -11,7 +11,9 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
-// ReadNode serves the Supervisor's method of that name.
+// ReadNode runs one of the three commands that read a node's catalog, for a
+// client that speaks them itself. The reply keeps only what package nodecmd
+// names. Any other command would get round a Chat's gates, or has paths in it.
 func (s *Nodes) ReadNode(ctx context.Context, call api.Invocation) (api.JSON, error) {
 	read, known := map[string]func(context.Context, *Nodes, api.Node, api.Invocation) (jsonx.Raw, error){
 		nodecmd.ThreadsList:    readNodeRows,
@@ -48,20 +50,20 @@ func readNodeRows(ctx context.Context, s *Nodes, node api.Node, call api.Invocat
 	return passOn(page)
 }
 
-func readNodePage[Reply any, R nodecmd.Message[Reply]](ctx context.Context, s *Nodes, node api.Node, call api.Invocation) (jsonx.Raw, error) {
+func readNodePage[Reply any](ctx context.Context, s *Nodes, node api.Node, call api.Invocation) (jsonx.Raw, error) {
 	params, err := nodecmd.Decode[nodecmd.PageParams](call.Params)
 	if err != nil {
 		return nil, errNodeRequest(err)
 	}
-	page, err := Ask[Reply, nodecmd.PageParams, R](ctx, s, node, call.Command, params.ThreadID, params)
+	page, err := Ask[Reply, nodecmd.PageParams](ctx, s, node, call.Command, params.ThreadID, params)
 	if err != nil {
 		return nil, err
 	}
-	return passOn[Reply, R](page)
+	return passOn[Reply](page)
 }
 
-func passOn[Reply any, R nodecmd.Message[Reply]](reply Reply) (jsonx.Raw, error) {
-	data, err := nodecmd.Encode[Reply, R](reply)
+func passOn[Reply any](reply Reply) (jsonx.Raw, error) {
+	data, err := nodecmd.Encode[Reply](reply)
 	if err != nil {
 		return nil, errBadReply(err)
 	}

@@ -118,6 +118,7 @@ func canContinue(n api.Node) bool {
 	return !slices.ContainsFunc(nodecmd.ToContinue(), func(command string) bool { return !n.Has(command) })
 }
 
+// RowSighting is a node's row as the model sees a thread.
 func RowSighting(row nodecmd.Row) model.Sighting {
 	s := homes.StatusSighting(row.Status)
 	s.Thread, s.Interactive = row.ThreadID, appserver.Source(row.Source).Interactive()

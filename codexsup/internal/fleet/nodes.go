@@ -34,7 +34,7 @@ func (s *Nodes) Live(id string, commands ...string) (api.Node, error) {
 	i := slices.IndexFunc(nodes, func(n api.Node) bool { return n.ID == id })
 	switch {
 	case i < 0:
-		return api.Node{}, api.ErrNotFound.Errorf("there is no paired node %.300q; `codexsup nodes list` shows them, while `codexsup serve` runs", id)
+		return api.Node{}, api.ErrNotFound.Errorf("there is no paired node %.300q; only a running Gateway has nodes, and its list of nodes shows them", id)
 	case !nodes[i].Connected:
 		return api.Node{}, errNodeOffline()
 	}
@@ -42,14 +42,14 @@ func (s *Nodes) Live(id string, commands ...string) (api.Node, error) {
 	if len(missing) == 0 {
 		return nodes[i], nil
 	}
-	advice := "approve its commands, and check gateway.nodes.commands.deny"
-	if slices.Contains(missing, nodecmd.Resume) {
-		advice = "start it with --allow-resume, add that command to gateway.nodes.commands.allow, and approve it"
+	advice := "approve its commands, check gateway.nodes.commands.deny, and update it if it does not offer that"
+	if i := slices.IndexFunc(missing, nodecmd.Dangerous); i >= 0 {
+		advice = "the node must allow " + string(nodecmd.AccessOf(missing[i])) + ", gateway.nodes.commands.allow must name the command, and an operator must approve it"
 	}
 	return api.Node{}, api.ErrIneligible.Errorf("the node cannot be asked for %s; %s", strings.Join(missing, " or "), advice)
 }
 
-// Continuable is liveNode for all that a node's Chat needs.
+// Continuable is Live for all that a node's Chat needs.
 func (s *Nodes) Continuable(route model.Route) (api.Node, error) {
 	return s.Live(strings.TrimPrefix(route.Host, api.NodeHostPrefix), nodecmd.ToContinue()...)
 }
@@ -63,8 +63,8 @@ func (s *Nodes) paired() []api.Node {
 
 // Ask runs a command that only reads, for as long as ctx's deadline allows.
 // Its error is an *Error in our own words.
-func Ask[Reply, Params any, R nodecmd.Message[Reply], P nodecmd.Message[Params]](ctx context.Context, s *Nodes, node api.Node, command, thread string, params Params) (reply Reply, err error) {
-	encoded, err := nodecmd.Encode[Params, P](params)
+func Ask[Reply, Params any](ctx context.Context, s *Nodes, node api.Node, command, thread string, params Params) (reply Reply, err error) {
+	encoded, err := nodecmd.Encode[Params](params)
 	if err != nil {
 		return reply, errNodeRequest(err)
 	}
@@ -73,7 +73,7 @@ func Ask[Reply, Params any, R nodecmd.Message[Reply], P nodecmd.Message[Params]]
 	if err != nil {
 		return reply, Explain(err, thread)
 	}
-	if reply, err = nodecmd.Decode[Reply, R](data); err != nil {
+	if reply, err = nodecmd.Decode[Reply](data); err != nil {
 		return reply, errBadReply(err)
 	}
 	return reply, nil
@@ -87,7 +87,7 @@ func Explain(err error, thread string) *api.Error {
 	}
 	switch {
 	case errors.Is(err, api.ErrNotInvoked):
-		return api.ErrUnavailable.Errorf("the node cannot be reached, or may no longer be asked for this; see `codexsup nodes list`").Because(err)
+		return api.ErrUnavailable.Errorf("the node cannot be reached, or may no longer be asked for this; see the Gateway's list of nodes").Because(err)
 	case errors.Is(err, context.DeadlineExceeded):
 		return api.ErrUnavailable.Errorf("the node did not answer in time; try again").Because(err)
 	case errors.Is(err, context.Canceled):
@@ -129,6 +129,7 @@ func errNodeRequest(cause error) *api.Error {
 	return api.ErrInvalidArgument.Errorf("the request for the node is %v", cause)
 }
 
+// NotListed is the error for a thread that a node does not show.
 func NotListed(thread string) *api.Error {
 	return api.ErrNotFound.Errorf("thread %s is not in the node's catalog; it may have been archived there", thread)
 }

@@ -27,6 +27,7 @@ func (s *Nodes) Transcript(ctx context.Context, nodeID, agent, thread string, pa
 	return api.Transcript{ThreadID: thread, Name: turns.Name, Turns: turns.Turns, NextCursor: turns.NextCursor, BackwardsCursor: turns.BackwardsCursor}, nil
 }
 
+// Turns reads one page of a thread on a node.
 func (s *Nodes) Turns(ctx context.Context, node api.Node, params nodecmd.PageParams) (nodecmd.TurnPage, error) {
 	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
 	defer cancel()
