@@ -13,6 +13,9 @@ type Settings struct {
 	// CatalogDisabled turns off listing, reading, continuing and archiving.
 	// Existing Chats go on.
 	CatalogDisabled bool
+	// DaemonDisabled keeps away from Codex's shared daemon: no status is read
+	// from it, and none of its threads can be joined.
+	DaemonDisabled bool
 	// Supervision, when unset, lets an operator continue and chat, and offers
 	// no agent tools. On adds the tools. Off makes no new supervised Chat, and
 	// the existing ones keep their lock and refuse to run.

@@ -15,6 +15,7 @@ func agents(f field) (names, sandboxed []string) {
 		}
 		return otherwise
 	}
+	f.at("defaults", "sandbox").misplaced(f.named("sandbox")).refuseStrays()
 	byDefault := confined(f.at("defaults"), false)
 	all := map[string]bool{"main": byDefault}
 	for _, agent := range f.at("list").elements() {

@@ -73,11 +73,17 @@ func policy(f field) (approval, sandbox string) {
 	return approval, sandbox
 }
 
+// holdsCredential reports whether a URL has a user or a query, where tokens go.
+func holdsCredential(url string) bool { return strings.ContainsAny(url, "@?") }
+
 // address resolves the path of a unix:// URL as any other.
 func (f field) address() string {
 	url := f.text()
 	if path, ok := strings.CutPrefix(url, "unix://"); ok {
 		return "unix://" + f.resolve(path)
+	}
+	if holdsCredential(url) {
+		f.reader.withhold(f.value)
 	}
 	return url
 }

@@ -14,6 +14,7 @@ type Config struct {
 	Settings     codexsup.Settings
 	Gateway      Gateway
 	NodeCommands NodeCommands
+	Notify       Notify
 	// OffBy is the key that switches supervision off, if one does.
 	OffBy string
 	// Warnings tell of what was read but may not do what its author meant.
@@ -61,6 +62,13 @@ func Find(flag, stateDir string) (string, error) {
 // only the environment counts. A mistake is an [*Error].
 func Load(path string) (Config, error) { return newFiles(path).load() }
 
+// FromEnvironment returns what the environment configures without any file.
+func FromEnvironment() (Config, error) {
+	f := newFiles("")
+	f.content[f.main] = "{}"
+	return f.load()
+}
+
 func (f *files) load() (Config, error) {
 	root, err := f.tree()
 	if err != nil {
@@ -73,7 +81,9 @@ func (f *files) load() (Config, error) {
 		Settings:     r.settings(plugin.at("config").object()),
 		Gateway:      r.gateway(),
 		NodeCommands: r.nodeCommands(),
+		Notify:       notify(r.root.at("notify")),
 	}
+	c.Settings.AppServer.ClearEnv = append(c.Settings.AppServer.ClearEnv, r.secretVariables...)
 	if blocker := r.blocker(plugin); blocker.present() {
 		c.Settings.Supervision, c.OffBy = codexsup.Off, blocker.key
 	} else if c.Settings.Supervision == codexsup.Off {

@@ -27,7 +27,7 @@ func TestAnOpenClawFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 		Settings: codexsup.Settings{
 			CatalogDisabled: true, Supervision: codexsup.On, AllowRawTranscripts: true, AllowWriteControls: true,
 			AppServer: codexsup.AppServer{
-				Transport: "stdio", HomeScope: codexsup.UserHome, Command: beside(path, "bin/codex"), ClearEnv: []string{"A"},
+				Transport: "stdio", HomeScope: codexsup.UserHome, Command: beside(path, "bin/codex"), ClearEnv: []string{"A", "FROM_ENV"},
 				Args:      []string{"app-server", "-c", "a=b c", `C:\x`, "file", "env", "${FROM_ENV}", "${lower}"},
 				AuthToken: "env", Headers: map[string]string{"Authorization": "Bearer env", "X-Key": "env"},
 				RequestTimeout: 1500 * time.Millisecond, ApprovalPolicy: "on-request", Sandbox: "read-only",
@@ -111,6 +111,8 @@ func TestAMistakeNamesItsFileLineAndKey(t *testing.T) {
 		{`{gateway: {bind: "everywhere"}}`, `:1: gateway.bind: `},
 		{`{gateway: {tls: {enabled: true, certPath: "c"}}}`, `:1: gateway.tls.keyPath: this key needs a value`},
 		{`{session: {maintenance: {pruneAfter: "3 weeks"}}}`, `:1: session.maintenance.pruneAfter: expected an age`},
+		{`{notify: {command: "say done"}}`, `:1: notify.command: no shell is used`},
+		{`{notify: {command: ["say"], on: ["done"]}}`, `:1: notify.on[0]: "done" is none of`},
 		{`[]`, `:1: expected an object, but found a list`},
 		{"\n", `:1: the file is empty`},
 	} {
@@ -141,6 +143,7 @@ func TestSettings(t *testing.T) {
 		`{agents: {defaults: {sandbox: {mode: "all"}}}}`:                      {Sandboxed: []string{"*"}},
 		`{agents: {list: [{id: "a", sandbox: {mode: "all"}}, {id: "main"}]}}`: {Agents: []string{"a"}, Sandboxed: []string{"a"}},
 		`{session: {maintenance: {pruneAfter: 2, maxDiskBytes: false}}}`:      {Retention: codexsup.Retention{MaxAge: 48 * time.Hour}},
+		`{daemon: {enabled: false}}`:                                          {DaemonDisabled: true},
 		`{session: {maintenance: {mode: "warn", maxEntries: 1}}}`:             {},
 		plugin(`appServer: {mode: "yolo", approvalPolicy: "on-failure"}`): {
 			AppServer: codexsup.AppServer{ApprovalPolicy: "on-request", Sandbox: "danger-full-access"},
@@ -152,11 +155,13 @@ func TestSettings(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string]string{
-		plugin(`appServer: {command: "${UNSET_ONE}"}`):            "UNSET_ONE is not set",
-		`{plugins: {allow: ["openai"]}}`:                          "supervision is off; the catalog stays on",
-		plugin(`appServer: {url: "ws://h"}`):                      "the stdio transport uses no URL",
-		plugin("supervision: {enabled: false},\nsupervision: {}"): "replaces the same key on line 2",
-		`{gateway: {bind: "tailnet"}}`:                            "loopback is used",
+		plugin(`appServer: {command: "${UNSET_ONE}"}`):          "UNSET_ONE is not set",
+		`{plugins: {allow: ["openai"]}}`:                        "supervision is off; the catalog stays on",
+		plugin(`appServer: {url: "ws://h"}`):                    "the stdio transport uses no URL",
+		plugin("supervision: {enabled: false,\nenabled: true}"): "replaces the same key on line 2",
+		`{plugins: {entries: {codx: {}}}}`:                      `did you mean "codex"?`,
+		`{tools: {exec: {mode: "deny"}}}`:                       "this limit is not applied here",
+		`{gateway: {bind: "tailnet"}}`:                          "loopback is used",
 	} {
 		expect.Contains(t, strings.Join(load(t, file(t, text)).Warnings, "\n"), want)
 	}
@@ -220,4 +225,9 @@ func TestOnlyWithLegacyPolicyReadsThePolicyVariables(t *testing.T) {
 	same(t, config.WithLegacyPolicy(settings), codexsup.Settings{AllowRawTranscripts: true})
 	t.Setenv("OPENCLAW_CODEX_SUPERVISOR_ALLOW_WRITE_CONTROLS", "1")
 	same(t, config.WithLegacyPolicy(settings).AllowWriteControls, true)
+}
+
+func TestNotify(t *testing.T) {
+	path := file(t, `{notify: {command: ["./tell", " a; b "]}}`)
+	same(t, load(t, path).Notify, config.Notify{Command: []string{beside(path, "tell"), " a; b "}, On: []string{"waiting", "failed", "finished"}})
 }

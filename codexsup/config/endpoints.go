@@ -31,6 +31,9 @@ func endpoints(list field) []codexsup.Endpoint {
 	}
 	if text := strings.TrimSpace(os.Getenv(endpointsVariable)); len(list.elements()) == 0 && text != "" {
 		list = field{reader: list.reader, key: endpointsVariable}
+		if holdsCredential(text) {
+			list.reader.secretVariables = append(list.reader.secretVariables, endpointsVariable)
+		}
 		if !strings.HasPrefix(text, "[") {
 			for i, item := range strings.Split(text, ",") {
 				if e, ok := listedEndpoint(strings.TrimSpace(item)); ok {

@@ -17,6 +17,14 @@ type reader struct {
 	root     field
 	err      error
 	warnings []string
+	// secretVariables are the environment variables that secrets came from.
+	secretVariables []string
+}
+
+func (r *reader) keep(mistake *Error) {
+	if r.err == nil {
+		r.err = mistake
+	}
 }
 
 // field is a place in the configuration. Where nothing is written, it reads as
@@ -27,6 +35,7 @@ type field struct {
 	key    string
 	// around is the nearest value that holds this place, to point at.
 	around *json5.Value
+	strays []stray
 }
 
 func (f field) present() bool { return f.value != nil }
@@ -46,14 +55,12 @@ func (f field) describe(format string, args ...any) *Error {
 	return e
 }
 
-func (f field) fail(format string, args ...any) {
-	if f.reader.err == nil {
-		f.reader.err = f.describe(format, args...)
-	}
-}
+func (f field) fail(format string, args ...any) { f.reader.keep(f.describe(format, args...)) }
 
 func (f field) warn(format string, args ...any) {
-	f.reader.warnings = append(f.reader.warnings, f.describe(format, args...).Error())
+	if warning := f.describe(format, args...).Error(); !slices.Contains(f.reader.warnings, warning) {
+		f.reader.warnings = append(f.reader.warnings, warning)
+	}
 }
 
 // is reports whether a value of the kind is written. Another kind is a mistake.
@@ -77,20 +84,26 @@ func (f field) member(key string, v *json5.Value) field {
 	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		key = fmt.Sprintf("%q", key)
 	}
-	return field{f.reader, v, strings.TrimPrefix(f.key+"."+key, "."), f.written()}
+	return field{reader: f.reader, value: v, key: strings.TrimPrefix(f.key+"."+key, "."), around: f.written()}
 }
 
 func (f field) at(keys ...string) field {
 	for _, key := range keys {
-		f = f.object().member(key, f.value.At(key))
+		f = f.object().member(key, f.value.At(key)).led(f.straysAt(key, true))
 	}
 	return f
 }
 
+// named is at for a key that the user chose.
+func (f field) named(key string) field {
+	return f.object().member(key, f.value.At(key)).led(f.straysAt(key, false))
+}
+
 func (f field) members() []field {
+	f.refuseStrays()
 	var members []field
 	for _, v := range f.object().value.Members() {
-		members = append(members, f.member(v.Key, v))
+		members = append(members, f.member(v.Key, v).led(f.replacedAt(v)))
 	}
 	return members
 }
@@ -99,7 +112,7 @@ func (f field) elements() []field {
 	f.is(json5.Array)
 	var elements []field
 	for i, v := range f.value.Elements() {
-		elements = append(elements, field{f.reader, v, fmt.Sprintf("%s[%d]", f.key, i), f.value})
+		elements = append(elements, field{reader: f.reader, value: v, key: fmt.Sprintf("%s[%d]", f.key, i), around: f.value})
 	}
 	return elements
 }
@@ -107,8 +120,9 @@ func (f field) elements() []field {
 // only refuses every other key, since a misspelt switch would silently keep
 // its default.
 func (f field) only(keys ...string) field {
-	for _, member := range f.members() {
-		if slices.Contains(keys, member.value.Key) {
+	for _, v := range f.object().value.Members() {
+		member := f.member(v.Key, v)
+		if slices.Contains(keys, v.Key) {
 			continue
 		}
 		if meant := nearest(member.value.Key, keys); meant != "" {
@@ -116,16 +130,6 @@ func (f field) only(keys ...string) field {
 		} else {
 			member.fail("unknown key; the keys here are %s", strings.Join(keys, ", "))
 		}
-	}
-	if !f.value.Is(json5.Object) {
-		return f
-	}
-	lines := map[string]int{}
-	for _, v := range f.value.Items {
-		if line, repeated := lines[v.Key]; repeated {
-			f.member(v.Key, v).warn("this replaces the same key on line %d", line)
-		}
-		lines[v.Key] = v.Line
 	}
 	return f
 }

@@ -29,6 +29,8 @@ type files struct {
 	// mounts and size describe the latest tree.
 	mounts []mount
 	size   int
+	// replaced has, for a value of that tree, the earlier ones under the same key.
+	replaced map[*json5.Value][]*json5.Value
 }
 
 func newFiles(path string) *files {
@@ -73,7 +75,7 @@ func (f *files) parse(path string) (*json5.Document, error) {
 
 // tree returns the main file's value, with its includes in place.
 func (f *files) tree() (*json5.Value, error) {
-	f.mounts, f.size = nil, 0
+	f.mounts, f.size, f.replaced = nil, 0, map[*json5.Value][]*json5.Value{}
 	if _, err := f.text(f.main); err != nil {
 		// A link to a missing file is a mistake, not the absence of a file.
 		if _, linkErr := os.Readlink(f.main); !errors.Is(err, fs.ErrNotExist) || linkErr == nil {

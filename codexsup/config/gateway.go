@@ -30,10 +30,14 @@ func (r *reader) gateway() Gateway {
 		AllowedOrigins: f.at("controlUi", "allowedOrigins").texts(),
 	}
 	// Most commands need no token, so one that is out of reach stops none of them.
-	token := f.at("auth", "token")
+	token := f.at("auth", "token").misplaced(f.named("token"))
 	var err error
 	if g.Token, err = token.secret(); err != nil {
 		token.warn("%v, so this token is not used", err)
+	}
+	// These are OpenClaw's, and would let a command act as its operator.
+	for _, keys := range [][]string{{"auth", "password"}, {"remote", "token"}, {"remote", "password"}} {
+		r.withhold(f.value.At(keys...))
 	}
 	if tls := f.at("tls"); tls.at("enabled").isTrue() {
 		cert, key := tls.at("certPath"), tls.at("keyPath")
@@ -71,6 +75,7 @@ func bindAddress(gateway field) string {
 func (r *reader) nodeCommands() NodeCommands {
 	nodes := r.root.at("gateway", "nodes")
 	commands := nodes.at("commands").only("allow", "deny")
+	commands.at("deny").misplaced(nodes.named("deny"))
 	// Older files have the two lists one level up, and a deny must not be lost.
 	return NodeCommands{
 		Allow: append(commands.at("allow").texts(), nodes.at("allowCommands").texts()...),

@@ -44,6 +44,7 @@ func (f *files) expand(v *json5.Value, keys, chain []string) (*json5.Value, erro
 		}
 		expanded.Key, v.Items[i] = item.Key, expanded
 	}
+	f.noteReplaced(v)
 	if directive == nil {
 		return v, nil
 	}
@@ -62,12 +63,26 @@ func (f *files) expand(v *json5.Value, keys, chain []string) (*json5.Value, erro
 		} else if err != nil {
 			return nil, &Error{File: name.File, Line: name.Line, Key: includeKey, Problem: err.Error()}
 		}
-		whole = merge(whole, included)
+		whole = f.merge(whole, included)
 	}
 	if whole != nil && len(v.Items) == 0 {
 		return whole, nil
 	}
-	return merge(whole, v), nil
+	return f.merge(whole, v), nil
+}
+
+func (f *files) noteReplaced(v *json5.Value) {
+	if !v.Is(json5.Object) {
+		return
+	}
+	last := map[string]*json5.Value{}
+	for _, member := range slices.Backward(v.Items) {
+		if counted, repeated := last[member.Key]; repeated {
+			f.replaced[counted] = append(f.replaced[counted], member)
+		} else {
+			last[member.Key] = member
+		}
+	}
 }
 
 func (f *files) include(name *json5.Value, keys, chain []string) (*json5.Value, error) {
@@ -108,7 +123,7 @@ func inside(root, target string) bool {
 }
 
 // merge joins two objects by key and two lists end to end. Otherwise over wins.
-func merge(under, over *json5.Value) *json5.Value {
+func (f *files) merge(under, over *json5.Value) *json5.Value {
 	switch {
 	case under.Is(json5.Array) && over.Is(json5.Array):
 		over.Items = append(under.Items, over.Items...)
@@ -119,7 +134,10 @@ func merge(under, over *json5.Value) *json5.Value {
 		}
 		members := under.Items
 		for _, member := range over.Members() {
-			members = append(members, merge(earlier[member.Key], member))
+			members = append(members, f.merge(earlier[member.Key], member))
+		}
+		if replaced := f.replaced[under]; replaced != nil {
+			f.replaced[over] = append(f.replaced[over], replaced...)
 		}
 		over.Items = members
 		over.Items = over.Members()

@@ -28,23 +28,29 @@ func entryKey(root *json5.Value, id string) string {
 // plugin returns the Codex plugin's entry.
 func (r *reader) plugin() field {
 	plugins := r.root.at("plugins")
-	plugin := plugins.at("entries", entryKey(r.root.value, pluginID)).object()
-	for _, other := range plugins.at("entries").members() {
-		if sameID(other.value.Key, pluginID) && other.value != plugin.value {
-			other.fail("this is the same plugin as %s; merge the two", plugin.key)
+	entries := plugins.at("entries").misplaced(r.root.named("entries"))
+	for _, other := range entries.object().value.Members() {
+		if first := entryKey(r.root.value, pluginID); sameID(other.Key, pluginID) && other.Key != first {
+			entries.member(other.Key, other).fail("this is the same plugin as %s.%s; merge the two", entries.key, first)
+		}
+	}
+	plugin := entries.named(entryKey(r.root.value, pluginID)).object().misplaced(plugins.named(pluginID)).misplaced(r.root.named(pluginID))
+	for _, other := range entries.value.Members() {
+		if !plugin.present() && isSlip(other.Key, pluginID) {
+			entries.member(other.Key, other).warn("this plugin is not read; did you mean %q?", pluginID)
 		}
 	}
 	// These objects are open, but a switch that is ignored here would stay on.
-	for _, outer := range []field{r.root, plugins, plugin} {
+	for _, outer := range []field{r.root, plugins, entries, plugin} {
 		for _, section := range []string{"supervision", "sessionCatalog", "appServer"} {
-			if misplaced := outer.at(section); misplaced.present() {
+			if misplaced := outer.at(section); misplaced.present() || len(misplaced.strays) > 0 {
 				misplaced.fail("this belongs in %s.config", plugin.key)
 			}
 		}
 	}
-	for _, member := range plugin.members() {
-		if meant := nearest(member.value.Key, []string{"enabled", "config"}); meant != "" && meant != member.value.Key {
-			member.fail("unknown key; did you mean %q?", meant)
+	for _, member := range plugin.value.Members() {
+		if meant := nearest(member.Key, []string{"enabled", "config"}); meant != "" && meant != member.Key {
+			plugin.member(member.Key, member).fail("unknown key; did you mean %q?", meant)
 		}
 	}
 	if legacy := legacyMention(r.root.value); legacy != nil {
@@ -80,6 +86,7 @@ func (r *reader) settings(config field) codexsup.Settings {
 	supervision := config.at("supervision").only("enabled", "allowRawTranscripts", "allowWriteControls", "endpoints")
 	s := codexsup.Settings{
 		CatalogDisabled:     catalog.at("enabled").isFalse(),
+		DaemonDisabled:      r.root.at("daemon").only("enabled").at("enabled").isFalse(),
 		AllowRawTranscripts: supervision.at("allowRawTranscripts").isTrue(),
 		AllowWriteControls:  supervision.at("allowWriteControls").isTrue(),
 		AppServer:           appServer(config.at("appServer")),
@@ -100,6 +107,7 @@ func (r *reader) settings(config field) codexsup.Settings {
 		}
 		s.Homes = append(s.Homes, codexsup.Home{Path: home.required().path(), Label: label})
 	}
+	r.refuseUnapplied(config, s)
 	return s
 }
 

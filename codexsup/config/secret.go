@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,8 @@ var bareVariable = regexp.MustCompile(`^\$[A-Z_][A-Z0-9_]*$`)
 // secret reads a string or a reference to one. Unlike in other strings, a
 // variable with no value is an error: its name must never serve as a token.
 func (f field) secret() (string, error) {
+	f.reader.withhold(f.value)
+	f.refuseStrays()
 	var text string
 	var err error
 	switch {
@@ -32,6 +35,34 @@ func (f field) secret() (string, error) {
 	return strings.TrimSpace(text), err
 }
 
+// everyday are the variables that a secret may be built with, and Codex cannot do without.
+var everyday = []string{"HOME", "USERPROFILE", "USER", "LOGNAME", "PATH"}
+
+// withhold keeps each variable that a secret names from Codex, where any
+// command of the model's could print it.
+func (r *reader) withhold(secret *json5.Value) {
+	var names []string
+	switch source, id := secret.At("source"), secret.At("id"); {
+	case source.Is(json5.String) && strings.TrimSpace(source.Text) == "env" && id.Is(json5.String):
+		name, _ := r.substitute(id.Text)
+		names = []string{strings.TrimSpace(name)}
+	case !secret.Is(json5.String):
+	case bareVariable.MatchString(secret.Text):
+		names = []string{secret.Text[1:]}
+	default:
+		for _, match := range variable.FindAllString(secret.Text, -1) {
+			if !strings.HasPrefix(match, "$$") {
+				names = append(names, strings.Trim(match, "${}"))
+			}
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(everyday, name) && !slices.Contains(r.secretVariables, name) {
+			r.secretVariables = append(r.secretVariables, name)
+		}
+	}
+}
+
 func (r *reader) variableSecret(name string) (string, error) {
 	if value := r.getenv(name); value != "" {
 		return value, nil
@@ -44,12 +75,12 @@ func (f field) referredSecret() (string, error) {
 	source, id := f.at("source").required().text(), f.at("id").required().text()
 	secrets := f.reader.root.at("secrets")
 	name := "default"
-	for _, named := range []field{secrets.at("defaults", source), f.at("provider")} {
+	for _, named := range []field{secrets.at("defaults").named(source), f.at("provider")} {
 		if named.present() {
 			name = named.text()
 		}
 	}
-	provider := secrets.at("providers", name)
+	provider := secrets.at("providers").named(name)
 	switch source {
 	case "env":
 		return f.reader.variableSecret(id)

@@ -34,3 +34,17 @@ func distance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// isSlip is stricter than nearest, for an object that may hold other programs' keys.
+func isSlip(typed, key string) bool {
+	if len(key) < 4 || len(typed) > len(key)+1 {
+		return false
+	}
+	typed, key = strings.ToLower(typed), strings.ToLower(key)
+	for i := range len(key) - 1 {
+		if typed == key[:i]+key[i+1:i+2]+key[i:i+1]+key[i+2:] {
+			return true
+		}
+	}
+	return distance(typed, key) <= 1
+}
