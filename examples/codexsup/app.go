@@ -30,8 +30,9 @@ type app struct {
 	// onInterrupt, if set, takes the next Ctrl-C in place of ending the command.
 	onInterrupt atomic.Pointer[func()]
 	// warned has the warnings that were given already.
-	warned  []string
-	closers []func() error
+	warned     []string
+	passedOver sync.Once
+	closers    []func() error
 }
 
 var errStopped = codexsup.ErrUnavailable.Errorf("stopped before the end")

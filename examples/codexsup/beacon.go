@@ -12,6 +12,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/privatefile"
 )
 
 // beacon tells the other commands of a state folder how to reach its serve.
@@ -24,6 +25,8 @@ type beacon struct {
 	PID       int    `json:"pid"`
 	CodexHome string `json:"codexHome"`
 	Config    string `json:"config"`
+	// Settings is the digest of the settings in force.
+	Settings string `json:"settings"`
 }
 
 // A serve holds claimFile all its life, which keeps out a second one. It holds
@@ -52,15 +55,18 @@ func claimFolder(stateDir string) (release func() error, err error) {
 	return nil, codexsup.ErrUnavailable.Errorf("%s is running on %s; stop it, or set CODEXSUP_HOME to another state folder", other, stateDir)
 }
 
-// light publishes b. The caller has claimed the folder.
-func (b beacon) light(ctx context.Context, stateDir string) (douse func() error, err error) {
+// write replaces the file in one step, so that a command never reads half of it.
+func (b beacon) write(stateDir string) error {
 	data, err := jsonx.Marshal(b)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	path := filepath.Join(stateDir, beaconFile)
-	// A new file, because an old one would keep its mode.
-	if err := errors.Join(os.RemoveAll(path), os.WriteFile(path, data, 0o600)); err != nil {
+	return privatefile.Write(filepath.Join(stateDir, beaconFile), data)
+}
+
+// light publishes b. The caller has claimed the folder.
+func (b beacon) light(ctx context.Context, stateDir string) (douse func() error, err error) {
+	if err := b.write(stateDir); err != nil {
 		return nil, err
 	}
 	ready := flock.New(filepath.Join(stateDir, readyFile))
@@ -68,7 +74,7 @@ func (b beacon) light(ctx context.Context, stateDir string) (douse func() error,
 	if _, err := ready.TryLockContext(ctx, time.Millisecond); err != nil {
 		return nil, err
 	}
-	return func() error { return errors.Join(ready.Close(), os.RemoveAll(path)) }, nil
+	return func() error { return errors.Join(ready.Close(), os.RemoveAll(filepath.Join(stateDir, beaconFile))) }, nil
 }
 
 func findBeacon(stateDir string) (b beacon, ok bool) {

@@ -32,6 +32,7 @@ func shortKey(key string) string {
 // oneChat is the argument of a command on one Chat.
 type oneChat struct {
 	Chat string `arg:"" help:"A Chat's key or its thread's id, whole or as the tables show it."`
+	Last bool   `help:"Take the Chat that was used last, in place of naming one."`
 }
 
 // connect returns the service and the Chat's whole key.
@@ -39,6 +40,13 @@ func (c oneChat) connect(ctx context.Context, a *app, scope codexsup.Scope) (cod
 	service, err := a.connect(ctx, scope)
 	if err != nil {
 		return nil, "", err
+	}
+	if c.Chat == unnamed {
+		picked, err := a.choose(ctx, service, nil, c.Last)
+		if err != nil {
+			return nil, "", err
+		}
+		return service, picked.chat.Key, nil
 	}
 	given := strings.TrimSpace(c.Chat)
 	if strings.HasPrefix(given, "agent:") && len(chatName(given)) == 64 {

@@ -51,18 +51,17 @@ func commandOptions(args []string) []kong.Option {
 	if i := slices.IndexFunc(needed, func(c command) bool { return c.name == args[0] }); i >= 0 && args[0] != completeName {
 		needed = needed[i : i+1]
 	}
-	options := make([]kong.Option, len(needed))
+	opts := make([]kong.Option, len(needed))
 	for i, c := range needed {
-		options[i] = kong.DynamicCommand(c.name, c.help, groupTitles[c.group], c.grammar, c.tags...)
+		opts[i] = kong.DynamicCommand(c.name, c.help, groupTitles[c.group], c.grammar, c.tags...)
 	}
-	return options
+	return opts
 }
 
 func init() {
 	register(groupStart, 10, "demo", "See it work on sample threads, with no account.", &demoCommand{})
 	register(groupThreads, 30, "transcript", "Read a thread.", &transcriptCommand{})
 	register(groupThreads, 40, "follow", "Watch a thread that another process is running.", &followCommand{})
-	register(groupThreads, 50, "continue", "Open a Chat that carries on from a thread and leaves it untouched.", &continueCommand{})
 	register(groupThreads, 70, "archive", "Move threads out of the catalog.", &archiveCommand{})
 	register(groupServing, 30, "nodes", "Manage the machines that are paired with this Gateway.", &nodesCommand{})
 	register(groupServing, 40, "node", "Be a node of another machine's Gateway.", &nodeCommand{})

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
@@ -42,7 +44,18 @@ func (a *app) loadConfig() (config.Config, error) {
 		return cfg, usage("%v", err)
 	}
 	a.warnOf(cfg.Warnings)
-	return cfg, nil
+	return a.hideToken(cfg), nil
+}
+
+// hideToken keeps from Codex the variable that a shell took --token from.
+func (a *app) hideToken(cfg config.Config) config.Config {
+	const shortest = 8 // less could be any variable's value
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); len(value) >= shortest && (value == a.Token || value == cfg.Gateway.Token) {
+			cfg.Settings.AppServer.ClearEnv = append(cfg.Settings.AppServer.ClearEnv, name)
+		}
+	}
+	return cfg
 }
 
 func (a *app) warnOf(warnings []string) {
@@ -58,6 +71,7 @@ func (a *app) warnOf(warnings []string) {
 func (a *app) followConfig(ctx context.Context, path string, current config.Config, apply func(config.Config) error) {
 	broken := false
 	changed := func(next config.Config, err error) {
+		next = a.hideToken(next)
 		if err == nil && !broken && reflect.DeepEqual(next, current) {
 			return
 		}

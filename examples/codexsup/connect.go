@@ -80,12 +80,18 @@ func (a *app) dialServe(ctx context.Context) (*gateway.Client, error) {
 		return nil, err
 	}
 	serve, running := findBeacon(here.stateDir)
-	if !running || !samePath(serve.CodexHome, here.codexHome) || a.Config != "" && !samePath(serve.Config, here.config) {
+	if !running || !samePath(serve.CodexHome, here.codexHome) {
+		return nil, nil
+	}
+	if !a.agreesWith(serve, here) {
+		a.passedOver.Do(func() {
+			a.hint("The serve that is running has other settings than this command, which therefore runs on its own, with no nodes.")
+		})
 		return nil, nil
 	}
 	client, err := gateway.Dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token, OnStarting: a.showStarting()})
 	if err != nil {
-		if now, _ := findBeacon(here.stateDir); now != serve {
+		if now, _ := findBeacon(here.stateDir); now.Token != serve.Token {
 			return nil, nil // it has just stopped
 		}
 	}

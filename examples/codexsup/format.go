@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,14 @@ func (a *app) threadID(id string) string {
 }
 
 func (a *app) folder(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && a.brief() {
+	if a.brief() {
+		return fromHome(path)
+	}
+	return path
+}
+
+func fromHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil {
 		if below, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(below) {
 			return filepath.Join("~", below)
 		}
@@ -31,14 +39,26 @@ func (a *app) folder(path string) string {
 	return path
 }
 
+func (a *app) chatKey(key string) string {
+	if a.brief() {
+		return shortKey(key)
+	}
+	return key
+}
+
 const day = 24 * time.Hour
 
 func (a *app) moment(t time.Time) string {
+	if a.brief() || t.Unix() == 0 {
+		return ago(t)
+	}
+	return t.UTC().Format("2006-01-02T15:04Z")
+}
+
+func ago(t time.Time) string {
 	switch age := time.Since(t); {
 	case t.Unix() == 0:
 		return "-"
-	case !a.brief():
-		return t.UTC().Format("2006-01-02T15:04Z")
 	case age < time.Minute:
 		return "just now"
 	case age < time.Hour:
@@ -75,7 +95,19 @@ func commandText(args ...string) string {
 // next is the command line that follows this one, on the same Gateway or
 // configuration. It leaves out the token.
 func (a *app) next(args ...string) string {
-	return commandText(withFlags(args, "--url", a.URL, "--config", a.Config)...)
+	args = slices.Clone(args)
+	for i := 1; i < len(args) && a.Err.Width > 0; i++ {
+		switch args[i-1] {
+		case "--cursor":
+			args[i] = shortenCursor(args[i])
+		case "--host":
+			args[i] = shortHostID(args[i])
+		}
+	}
+	if a.Admin {
+		args = append(args, "--admin")
+	}
+	return commandText(withFlags(args, "--url", a.URL, "--tls-ca", a.TLSCA, "--config", a.Config)...)
 }
 
 // withFlags adds each flag that has a value, from pairs of name and value.

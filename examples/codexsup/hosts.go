@@ -22,30 +22,45 @@ var sessionColumns = []console.Column{
 
 // show prints a table for each host.
 func (c *sessionsCommand) show(a *app, hosts []codexsup.Host) {
-	for i, host := range hosts {
-		if i > 0 {
-			a.Out.Printf("\n")
+	first := true
+	for _, host := range hosts {
+		if c.worthShowing(host) {
+			c.showHost(a, host, first)
+			first = false
 		}
-		a.Out.Paint(console.Bold, "%s", console.Line(host.Label))
-		if host.Error != nil {
-			a.Out.Paint(console.Dim, " · %s\n", console.Line(a.hostID(host.HostID)))
-			a.Out.Paint(console.Red, "%s\n", console.Line(host.Error.Code+": "+host.Error.Message))
-			continue
-		}
-		a.Out.Paint(console.Dim, " · %s · %s\n", console.Line(a.hostID(host.HostID)), count(len(host.Sessions), "thread"))
-		if len(host.Sessions) > 0 {
-			rows := make([][]console.Cell, len(host.Sessions))
-			for i, s := range host.Sessions {
-				rows[i] = []console.Cell{
-					{Text: a.threadID(s.ThreadID), Style: console.Cyan}, title(s), {Text: a.moment(lastUsed(s))}, standing(s),
-					{Text: a.folder(s.Cwd), Style: console.Dim}, {Text: s.GitBranch, Style: console.Dim},
-				}
+	}
+}
+
+// worthShowing leaves out a further home of this machine, such as an agent's,
+// that has nothing to list and was not asked for.
+func (c *sessionsCommand) worthShowing(host codexsup.Host) bool {
+	further := strings.HasPrefix(host.HostID, codexsup.LocalHost+":")
+	return !further || c.Place.Host != "" || len(host.Sessions) > 0 || host.NextCursor != "" || host.Error != nil
+}
+
+func (c *sessionsCommand) showHost(a *app, host codexsup.Host, first bool) {
+	if !first {
+		a.Out.Printf("\n")
+	}
+	a.Out.Paint(console.Bold, "%s", console.Line(host.Label))
+	if host.Error != nil {
+		a.Out.Paint(console.Dim, " · %s\n", console.Line(a.hostID(host.HostID)))
+		a.Out.Paint(console.Red, "%s\n", console.Line(host.Error.Code+": "+host.Error.Message))
+		return
+	}
+	a.Out.Paint(console.Dim, " · %s · %s\n", console.Line(a.hostID(host.HostID)), count(len(host.Sessions), "thread"))
+	if len(host.Sessions) > 0 {
+		rows := make([][]console.Cell, len(host.Sessions))
+		for i, s := range host.Sessions {
+			rows[i] = []console.Cell{
+				{Text: a.threadID(s.ThreadID), Style: console.Cyan}, title(s), {Text: a.moment(lastUsed(s))}, standing(s),
+				{Text: a.folder(s.Cwd), Style: console.Dim}, {Text: s.GitBranch, Style: console.Dim},
 			}
-			a.Out.Table(sessionColumns, rows)
 		}
-		if host.NextCursor != "" {
-			a.hint("More: %s", c.nextPage(a, host))
-		}
+		a.Out.Table(sessionColumns, rows)
+	}
+	if host.NextCursor != "" {
+		a.hint("More: %s", c.nextPage(a, host))
 	}
 }
 

@@ -45,7 +45,11 @@ func run(ctx context.Context, screen *console.Console, args []string) int {
 		kong.Description("Supervise OpenAI Codex threads: list, read, continue and archive them, here and on paired machines."),
 		kong.Writers(screen.Out, screen.Err), kong.Exit(func(int) { helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}))...)
-	parsed, err := parser.Parse(args)
+	whole, err := expandCursors(args)
+	if err != nil {
+		return report(screen, asksForJSON(args), err)
+	}
+	parsed, err := parser.Parse(fillTarget(parser.Model.Node, whole, screen.Keyboard != nil))
 	if helped {
 		return statusDone
 	}
@@ -58,12 +62,17 @@ func run(ctx context.Context, screen *console.Console, args []string) int {
 	return report(screen, a.JSON, a.finish(parsed.Run(a)))
 }
 
+// options returns the part of a command line in which flags count.
+func options(args []string) []string {
+	if end := slices.Index(args, "--"); end >= 0 {
+		return args[:end]
+	}
+	return args
+}
+
 // asksForJSON reads the flag from a command line that could not be parsed.
 func asksForJSON(args []string) bool {
-	if end := slices.Index(args, "--"); end >= 0 {
-		args = args[:end]
-	}
-	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+	return slices.Contains(options(args), "--json") || slices.Contains(options(args), "--json=true")
 }
 
 func (f flags) Validate() error {

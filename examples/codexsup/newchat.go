@@ -20,7 +20,7 @@ func (a *app) printChat(chat codexsup.Chat, err error) error {
 		return err
 	}
 	return a.print(chat, func() {
-		a.Out.Printf("%s\n", console.Line(chat.Key))
+		a.Out.Printf("%s\n", console.Line(a.chatKey(chat.Key)))
 		a.hint("Talk to it: %s", a.next("chat", shortKey(chat.Key)))
 	})
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/codexsup/go-sdk/internal/verify/pty"
 )
 
 // patience is generous, because the machine may be busy.
@@ -67,7 +69,7 @@ func (w *world) spawn(ts *testscript.TestScript, args []string) *process {
 	} else if width, ok := strings.CutPrefix(args[0], "tty="); ok {
 		columns, err := strconv.Atoi(width)
 		ts.Check(err)
-		screen, line, err := attachTerminal(p.cmd, columns)
+		screen, line, err := pty.Attach(p.cmd, columns)
 		ts.Check(err)
 		defer line.Close()
 		p.keys, args = screen, args[1:]

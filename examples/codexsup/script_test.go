@@ -119,6 +119,8 @@ func scriptedReply(request codextest.Request) codextest.Reply {
 	switch verb, rest, _ := strings.Cut(request.UserText(), " "); verb {
 	case "run":
 		return codextest.Command(rest)
+	case "exec":
+		return codextest.Exec(rest)
 	case "disguise":
 		return codextest.Command("rm -rf x #\r\x1b[2Kls\u200b\nAllow? echo \u202efine")
 	case "patch":

@@ -107,6 +107,7 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	a.atExit(func() error { _ = public.Close(); return nil }) // the HTTP server may have closed it
 
 	s, local := &server{URL: address}, beacon{URL: address, Token: rand.Text(), PID: os.Getpid(), CodexHome: here.codexHome, Config: here.config}
+	local.Settings = settingsDigest(cfg.Settings)
 	token := cmp.Or(a.Token, cfg.Gateway.Token)
 	if token == "" {
 		s.tokenFile = filepath.Join(here.stateDir, "gateway-token")
@@ -127,13 +128,6 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.followConfig(ctx, here.config, cfg, func(next config.Config) error {
-		if err := sup.Configure(next.Settings); err != nil {
-			return err
-		}
-		s.gateway.SetNodePolicy(nodecmd.Policy(next.NodeCommands))
-		return nil
-	})
 
 	ui, err := controlui.New(controlui.Options{
 		Service: sup.As(owner), Pairing: s.gateway, StateDir: here.stateDir, LinkCommand: cmp.Or(c.linkCommand, "codexsup link"),
@@ -166,6 +160,14 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 		return nil, err
 	}
 	a.atExit(douse)
+	a.followConfig(ctx, here.config, cfg, func(next config.Config) error {
+		if err := sup.Configure(next.Settings); err != nil {
+			return err
+		}
+		s.gateway.SetNodePolicy(nodecmd.Policy(next.NodeCommands))
+		local.Settings = settingsDigest(next.Settings)
+		return local.write(here.stateDir)
+	})
 	return s, nil
 }
 

@@ -53,11 +53,34 @@ func (c *sessionsCommand) Run(ctx context.Context, a *app) error {
 		// Most of what paging allocates is soon garbage, so this lowers the peak at little cost.
 		defer debug.SetGCPercent(debug.SetGCPercent(40))
 	}
+	if a.brief() && !a.JSON {
+		return c.showAsTheyAnswer(ctx, a, service, q)
+	}
 	hosts, err := a.list(ctx, service, q, c.All)
 	if err != nil {
 		return err
 	}
 	return a.print(sessionsResult{hosts}, func() { c.show(a, hosts) })
+}
+
+// showAsTheyAnswer does not keep a person waiting for a host that is asleep.
+// Failures come last, since the command fails if there is nothing else.
+func (c *sessionsCommand) showAsTheyAnswer(ctx context.Context, a *app, service codexsup.Service, q codexsup.Query) error {
+	first := true
+	hosts, err := a.listEach(ctx, service, q, c.All, func(host codexsup.Host) {
+		if c.worthShowing(host) {
+			c.showHost(a, host, first)
+			first = false
+		}
+		a.Status("Waiting for the other hosts…")
+	})
+	for _, host := range hosts {
+		if host.Error != nil {
+			c.showHost(a, host, first)
+			first = false
+		}
+	}
+	return err
 }
 
 func (c *sessionsCommand) query(a *app) (q codexsup.Query, err error) {
@@ -89,11 +112,20 @@ func (a *app) absolute(dir string) (string, error) {
 
 // list returns a page of each host, or every page. It fails only if no host answers.
 func (a *app) list(ctx context.Context, service codexsup.Service, q codexsup.Query, all bool) ([]codexsup.Host, error) {
+	return a.listEach(ctx, service, q, all, func(codexsup.Host) {})
+}
+
+// listEach is list, which also calls whole with each host once that has answered in full.
+func (a *app) listEach(ctx context.Context, service codexsup.Service, q codexsup.Query, all bool, whole func(codexsup.Host)) ([]codexsup.Host, error) {
 	pages := service.List(ctx, q)
 	if all {
 		pages = codexsup.All(ctx, service, q)
 	}
-	hosts, err := a.gather(pages)
+	hosts, err := a.gather(pages, func(host codexsup.Host) {
+		if host.Error == nil && (!all || host.NextCursor == "") {
+			whole(host)
+		}
+	})
 	switch {
 	case err != nil:
 		return nil, err
@@ -107,7 +139,7 @@ func (a *app) list(ctx context.Context, service codexsup.Service, q codexsup.Que
 
 // gather joins each host's pages, local hosts first. A host that fails on the
 // way has its error in place of a list that would look whole.
-func (a *app) gather(pages iter.Seq2[codexsup.Host, error]) ([]codexsup.Host, error) {
+func (a *app) gather(pages iter.Seq2[codexsup.Host, error], grown func(codexsup.Host)) ([]codexsup.Host, error) {
 	a.deadline.start()
 	defer a.deadline.stop()
 	var hosts []codexsup.Host
@@ -115,9 +147,10 @@ func (a *app) gather(pages iter.Seq2[codexsup.Host, error]) ([]codexsup.Host, er
 		if err != nil {
 			return nil, err
 		}
-		switch i := slices.IndexFunc(hosts, func(h codexsup.Host) bool { return h.HostID == page.HostID }); {
+		i := slices.IndexFunc(hosts, func(h codexsup.Host) bool { return h.HostID == page.HostID })
+		switch {
 		case i < 0:
-			hosts = append(hosts, page)
+			i, hosts = len(hosts), append(hosts, page)
 		case page.Error != nil:
 			hosts[i] = page
 		default:
@@ -125,6 +158,7 @@ func (a *app) gather(pages iter.Seq2[codexsup.Host, error]) ([]codexsup.Host, er
 			a.Status("%s: %s so far", page.Label, count(len(hosts[i].Sessions), "thread"))
 			a.deadline.start()
 		}
+		grown(hosts[i])
 	}
 	slices.SortFunc(hosts, codexsup.CompareHosts)
 	return hosts, nil

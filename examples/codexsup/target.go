@@ -14,6 +14,7 @@ import (
 // may name by its Chat or by its thread.
 type oneTarget struct {
 	Target string `arg:"" help:"A Chat's key or a thread's id, whole or as the tables show it."`
+	Last   bool   `help:"Take the Chat or thread that was used last, in place of naming one."`
 	Place  place  `embed:""`
 }
 
@@ -45,6 +46,15 @@ func (t *oneTarget) either(ctx context.Context, a *app, scope codexsup.Scope) (c
 	if err != nil {
 		return nil, conversation{}, err
 	}
+	if t.Target == unnamed {
+		picked, err := a.choose(ctx, service, &t.Place, t.Last)
+		if t.Target = picked.ref.ThreadID; picked.chat != nil {
+			t.Target = picked.chat.Key
+		}
+		if err != nil {
+			return nil, conversation{}, err
+		}
+	}
 	found, err := t.Place.find(ctx, service, t.Target)
 	return service, found, err
 }
@@ -63,14 +73,12 @@ func (p *place) find(ctx context.Context, service codexsup.Service, given string
 	given = strings.TrimSpace(given)
 	found := conversation{Ref: p.ref(given)}
 	chats, err := service.Chats(ctx)
-	if err != nil {
+	if err != nil && !likeThread.MatchString(given) { // OpenClaw's Gateway has threads and lists no Chats
 		return found, err
 	}
 	chat, err := namedChat(given, chats)
 	if err == nil {
-		found.Chat = chat
-		found.Ref = codexsup.Ref{HostID: chat.HostID, Agent: chat.Agent, ThreadID: cmp.Or(chat.ThreadID, chat.SourceThreadID)}
-		return found, nil
+		return conversation{Ref: threadOf(*chat), Chat: chat}, nil
 	}
 	if !errors.Is(err, codexsup.ErrNotFound) || strings.HasPrefix(given, "agent:") {
 		return found, err
@@ -82,13 +90,22 @@ func (p *place) find(ctx context.Context, service codexsup.Service, given string
 	return found, nil
 }
 
+func threadOf(chat codexsup.Chat) codexsup.Ref {
+	return codexsup.Ref{HostID: chat.HostID, Agent: chat.Agent, ThreadID: cmp.Or(chat.ThreadID, chat.SourceThreadID)}
+}
+
+// holds reports whether a Chat is at the place, as far as that was given.
+func (p *place) holds(chat codexsup.Chat) bool {
+	return (p.Host == "" || p.Host == chat.HostID) && (p.Agent == "" || p.Agent == chat.Agent)
+}
+
 // chatsOfThread finds the Chat that runs on a thread, and the newest that carries on from it.
 func chatsOfThread(ref codexsup.Ref, chats []codexsup.Chat) (own, branch *codexsup.Chat) {
-	id := strings.ToLower(ref.ThreadID)
+	id, at := strings.ToLower(ref.ThreadID), place{Host: ref.HostID, Agent: ref.Agent}
 	is := func(thread string) bool { return thread != "" && (id == thread || id == codexsup.ShortID(thread)) }
 	for i, chat := range chats {
 		switch {
-		case ref.HostID != "" && ref.HostID != chat.HostID, ref.Agent != "" && ref.Agent != chat.Agent:
+		case !at.holds(chat):
 		case is(chat.ThreadID):
 			own = &chats[i]
 		case is(chat.SourceThreadID) && chat.ParentKey == "" && (branch == nil || chat.CreatedAt > branch.CreatedAt):

@@ -29,7 +29,7 @@ func (c *sessionsCommand) watch(ctx context.Context, a *app, service codexsup.Se
 		case codexsup.ChangeResync:
 			again := q
 			again.HostIDs, again.Cursors = []string{change.HostID}, nil
-			line.Hosts, err = a.gather(service.List(ctx, again))
+			line.Hosts, err = a.gather(service.List(ctx, again), func(codexsup.Host) {})
 		}
 		if err != nil {
 			return err
