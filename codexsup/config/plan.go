@@ -38,6 +38,12 @@ func (d *draft) set(keys []string, literal string) {
 	}
 }
 
+func (d *draft) append(to *json5.Value, literal string) {
+	if to != nil {
+		d.err = errors.Join(d.err, d.Append(to, literal))
+	}
+}
+
 func (d *draft) remove(from *json5.Value, match func(*json5.Value) bool) {
 	if from != nil {
 		d.err = errors.Join(d.err, d.Remove(from, match))

@@ -50,6 +50,26 @@ func (d *Document) Insert(before *Value, key, literal string) error {
 	return d.apply(splice{span{before.end, before.end}, "," + gap + style.key(key) + ": " + literal})
 }
 
+// Append adds an element to the end of an array.
+func (d *Document) Append(array *Value, literal string) error {
+	if len(array.Items) == 0 {
+		return d.apply(splice{span{array.start + 1, array.start + 1}, literal})
+	}
+	last := array.Items[len(array.Items)-1]
+	if !d.startsLine(last.lead) {
+		return d.apply(splice{span{last.end, last.end}, ", " + literal})
+	}
+	// A comment after the last element stays on its line.
+	end, line := max(last.end, last.comma+1), d.newline+d.margin(last.lead)+literal
+	if rest, _, _ := strings.Cut(d.text[end:], d.newline); strings.HasPrefix(strings.TrimSpace(rest), "//") {
+		end += len(rest)
+	}
+	if last.comma != 0 {
+		return d.apply(splice{span{end, end}, line + ","})
+	}
+	return d.apply(splice{span{last.end, end}, "," + d.text[last.end:end] + line})
+}
+
 // Replace puts literal in place of v and of the comments inside it.
 func (d *Document) Replace(v *Value, literal string) error {
 	return d.apply(splice{span{v.start, v.end}, reindent(literal, "", d.indentAt(v.lead))})
