@@ -41,10 +41,7 @@ func run(ctx context.Context, screen *console.Console, args []string) int {
 	}
 	var line commandLine
 	helped := false
-	parser := kong.Must(&line, append(commandOptions(args), kong.Name("codexsup"),
-		kong.Description("Supervise OpenAI Codex threads: list, read, continue and archive them, here and on paired machines."),
-		kong.Writers(screen.Out, screen.Err), kong.Exit(func(int) { helped = true }),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}))...)
+	parser := newParser(&line, args, kong.Writers(screen.Out, screen.Err), kong.Exit(func(int) { helped = true }))
 	whole, err := expandCursors(args)
 	if err != nil {
 		return report(screen, asksForJSON(args), err)
@@ -60,6 +57,14 @@ func run(ctx context.Context, screen *console.Console, args []string) int {
 	a := newApp(ctx, screen, line.Flags)
 	parsed.BindTo(a.ctx, (*context.Context)(nil))
 	return report(screen, a.JSON, a.finish(parsed.Run(a)))
+}
+
+func newParser(line *commandLine, args []string, more ...kong.Option) *kong.Kong {
+	return kong.Must(line, slices.Concat(commandOptions(args), more, []kong.Option{
+		kong.Name("codexsup"),
+		kong.Description("Supervise OpenAI Codex: see what waits for you, find old work and carry it on, here and on paired machines."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 100}),
+	})...)
 }
 
 // options returns the part of a command line in which flags count.
