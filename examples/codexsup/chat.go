@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
 func init() {
@@ -55,8 +54,6 @@ func (c *chatCommand) Run(ctx context.Context, a *app) (err error) {
 		a.Err.Printf("\n")
 		in.Text, err = a.Keyboard.Read(ctx, "> ")
 		switch {
-		case errors.Is(err, console.ErrLineCut):
-			a.warn("Nothing was sent: %v. Give a long message on standard input, with -.", err)
 		case errors.Is(err, io.EOF), in.Text == "/exit", in.Text == "/quit":
 			return nil
 		case err != nil:

@@ -27,6 +27,7 @@ type Console struct {
 	mu sync.Mutex
 	// status says that a line of progress is on the screen.
 	status bool
+	row    pinned
 }
 
 // Stream is standard output or standard error.
@@ -39,7 +40,9 @@ type Stream struct {
 	live    bool
 	colour  bool
 	midLine bool
-	err     error
+	// held is the start of a line that waits while a row is pinned.
+	held []byte
+	err  error
 }
 
 // Style is how text looks where there is colour.
@@ -61,7 +64,7 @@ func Open() *Console {
 	c := new(Console)
 	c.Out, c.Err = c.stream(os.Stdout), c.stream(os.Stderr)
 	if term.IsTerminal(int(os.Stdin.Fd())) && c.Err.Width > 0 {
-		c.Keyboard = &Keyboard{screen: c.Err, input: os.Stdin}
+		c.Keyboard = &Keyboard{screen: c.Err, input: os.Stdin, changed: make(chan struct{}, 1)}
 	}
 	return c
 }
@@ -131,7 +134,10 @@ func (s *Stream) EndLine() {
 func (c *Console) Break() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.Err.Width > 0 {
+	switch {
+	case c.Keyboard != nil && c.Keyboard.holds > 0:
+		c.endLinesLocked()
+	case c.Err.Width > 0:
 		c.Err.writeLocked("\n")
 		c.Out.midLine = c.Out.midLine && c.Out.Width == 0
 	}
@@ -167,6 +173,17 @@ func (s *Stream) writeLocked(text string) {
 		return
 	}
 	s.midLine = !strings.HasSuffix(text, "\n")
+	if s.console.row.shown && s.Width > 0 {
+		s.aboveRowLocked(text)
+	} else {
+		s.send(text)
+	}
+}
+
+func (s *Stream) send(text string) {
+	if text == "" || s.err != nil {
+		return
+	}
 	const windowsNoData = syscall.Errno(232)
 	switch _, err := io.WriteString(s.file, text); {
 	case errors.Is(err, syscall.EPIPE), runtime.GOOS == "windows" && errors.Is(err, windowsNoData):
@@ -181,7 +198,7 @@ func (s *Stream) writeLocked(text string) {
 func (c *Console) Status(format string, args ...any) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.Err.live && !c.Err.midLine && !c.Out.midLine {
+	if c.Err.live && !c.row.shown && !c.Err.midLine && !c.Out.midLine {
 		c.status = true
 		line := displaywidth.TruncateString(Line(fmt.Sprintf(format, args...)), c.Err.Width-1, "…")
 		_, _ = io.WriteString(c.Err.file, "\r"+c.Err.styled(Dim, line)+"\x1b[K") // progress may be lost
@@ -195,6 +212,6 @@ func (c *Console) ClearStatus() { c.Err.write("") }
 func (c *Console) clearLocked() {
 	if c.status {
 		c.status = false
-		_, _ = io.WriteString(c.Err.file, "\r\x1b[K")
+		_, _ = io.WriteString(c.Err.file, eraseRow)
 	}
 }

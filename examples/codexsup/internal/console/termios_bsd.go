@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package console
+
+import "golang.org/x/sys/unix"
+
+const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
