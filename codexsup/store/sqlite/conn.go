@@ -32,7 +32,7 @@ func connect(ctx context.Context, path string) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE)
+	db, err := sqlite3.OpenFlags(wipingURI(path), sqlite3.OPEN_READWRITE|sqlite3.OPEN_URI)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func configure(db *sqlite3.Conn) error {
 		return err
 	}
 	return db.Exec(`PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA cache_size=-1024;
-		PRAGMA journal_size_limit=4194304; PRAGMA temp_store=MEMORY; PRAGMA secure_delete=ON`)
+		PRAGMA journal_size_limit=4194304; PRAGMA temp_store=MEMORY; PRAGMA secure_delete=ON; PRAGMA max_page_count=` + maxPages)
 }
 
 func (c *conn) prepared(sql string) (*sqlite3.Stmt, error) {

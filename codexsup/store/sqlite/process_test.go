@@ -151,3 +151,21 @@ func TestACommitOutlivesItsKilledProcess(t *testing.T) {
 	c.kill()
 	holds(t, open(t, dir), 1)
 }
+
+func TestAnotherProcessesCommitWakesAWatcher(t *testing.T) {
+	dir := t.TempDir()
+	c, s := start(t, dir), open(t, dir)
+	woken, err := s.Watch(t.Context())
+	ok(t, err)
+	for want := 1; want <= 20; want++ {
+		fmt.Fprintln(c.in, "write")
+		for seen := false; !seen; {
+			<-woken
+			ok(t, s.View(t.Context(), func(r store.Reader) error {
+				size, err := r.Size("counter")
+				seen = size == int64(want)
+				return err
+			}))
+		}
+	}
+}
