@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
@@ -11,6 +12,12 @@ import (
 
 // overloadRetries makes for about five seconds of waiting.
 const overloadRetries = 10
+
+// loadMethods wait for the user's required MCP servers, which may take minutes
+// to start. While the server shows life, they get loadTimeouts timeouts.
+var loadMethods = []string{"thread/start", "thread/fork", "thread/resume"}
+
+const loadTimeouts = 10
 
 // decoder reads a result.
 type decoder func(*jsonx.Scanner) error
@@ -51,7 +58,12 @@ func (c *Conn) Write(ctx context.Context, fence Fence, method string, params, re
 }
 
 func (c *Conn) write(ctx context.Context, fence Fence, method string, params any, decode decoder) error {
-	err := c.do(ctx, call{method: method, params: params, fence: fence, decode: decode})
+	request := call{method: method, params: params, fence: fence, decode: decode}
+	if c.options.SilenceLimit > 0 && slices.Contains(loadMethods, method) {
+		began := time.Now()
+		request.busy = func() bool { return time.Since(began) < loadTimeouts*c.options.RequestTimeout }
+	}
+	err := c.do(ctx, request)
 	if OutcomeOf(err) == Uncertain {
 		c.retire()
 	}
@@ -125,6 +137,7 @@ func (c *Conn) expect(request call) (int64, <-chan reply) {
 	id, timeout := c.lastID, c.options.RequestTimeout
 	p := &pending{reply: make(chan reply, 1), dropPreview: request.dropPreview}
 	c.pending[id] = p
+	c.armLocked()
 	p.timer = time.AfterFunc(timeout, func() {
 		busy := request.busy != nil && request.busy()
 		c.mu.Lock()

@@ -16,6 +16,7 @@ type Client struct {
 
 	mu      sync.Mutex
 	current *generation
+	drained bool
 }
 
 // generation is one attempt to connect, shared by all who wait for it.
@@ -23,6 +24,9 @@ type generation struct {
 	ready chan struct{}
 	conn  *Conn
 	err   error
+	// A generation that is retired as it starts still serves those who wait for it.
+	waiting int
+	retired bool
 }
 
 // NewClient returns a Client that has started nothing yet.
@@ -40,16 +44,10 @@ func (c *Client) Acquire(ctx context.Context) (*Lease, error) {
 		if g == nil {
 			return nil, notSent(ErrClosed)
 		}
-		select {
-		case <-g.ready:
-		case <-ctx.Done():
-			return nil, notSent(fmt.Errorf("waiting for Codex to start: %w", ctx.Err()))
-		}
-		if g.err != nil {
-			return nil, g.err
-		}
-		if lease, ok := g.conn.Retain(); ok {
-			return lease, nil
+		lease, err := g.await(ctx)
+		c.change(g, func() { g.waiting-- })
+		if lease != nil || err != nil {
+			return lease, err
 		}
 		if fresh && !g.conn.Retired() {
 			// Another try would spin on a Codex that dies after each handshake.
@@ -59,15 +57,57 @@ func (c *Client) Acquire(ctx context.Context) (*Lease, error) {
 	}
 }
 
-// Retire retires the current connection, if there is one.
+// await gives neither a lease nor an error if the connection takes no more work.
+func (g *generation) await(ctx context.Context) (*Lease, error) {
+	select {
+	case <-g.ready:
+	case <-ctx.Done():
+		return nil, notSent(fmt.Errorf("waiting for Codex to start: %w", ctx.Err()))
+	}
+	if g.err != nil {
+		return nil, g.err
+	}
+	lease, _ := g.conn.Retain()
+	return lease, nil
+}
+
+// Running leases the current connection if it is up, and never starts one.
+func (c *Client) Running() (*Lease, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.current == nil || c.current.conn == nil {
+		return nil, false
+	}
+	return c.current.conn.Retain()
+}
+
+// Retire retires the current connection, even one that is still starting.
 func (c *Client) Retire() {
 	c.mu.Lock()
-	var conn *Conn
-	if c.current != nil {
-		conn = c.current.conn
-	}
+	g := c.current
+	c.current = nil
 	c.mu.Unlock()
-	if conn != nil {
+	if g != nil {
+		c.change(g, func() { g.retired = true })
+	}
+}
+
+// Drain is Retire for good: a later connection, too, lasts only for those who
+// asked for it.
+func (c *Client) Drain() {
+	c.mu.Lock()
+	c.drained = true
+	c.mu.Unlock()
+	c.Retire()
+}
+
+// change changes a generation, and retires its connection once that is due.
+func (c *Client) change(g *generation, change func()) {
+	c.mu.Lock()
+	change()
+	conn, due := g.conn, g.retired && g.waiting == 0
+	c.mu.Unlock()
+	if conn != nil && due {
 		conn.retire()
 	}
 }
@@ -82,7 +122,7 @@ func (c *Client) Close() error {
 }
 
 // generationAfter returns the current generation, or a fresh one in place of
-// spent. It returns nil once the Client is closed.
+// spent, and counts the caller as waiting. It returns nil once the Client is closed.
 func (c *Client) generationAfter(spent *generation) (g *generation, fresh bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -90,9 +130,10 @@ func (c *Client) generationAfter(spent *generation) (g *generation, fresh bool) 
 		return nil, false
 	}
 	if c.current != nil && c.current != spent {
+		c.current.waiting++
 		return c.current, false
 	}
-	g = &generation{ready: make(chan struct{})}
+	g = &generation{ready: make(chan struct{}), waiting: 1, retired: c.drained}
 	c.current = g
 	c.keepers.Go(func() { c.keep(g) })
 	return g, true
@@ -104,12 +145,12 @@ func (c *Client) keep(g *generation) {
 	if err != nil && c.life.Err() != nil {
 		err = notSent(ErrClosed)
 	}
-	c.mu.Lock()
-	g.conn, g.err = conn, err
-	if err != nil {
-		c.current = nil
-	}
-	c.mu.Unlock()
+	c.change(g, func() {
+		g.conn, g.err = conn, err
+		if err != nil && c.current == g {
+			c.current = nil
+		}
+	})
 	if err != nil {
 		close(g.ready)
 		return

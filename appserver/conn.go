@@ -1,6 +1,7 @@
 package appserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ type Conn struct {
 	stream  io.ReadWriteCloser
 	info    Info
 	router  router
+	dog     watchdog
 
 	writeLock chan struct{}
 	slots     chan struct{} // one for each unanswered request
@@ -74,7 +76,10 @@ func (c *Conn) end(cause error) {
 		return
 	}
 	c.err = ErrClosed
-	if cause != nil {
+	if c.dog.timer != nil {
+		c.dog.timer.Stop()
+	}
+	if cause = cmp.Or(c.dog.verdict, cause); cause != nil {
 		c.err = fmt.Errorf("%w: %w", ErrClosed, cause)
 	}
 	close(c.done)

@@ -19,7 +19,7 @@ import (
 const MinVersion = "0.149.0"
 
 const (
-	// indexLimit bounds a start that keeps showing progress.
+	// indexLimit bounds the wait for a start that may be building an index.
 	indexLimit = 30 * time.Minute
 	// startRetries bounds the restarts after Codex lost a race for its database.
 	startRetries = 10
@@ -107,7 +107,7 @@ func (c *Conn) initialize(ctx context.Context) error {
 	request := call{method: "initialize", params: params, decode: into(&result)}
 	if own != nil {
 		request.busy = func() bool {
-			return time.Since(own.started) < indexLimit && own.indexingWithin(c.options.RequestTimeout)
+			return time.Since(own.started) < indexLimit && own.mayBeIndexing()
 		}
 	}
 	if err := c.do(ctx, request); err != nil {
@@ -125,6 +125,7 @@ func (c *Conn) initialize(ctx context.Context) error {
 	if slices.Compare(versionNumbers(c.info.Version), versionNumbers(MinVersion)) < 0 {
 		return fmt.Errorf("%w: found %q, need %s or newer; update it with `npm install -g @openai/codex`", ErrUnsupportedVersion, c.info.Version, MinVersion)
 	}
+	c.beginWatching()
 	return c.post(ctx, []byte(`{"method":"initialized"}`+"\n"), nil)
 }
 

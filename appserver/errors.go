@@ -11,6 +11,7 @@ var (
 	ErrUnsupportedVersion = errors.New("unsupported Codex version")
 	ErrTooLarge           = errors.New("a message from Codex is too large")
 	ErrClosed             = errors.New("the connection to Codex is closed")
+	ErrUnresponsive       = errors.New("the App Server has stopped answering")
 	ErrBacklog            = errors.New("too many unread events")
 	ErrSettled            = errors.New("the request is already answered")
 )

@@ -259,3 +259,72 @@ func TestDescendantsFailClosed(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyTotalSilenceEndsAConnection(t *testing.T) {
+	for name, answers := range map[string]bool{"slow": true, "hung": false} {
+		inBubble(t, name, func(t *testing.T) {
+			var probes atomic.Int32
+			o := scripted(func(p peer) {
+				switch {
+				case !answers:
+				case p.Method == "thread/start":
+					time.AfterFunc(5*time.Minute, func() { p.reply(`{"thread":{"id":"t"}}`) })
+				default:
+					probes.Add(1)
+					p.reply(`{}`)
+				}
+			})
+			o.SilenceLimit = 20 * time.Second
+			conn, began := codextest.Dial(t, o), time.Now()
+			_, err := conn.StartThread(t.Context(), nil, appserver.StartParams{})
+			if !answers {
+				wantError(t, err, appserver.ErrUnresponsive, appserver.Uncertain)
+				if waited := time.Since(began); waited > 21*time.Second {
+					t.Errorf("it took %s", waited)
+				}
+				return
+			}
+			check(err)
+			busy := probes.Load()
+			time.Sleep(time.Hour)
+			if probes.Load() > busy+1 || conn.Err() != nil {
+				t.Errorf("%d probes while idle, and %v", probes.Load()-busy, conn.Err())
+			}
+		})
+	}
+}
+
+func TestAConnectionThatIsRetiredAsItStartsDoesNotLinger(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		o := scripted(func(p peer) { p.reply(`{}`) })
+		connect, streams := o.Connect, make(chan io.ReadWriteCloser, 9)
+		o.Connect = func(ctx context.Context) (io.ReadWriteCloser, error) {
+			time.Sleep(time.Minute)
+			stream, err := connect(ctx)
+			streams <- stream
+			return stream, err
+		}
+		client := appserver.NewClient(o)
+		defer client.Close()
+		use := func(patience time.Duration) error {
+			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			defer cancel()
+			lease, err := client.Acquire(ctx)
+			if err != nil {
+				return err
+			}
+			defer lease.Release()
+			return lease.Ping(ctx)
+		}
+		wantError(t, use(time.Second), context.DeadlineExceeded, appserver.NotSent)
+		client.Retire()
+		time.AfterFunc(time.Second, client.Drain)
+		check(use(time.Hour))
+		check(use(time.Hour))
+		for range 3 {
+			if _, err := (<-streams).Write([]byte("{}\n")); err == nil {
+				t.Error("a connection is still open")
+			}
+		}
+	})
+}

@@ -45,6 +45,12 @@ type Options struct {
 	MaxInFlight    int           // unanswered requests; default: 64
 	Logger         *slog.Logger  // default: silent
 
+	// SilenceLimit is how long a server that owes a reply or runs a turn may send
+	// nothing, though it is asked for a sign of life. Then the connection ends
+	// with [ErrUnresponsive], and a child is killed. The default is 20 s or a third
+	// of RequestTimeout, whichever is longer, and none for a stream from Connect.
+	SilenceLimit time.Duration
+
 	// OnStarting is called about once a second while a start is slow, as when
 	// Codex indexes a large home for the first time.
 	OnStarting func(waited time.Duration)
@@ -58,6 +64,9 @@ func (o Options) withDefaults() Options {
 	o.Transport = cmp.Or(o.Transport, Stdio)
 	o.ClientName = cmp.Or(o.ClientName, "codexsup")
 	o.RequestTimeout = cmp.Or(max(o.RequestTimeout, 0), time.Minute)
+	if o.SilenceLimit <= 0 && o.Connect == nil {
+		o.SilenceLimit = max(20*time.Second, o.RequestTimeout/3)
+	}
 	o.MaxFrame = cmp.Or(max(o.MaxFrame, 0), 64<<20)
 	o.MaxInFlight = cmp.Or(max(o.MaxInFlight, 0), 64)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))

@@ -4,6 +4,7 @@ package appserver_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
@@ -118,14 +120,24 @@ func TestServersStartedTogetherOnAFreshHomeAllSucceed(t *testing.T) {
 }
 
 func TestGivingUpOnTheFirstStartDoesNotWedgeTheHome(t *testing.T) {
-	home := codextest.NewHome(t)
+	home, databases := codextest.NewHome(t), t.TempDir()
+	config := filepath.Join(home.Dir, "config.toml")
+	check(os.WriteFile(config, fmt.Appendf(nil, "sqlite_home = %q\n%s", databases, must(os.ReadFile(config))), 0o600))
 	home.Generate(1, 600)
-	client := appserver.NewClient(home.Options())
+	o, pidFile := home.Options(), filepath.Join(home.User, "pid")
+	o.Command = script(filepath.Join(home.User, "launcher"), fmt.Sprintf("echo $$ >%q; exec %q \"$@\"", pidFile, home.Codex))
+	client := appserver.NewClient(o)
 	impatient, giveUp := context.WithCancel(t.Context())
 	giveUp()
 	wantError(t, second(client.Acquire(impatient)), context.Canceled, appserver.NotSent)
-	eventually(t, "Codex opens its database", func() bool { return len(must(filepath.Glob(filepath.Join(home.Dir, "state_*")))) > 0 })
+	eventually(t, "Codex opens its database", func() bool { return len(must(filepath.Glob(filepath.Join(databases, "state_*")))) > 0 })
+	// Stopped, it is as slow as a home of any size can make it.
+	pid := must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(pidFile))))))
+	check(syscall.Kill(pid, syscall.SIGSTOP))
 	client.Close()
+	if err := syscall.Kill(pid, syscall.SIGCONT); err != nil {
+		t.Fatalf("Close killed a Codex that was building its index: %v", err)
+	}
 
 	if page := must(home.Dial(t).ListThreads(t.Context(), appserver.ListParams{StateDBOnly: true})); len(page.Threads) == 0 {
 		t.Error("the index is empty")
@@ -134,10 +146,13 @@ func TestGivingUpOnTheFirstStartDoesNotWedgeTheHome(t *testing.T) {
 
 func TestOnlyAStartThatIsIndexingSurvivesClose(t *testing.T) {
 	for file, survives := range map[string]bool{"state_5.sqlite-wal": true, "other": false} {
+		if !survives && runtime.GOOS != "linux" {
+			continue // Elsewhere no start is ever killed.
+		}
 		home := t.TempDir()
 		// It never answers and never reads, and runs until its file is removed.
-		body := fmt.Sprintf("sleep 0.1; echo $$ >new; mv new %s; while [ -e %[1]s ]; do sleep 0.1; done", file)
-		client := appserver.NewClient(appserver.Options{Command: "/bin/sh", Args: []string{"-c", body}, Dir: home, Home: home})
+		body := fmt.Sprintf("exec 3>new; echo $$ >&3; mv new %s; while [ -e %[1]s ]; do sleep 0.1; done", file)
+		client := appserver.NewClient(appserver.Options{Command: "/bin/sh", Args: []string{"-c", body}, Dir: home, Home: t.TempDir()})
 		go client.Acquire(t.Context()) //nolint:errcheck // Close ends it
 		var pid int
 		eventually(t, "it runs", func() bool {
@@ -197,5 +212,39 @@ func TestTheNodeLauncherIsBypassedAndSecretsAreWithheld(t *testing.T) {
 	}
 	if at := slices.IndexFunc(env, func(pair string) bool { return strings.HasSuffix(pair, "=secret") }); at >= 0 {
 		t.Errorf("the child would get %s", env[at])
+	}
+}
+
+func TestAStoppedCodexIsReplacedInMidTurn(t *testing.T) {
+	home := codextest.NewHome(t)
+	o := home.Options()
+	o.SilenceLimit = 3 * time.Second
+	client := appserver.NewClient(o)
+	defer client.Close()
+	first := must(client.Acquire(t.Context()))
+	s, held := newSession(t, first.Conn, home), codextest.Hold(codextest.Say("never"))
+	home.Model.Enqueue(held.Reply)
+	s.send("work")
+	<-held.Started
+	check(syscall.Kill(first.Info().PID, syscall.SIGSTOP))
+	<-first.Done()
+	if !errors.Is(first.Err(), appserver.ErrUnresponsive) || running(first.Info().PID) {
+		t.Errorf("the connection ended with %v; Codex runs on: %t", first.Err(), running(first.Info().PID))
+	}
+	check(must(client.Acquire(t.Context())).Ping(t.Context()))
+}
+
+func TestCodexGetsTheHardLimitOnDescriptors(t *testing.T) {
+	dir := t.TempDir()
+	launcher := script(filepath.Join(dir, "launcher"), `ulimit -Sn >"$0.limit"; read x; echo '{"id":1,"result":{"userAgent":"x/9.0.0"}}'; cat >/dev/null`)
+	host := exec.CommandContext(t.Context(), "/bin/sh", "-c", `ulimit -Sn 128; ulimit -Hn 1000; exec "$0"`, must(os.Executable()))
+	host.Env = append(os.Environ(), roleVariable+"=host", "CODEX_BIN="+launcher)
+	output := must(host.StdoutPipe())
+	check(host.Start())
+	must(fmt.Fscan(output, new(int)))
+	check(host.Process.Kill())
+	_ = host.Wait()
+	if limit := must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(launcher + ".limit")))))); limit < 999 {
+		t.Errorf("the limit is %d", limit)
 	}
 }

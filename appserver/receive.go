@@ -10,7 +10,7 @@ import (
 // receive reads until the stream ends. It never waits for a caller, so Codex
 // never blocks on its output.
 func (c *Conn) receive() {
-	frames := newFrameReader(c.stream, c.options.MaxFrame, c.dropsPreview)
+	frames := newFrameReader(listener{c.stream, &c.dog.heard}, c.options.MaxFrame, c.dropsPreview)
 	var last Event
 	for {
 		f, err := frames.next()
@@ -72,6 +72,8 @@ func (c *Conn) announce(m message, f frame) {
 		event.Request = newRequest(c, m.id, &event)
 	} else {
 		event.scan(&c.router)
+		c.watchTurns(&event)
+		c.retireIfSignedOut(&event)
 	}
 	c.router.route(&event, len(f.data))
 }

@@ -26,7 +26,7 @@ type socket struct {
 }
 
 func dialUnix(ctx context.Context, o Options) (io.ReadWriteCloser, error) {
-	path := cmp.Or(strings.TrimPrefix(o.URL, "unix://"), filepath.Join(o.codexHome(), "app-server-control", "app-server-control.sock"))
+	path := cmp.Or(strings.TrimPrefix(o.URL, "unix://"), ControlSocket(o.codexHome()))
 	// Codex links a long path to a short one, which alone fits a socket address.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target

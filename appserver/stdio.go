@@ -1,12 +1,10 @@
 package appserver
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,12 +18,19 @@ const (
 	stderrKept  = 2 << 10
 )
 
+// MaxThreads is how many threads an App Server of our own has descriptors for.
+// Past that, the turns that it is already running begin to fail.
+func MaxThreads() int {
+	// A thread at rest has two. The rest are for its requests and commands.
+	const own, each = 64, 4
+	return max(1, (proc.FileLimit()-own)/each)
+}
+
 // child is an App Server of our own, as a stream.
 type child struct {
 	*proc.Child
 	stdin, stdout *os.File
 	stderr        tail
-	stateDir      string
 	started       time.Time
 	ready         chan struct{} // closed once the handshake is answered
 }
@@ -54,10 +59,7 @@ func startChild(o Options) (*child, error) {
 	}
 	defer theirOut.Close()
 
-	c := &child{
-		stdin: stdin, stdout: stdout, started: time.Now(), ready: make(chan struct{}),
-		stateDir: cmp.Or(lookup(env, "CODEX_SQLITE_HOME"), o.codexHome()),
-	}
+	c := &child{stdin: stdin, stdout: stdout, started: time.Now(), ready: make(chan struct{})}
 	cmd := exec.Command(path, args...)
 	cmd.Dir, cmd.Env = o.Dir, env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, &c.stderr
@@ -104,7 +106,7 @@ func (c *child) Close() error {
 		if c.ExitsWithin(exitGrace / 6) {
 			return nil
 		}
-		if c.indexingWithin(time.Since(c.started)) {
+		if c.mayBeIndexing() {
 			return nil
 		}
 	}
@@ -113,21 +115,15 @@ func (c *child) Close() error {
 	return nil
 }
 
-// indexingWithin reports whether Codex is still starting and its state database changed that recently.
-func (c *child) indexingWithin(window time.Duration) bool {
+// mayBeIndexing reports whether Codex is still starting and may have its state
+// database open. Many settings can move that, so no folder is looked at.
+func (c *child) mayBeIndexing() bool {
 	select {
 	case <-c.ready:
 		return false
 	default:
+		return c.MayHaveOpen("state_*.sqlite*")
 	}
-	entries, _ := os.ReadDir(c.stateDir)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		if match, _ := filepath.Match("state_*.sqlite*", entry.Name()); !match {
-			return false
-		}
-		info, err := entry.Info()
-		return err == nil && time.Since(info.ModTime()) < window
-	})
 }
 
 // exitError is the end of a child that we did not ask to leave.

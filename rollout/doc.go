@@ -13,5 +13,7 @@
 // Real threads hold tool output and images far over the record bound. Such a
 // record is stepped over, unparsed and never whole in memory, if its opening
 // names a kind that carries no settings and no settings record starts inside it.
-// It still spends the scan budget.
+// No record over 64 KiB counts towards the 8 MiB.
+//
+// The folders sessions and archived_sessions may be links. Nothing in them may.
 package rollout

@@ -20,11 +20,8 @@ type File struct {
 	ThreadID string
 }
 
-// home confines every read to one folder.
-type home struct {
-	root *os.Root
-	path string
-}
+// home is a Codex home, for one read.
+type home struct{ root roots }
 
 // inHome calls use with the file's name within its home, under a time limit.
 func inHome[T any](ctx context.Context, file File, limit time.Duration, use func(context.Context, home, string) (T, error)) (none T, _ error) {
@@ -34,12 +31,9 @@ func inHome[T any](ctx context.Context, file File, limit time.Duration, use func
 	if err != nil {
 		return none, err
 	}
-	root, err := os.OpenRoot(file.Home)
-	if err != nil {
-		return none, withoutPath(err)
-	}
-	defer root.Close()
-	return use(ctx, home{root, file.Home}, name)
+	root := roots{home: file.Home, opened: map[string]*os.Root{}}
+	defer root.close()
+	return use(ctx, home{root}, name)
 }
 
 func (f File) nameInHome() (string, error) {
@@ -49,20 +43,30 @@ func (f File) nameInHome() (string, error) {
 	if name, err := filepath.Rel(f.Home, f.Path); err == nil && filepath.IsLocal(name) {
 		return name, nil
 	}
-	// The two may spell the home differently, so find the folder that is the home.
-	want, err := os.Stat(f.Home)
-	if err != nil {
+	// The two may spell the home differently, or the path may have a link resolved.
+	if _, err := os.Stat(f.Home); err != nil {
 		return "", withoutPath(err)
 	}
-	for dir := filepath.Clean(f.Path); dir != filepath.Dir(dir); {
-		dir = filepath.Dir(dir)
-		if got, err := os.Stat(dir); err == nil && os.SameFile(got, want) {
-			if name, err := filepath.Rel(dir, f.Path); err == nil && filepath.IsLocal(name) {
-				return name, nil
-			}
+	for _, top := range append([]string{"."}, threadFolders...) {
+		if name, found := nameBelow(filepath.Join(f.Home, top), f.Path); found {
+			return filepath.Join(top, name), nil
 		}
 	}
 	return "", ErrOutsideHome
+}
+
+// nameBelow finds which of the folders above path is the given one.
+func nameBelow(folder, path string) (string, bool) {
+	want, err := os.Stat(folder)
+	for dir := filepath.Clean(path); err == nil && dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		if got, err := os.Stat(dir); err == nil && os.SameFile(got, want) {
+			if name, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(name) {
+				return name, true
+			}
+		}
+	}
+	return "", false
 }
 
 // locate picks the plain file, or its compressed sibling if there is none.
@@ -79,7 +83,7 @@ func (h home) locate(name string) (string, fs.FileInfo, error) {
 	return name, info, err
 }
 
-// lstat refuses a link in any part of the name.
+// lstat refuses a link in any part of the name but its thread folder.
 func (h home) lstat(name string) (fs.FileInfo, error) {
 	if dir := filepath.Dir(name); dir != "." {
 		if _, err := h.lstat(dir); err != nil {
@@ -95,12 +99,6 @@ func (h home) lstat(name string) (fs.FileInfo, error) {
 		return nil, ErrSymlink
 	}
 	return info, nil
-}
-
-func (h home) stillInPlace() bool {
-	opened, errOpened := h.root.Stat(".")
-	named, errNamed := os.Stat(h.path)
-	return errOpened == nil && errNamed == nil && os.SameFile(opened, named)
 }
 
 func withoutPath(err error) error {

@@ -50,24 +50,26 @@ func (l *lines) from(start, limit int64) (span, error) {
 	return span{start, limit}, nil
 }
 
-// upTo returns the line that ends there, or ErrScanBudget if it starts before floor.
-func (l *lines) upTo(end, floor int64) (span, error) {
-	lowest := max(floor-1, 0) // The newline before a line at floor.
-	for at := end; at > lowest; at = l.windowAt {
+// cost is what a line takes from a scan's budget. Images and long outputs take
+// nothing, since one turn may hold any number. The time limit bounds those.
+func (s span) cost() int64 {
+	if s.size() > maxRead || s.size() == 0 {
+		return 0
+	}
+	return s.size() + 1
+}
+
+// upTo returns the line that ends there.
+func (l *lines) upTo(end int64) (span, error) {
+	for at := end; at > 0; at = l.windowAt {
 		if !l.holds(at - 1) {
-			if err := l.load(max(at-maxRead, lowest), at); err != nil {
+			if err := l.load(max(at-maxRead, 0), at); err != nil {
 				return span{}, err
 			}
 		}
 		if i := lastNewline(l.window[:at-l.windowAt]); i >= 0 {
-			if start := l.windowAt + int64(i) + 1; start >= floor {
-				return span{start, end}, nil
-			}
-			break
+			return span{l.windowAt + int64(i) + 1, end}, nil
 		}
-	}
-	if floor > 0 {
-		return span{}, ErrScanBudget
 	}
 	return span{0, end}, nil
 }

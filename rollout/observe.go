@@ -86,17 +86,19 @@ func (s scan) run(l *lines) (scan, error) {
 		}
 		end = *s.cut
 	}
-	floor := end - s.budget
 	for end > headEnd && !s.found.complete() {
-		line, err := l.upTo(end, floor)
+		line, err := l.upTo(end)
 		if err != nil {
 			return s, err
+		}
+		if s.budget -= line.cost(); s.budget < 0 {
+			return s, ErrScanBudget
 		}
 		set, err := l.settings(line, s.threadID)
 		if err != nil {
 			return s, err
 		}
-		s.found, s.budget, end = s.found.or(set), line.start-floor, line.start-1
+		s.found, end = s.found.or(set), line.start-1
 	}
 	s.head = head
 	return s, nil

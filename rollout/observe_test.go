@@ -17,6 +17,12 @@ import (
 
 var head = meta(threadID, "p0")
 
+// filler is that many bytes of records, each small enough to spend the scan budget.
+func filler(size int) string {
+	const each = 30_000
+	return strings.Repeat(output(each), size/each-1) + output(each+size%each)
+}
+
 func expect(t *testing.T, file rollout.File, want string, wantErr error) {
 	t.Helper()
 	got, err := rollout.Observe(t.Context(), file)
@@ -47,12 +53,12 @@ func TestObserve(t *testing.T) {
 		"a torn last line":          {text: head + turn("m0") + latest[:len(latest)-3], want: "m0 p0"},
 		"a huge torn last line":     {text: head + latest + output(3 * mib)[:2*mib], want: "m p"},
 		"damage before the answer":  {text: head + "{\n" + latest, want: "m p"},
-		"huge output":               {text: head + latest + output(7*mib), want: "m p"},
+		"huge output":               {text: head + latest + output(9*mib) + strings.Repeat(output(mib/2), 17), want: "m p"},
 		"the largest record":        {text: head + padded(mib+1, "turn_context", `"model":"m"`), want: "m p0"},
 		"the longest name":          {text: head + turn(longest), want: longest + " p0"},
-		"the whole budget":          {text: head + latest + output(8*mib-len(latest)), want: "m p"},
-		"past the budget":           {text: head + latest + output(8*mib-len(latest)+1), err: rollout.ErrScanBudget},
-		"a provider out of reach":   {text: head + output(8*mib) + turn("m"), err: rollout.ErrScanBudget},
+		"the whole budget":          {text: head + latest + filler(8*mib-len(latest)), want: "m p"},
+		"past the budget":           {text: head + latest + filler(8*mib-len(latest)+1), err: rollout.ErrScanBudget},
+		"a provider out of reach":   {text: head + filler(8*mib) + turn("m"), err: rollout.ErrScanBudget},
 		"too large a record":        {text: head + latest + padded(mib+2, "turn_context", `"model":"m"`), err: rollout.ErrRecordTooLarge},
 		"too large a head":          {text: padded(2*mib, "session_meta", `"id":"`+threadID+`"`) + latest, err: rollout.ErrRecordTooLarge},
 		"a huge line of no kind":    {text: head + latest + strings.Repeat("x", 2*mib) + "\n", err: rollout.ErrRecordTooLarge},
@@ -99,8 +105,8 @@ func TestObserveFollowsInheritedHistory(t *testing.T) {
 
 	expect(t, fork(threadID, 1), "", rollout.ErrScanBudget)
 
-	inherited += output(5 * mib)
-	file = write(t, meta(threadID, "p0", basedOn(parentID, len(inherited))), output(5*mib))
+	inherited += filler(5 * mib)
+	file = write(t, meta(threadID, "p0", basedOn(parentID, len(inherited))), filler(5*mib))
 	writeIn(file.Home, "sessions", parentID, inherited)
 	expect(t, file, "", rollout.ErrScanBudget)
 }
@@ -139,6 +145,12 @@ func TestOnlyARealFileWithinTheHomeIsRead(t *testing.T) {
 		check(os.Symlink(target, link))
 		return link
 	}
+	elsewhere := func(f *rollout.File) string {
+		disk := t.TempDir()
+		check(os.Rename(filepath.Join(f.Home, "sessions"), filepath.Join(disk, "sessions")))
+		check(os.Symlink(filepath.Join(disk, "sessions"), filepath.Join(f.Home, "sessions")))
+		return disk
+	}
 	for name, test := range map[string]struct {
 		change func(*rollout.File)
 		err    error
@@ -146,7 +158,10 @@ func TestOnlyARealFileWithinTheHomeIsRead(t *testing.T) {
 		"a linked home":         {func(f *rollout.File) { f.Home = linkTo(f.Home) }, nil},
 		"a path through a link": {func(f *rollout.File) { f.Path = strings.Replace(f.Path, f.Home, linkTo(f.Home), 1) }, nil},
 		"a linked file":         {func(f *rollout.File) { moveAndLink(f.Path) }, rollout.ErrSymlink},
-		"a linked folder":       {func(f *rollout.File) { moveAndLink(filepath.Join(f.Home, "sessions")) }, rollout.ErrSymlink},
+		"a linked folder":       {func(f *rollout.File) { moveAndLink(filepath.Join(f.Home, "sessions", "2026")) }, rollout.ErrSymlink},
+		"sessions elsewhere":    {func(f *rollout.File) { elsewhere(f) }, nil},
+		"a path to there":       {func(f *rollout.File) { f.Path = strings.Replace(f.Path, f.Home, elsewhere(f), 1) }, nil},
+		"a link in there":       {func(f *rollout.File) { elsewhere(f); moveAndLink(f.Path) }, rollout.ErrSymlink},
 		"a linked sibling":      {func(f *rollout.File) { compress(f.Path); moveAndLink(f.Path + ".zst") }, rollout.ErrSymlink},
 		"a hard link":           {func(f *rollout.File) { check(os.Link(f.Path, f.Path+".twin")) }, rollout.ErrHardLink},
 		"another home":          {func(f *rollout.File) { f.Home = t.TempDir() }, rollout.ErrOutsideHome},

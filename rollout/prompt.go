@@ -6,8 +6,8 @@ import (
 )
 
 // TurnsWithPrompt returns the turns in which the model has text from the user,
-// newest first. It looks at the last 8 MiB of the thread's own file, and not at
-// the turn after or any before it.
+// newest first. It looks as far back in the thread's own file as the scan budget
+// allows, and not at the turn after or any before it.
 //
 // Codex writes a prompt here before anywhere else, so after a crash this knows
 // of one that the thread's list of turns does not show.
@@ -23,13 +23,12 @@ func (l *lines) turnsWithPrompt(threadID, text, after string) (turns []string, e
 		return nil, err
 	}
 	prompted := false
-	for end, floor := l.text.Size(), l.text.Size()-maxScan; end > headEnd; {
-		line, err := l.upTo(end, floor)
-		if errors.Is(err, ErrScanBudget) {
-			break
-		} else if err != nil {
+	for end, budget := l.text.Size(), int64(maxScan); end > headEnd && budget > 0; {
+		line, err := l.upTo(end)
+		if err != nil {
 			return nil, err
 		}
+		budget -= line.cost()
 		var record struct {
 			Turn    string `json:"turn_id"`
 			Role    string `json:"role"`
@@ -51,8 +50,9 @@ func (l *lines) turnsWithPrompt(threadID, text, after string) (turns []string, e
 				turns = append(turns, record.Turn)
 			}
 			prompted = false
-		case e.is("response_item") && e.decode(&record) == nil && record.Role == "user" && len(record.Content) == 1:
-			prompted = prompted || record.Content[0].Text == text
+		case e.is("response_item") && e.decode(&record) == nil && record.Role == "user" && len(record.Content) > 0:
+			// Any images come before the text.
+			prompted = prompted || record.Content[len(record.Content)-1].Text == text
 		}
 		end = line.start - 1
 	}

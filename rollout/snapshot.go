@@ -70,7 +70,7 @@ func (h home) readOnce(ctx context.Context, name string, use func(*snapshot) err
 	errUse := use(s)
 	// A change explains whatever else went wrong, so it is reported first.
 	_, located, err = h.locate(name)
-	if err != nil || !h.stillInPlace() {
+	if err != nil || !h.root.stillInPlace() {
 		return ErrReplaced
 	}
 	if err := s.verify(located, seal); err != nil {

@@ -20,10 +20,12 @@ type Child struct {
 	exited bool
 }
 
-// Start starts cmd apart from the terminal's signals. The Child waits for cmd,
-// so the caller must not. It outlives this program until Tether is called.
+// Start starts cmd apart from the terminal's signals, with [FileLimit]. The
+// Child waits for cmd, so the caller must not. It outlives this program until
+// Tether is called.
 func Start(cmd *exec.Cmd) (*Child, error) {
 	isolate(cmd)
+	FileLimit()
 	cmd.WaitDelay = pipeDelay
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -82,7 +82,7 @@ func (c *Registry) endpointOptions(e endpointSpec) appserver.Options {
 func (u *setup) retireEndpoints(next *setup) {
 	for _, e := range u.endpoints {
 		if !slices.Contains(next.endpoints, e) {
-			e.Client.Retire()
+			e.Client.Drain()
 		}
 	}
 }

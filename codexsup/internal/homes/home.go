@@ -116,8 +116,8 @@ func (h *Home) Files(conn *appserver.Conn) string {
 // retire lets the home's turns finish and then its connections close.
 func (h *Home) retire() {
 	h.Catalog.close()
-	h.Reader.Retire()
-	h.Runner.Retire()
+	h.Reader.Drain()
+	h.Runner.Drain()
 }
 
 func (h *Home) close() {

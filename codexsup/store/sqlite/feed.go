@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/fsnotify/fsnotify"
-
+	"github.com/codexsup/go-sdk/internal/filewatch"
 	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
@@ -40,7 +39,7 @@ type feed struct {
 	bell syncx.Bell
 
 	mu      sync.Mutex
-	watcher *fsnotify.Watcher
+	watcher *filewatch.Watch
 	closed  bool
 }
 
@@ -80,36 +79,14 @@ func (f *feed) start(bellPath string) error {
 	if err := os.WriteFile(bellPath, []byte{'\n'}, 0o600); err != nil {
 		return err
 	}
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return err
-	}
-	if err := watcher.Add(dir); err != nil {
-		return errors.Join(err, watcher.Close())
-	}
+	watcher, err := filewatch.Start(dir, func(string) { f.bell.Ring() })
 	f.watcher = watcher
-	go f.relay(watcher)
-	return nil
-}
-
-func (f *feed) relay(watcher *fsnotify.Watcher) {
-	for open := true; open; {
-		var event fsnotify.Event
-		select {
-		case event, open = <-watcher.Events:
-		case _, open = <-watcher.Errors: // Events were lost.
-		}
-		if event.Op != fsnotify.Create && event.Op != fsnotify.Chmod {
-			f.bell.Ring()
-		}
-	}
+	return err
 }
 
 func (f *feed) close() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.watcher != nil && !f.closed {
-		go f.watcher.Close() // Linux takes milliseconds over it.
-	}
+	f.watcher.Stop()
 	f.closed = true
 }
