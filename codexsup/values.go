@@ -101,6 +101,7 @@ var (
 	ErrDescendantActive     = api.ErrDescendantActive
 	ErrHeldElsewhere        = api.ErrHeldElsewhere
 	ErrRemoteArchive        = api.ErrRemoteArchive
+	ErrProviderChange       = api.ErrProviderChange
 	ErrChatLocked           = api.ErrChatLocked
 	ErrChatBusy             = api.ErrChatBusy
 	ErrSupervisionDisabled  = api.ErrSupervisionDisabled
@@ -321,3 +322,62 @@ type SettingError = api.SettingError
 
 // PlainName is safe as a folder's name and as part of a Chat's key.
 var PlainName = api.PlainName
+
+// ContinueOptions adjust [Supervisor.ContinueWith].
+type ContinueOptions = api.ContinueOptions
+
+// Policy is what a Chat's turns may do, in Codex's own words.
+type Policy = api.Policy
+
+// TurnEnd is how and when a turn ended.
+type TurnEnd = api.TurnEnd
+
+// ChatChange names a Chat that has changed in any way, or is gone.
+type ChatChange = api.ChatChange
+
+// HistoryQuery selects a page of a Chat's messages.
+type HistoryQuery = api.HistoryQuery
+
+// The bounds of a page of history, and of a message's images.
+const (
+	MaxPageMessages = api.MaxPageMessages
+	MaxShownText    = api.MaxShownText
+	MaxImages       = api.MaxImages
+	MaxImageBytes   = api.MaxImageBytes
+)
+
+// Image is a PNG, JPEG, GIF or WebP picture.
+type Image = api.Image
+
+// Cause is what cut a turn short.
+type Cause = api.Cause
+
+// The causes.
+const (
+	CauseStopped  = api.CauseStopped
+	CauseShutdown = api.CauseShutdown
+	CauseLost     = api.CauseLost
+)
+
+// Step is what to do about an error, or about a Chat that cannot run.
+type Step = api.Step
+
+// Action is the kind of a [Step].
+type Action = api.Action
+
+// The actions.
+const (
+	StepListThreads   = api.StepListThreads
+	StepListChats     = api.StepListChats
+	StepListNodes     = api.StepListNodes
+	StepConfirm       = api.StepConfirm
+	StepDiagnose      = api.StepDiagnose
+	StepContinue      = api.StepContinue
+	StepUnarchive     = api.StepUnarchive
+	StepHistory       = api.StepHistory
+	StepSend          = api.StepSend
+	StepStop          = api.StepStop
+	StepClose         = api.StepClose
+	StepSetFolder     = api.StepSetFolder
+	StepAllowProvider = api.StepAllowProvider
+)

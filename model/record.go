@@ -38,6 +38,10 @@ const (
 	// NonReady is a fork whose maker ended without knowing what Codex had
 	// done. It is derived by [Chat.Standing] and never stored.
 	NonReady State = "non-ready"
+	// Blocked and Dead are only shown. They say what the driver found outside the
+	// store: an obstacle that can be mended, and a thread or node that is gone.
+	Blocked State = "blocked"
+	Dead    State = "dead"
 )
 
 // Standing is the Chat's state, given whether its claim's owner still lives.
@@ -77,6 +81,8 @@ type Delivery string
 
 // The fates of a Send. The zero value is a Send that was never recorded.
 const (
+	// Queued is stored, and waits to join the running turn or to follow it.
+	Queued Delivery = "queued"
 	// InFlight may or may not have reached Codex.
 	InFlight Delivery = "sending"
 	// Delivered is in the thread.

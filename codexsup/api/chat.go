@@ -1,8 +1,6 @@
 package api
 
-import (
-	"github.com/codexsup/go-sdk/model"
-)
+import "github.com/codexsup/go-sdk/model"
 
 // Chat describes a conversation that the Supervisor keeps. Its Key names it in
 // every other call.
@@ -11,14 +9,31 @@ type Chat struct {
 	Agent string `json:"agentId"`
 	// State is "pending" before the first turn and "ready" after it. A fork is
 	// "initializing" while it is made, and "non-ready" if that was cut short.
+	// A Chat is "blocked" while something that can be mended keeps it from
+	// running, and "dead" once its thread, source or node is gone.
 	State model.State `json:"state"`
-	// Cause says why a non-ready Chat cannot run, and what to do.
+	// Cause says why the Chat cannot run, and Next what to do about it.
 	Cause string `json:"cause,omitzero"`
+	Next  *Step  `json:"next,omitzero"`
 	// Locked is the model lock: Codex alone chooses the model, and the Chat
-	// cannot be deleted, reset or rebound.
+	// cannot be deleted, reset or rebound. It can be closed.
 	Locked bool `json:"locked"`
-	// Busy means that a turn is running, here or in another process.
-	Busy           bool   `json:"busy"`
+
+	// Busy means that a turn is running, here or in another process. TurnID is
+	// that turn once Codex has it, and Since when it began.
+	Busy   bool   `json:"busy"`
+	TurnID string `json:"turnId,omitzero"`
+	Since  int64  `json:"since,omitzero"`
+	// Waiting is the number of requests that the running turn waits for.
+	Waiting int `json:"waiting,omitzero"`
+	// Queued is the number of messages that wait for their turn.
+	Queued int `json:"queued,omitzero"`
+	// Last is how the latest turn ended.
+	Last *TurnEnd `json:"last,omitzero"`
+	// HeldBy is another Codex that has the thread open, as after a release. Only
+	// a call about one Chat fills it in.
+	HeldBy *Holder `json:"heldBy,omitzero"`
+
 	Title          string `json:"title,omitzero"`
 	Cwd            string `json:"cwd,omitzero"`
 	HostID         string `json:"hostId,omitzero"`
@@ -26,47 +41,64 @@ type Chat struct {
 	// ThreadID is the native thread that runs the Chat's turns.
 	ThreadID  string `json:"threadId,omitzero"`
 	ParentKey string `json:"parentSessionKey,omitzero"`
-	// Model is set only on an unlocked Chat that was given one.
-	Model string `json:"model,omitzero"`
-	// CreatedAt and UpdatedAt are Unix milliseconds.
+
+	// Model and Provider run the Chat's turns. Until Codex has chosen them they
+	// are empty, but for the model that an ordinary Chat was given.
+	Model    string `json:"model,omitzero"`
+	Provider string `json:"modelProvider,omitzero"`
+	// SourceModel and SourceProvider are those that the source last ran on.
+	SourceModel    string `json:"sourceModel,omitzero"`
+	SourceProvider string `json:"sourceModelProvider,omitzero"`
+	Policy         Policy `json:"policy,omitzero"`
+
+	// LeftOut is the number of the source's oldest messages that did not fit the
+	// mirror. For a thread on a node, it counts only within the newest 50 turns.
+	LeftOut int `json:"leftOut,omitzero"`
+	// Behind is the number of turns that the source has gained since the Chat's
+	// first turn. The model does not see them.
+	Behind int `json:"behind,omitzero"`
+
+	// CreatedAt, UpdatedAt and Since are Unix milliseconds.
 	CreatedAt int64 `json:"createdAt"`
 	UpdatedAt int64 `json:"updatedAt"`
 }
 
-// History is a Chat with its messages, oldest first.
-type History struct {
-	Chat     `json:",inline"`
-	Messages []Message `json:"messages"`
+// Policy is what a Chat's turns may do, in Codex's own words.
+type Policy struct {
+	// Sandbox and Approval are those of the latest turn. Where a limit or full
+	// access settles one of them, it shows before any turn has run under it.
+	Sandbox  string `json:"sandbox,omitzero"`
+	Approval string `json:"approval,omitzero"`
+	// Limited means that the Chat keeps the policy of its source, where that is
+	// narrower than the configured one.
+	Limited bool `json:"limited,omitzero"`
+	// FullAccess means that an admin has lifted the sandbox and the approvals.
+	FullAccess bool `json:"fullAccess,omitzero"`
 }
 
-// Message is one visible message of a Chat.
-type Message struct {
-	ID string `json:"id"`
-	// Role is "user" or "assistant".
-	Role string `json:"role"`
-	Text string `json:"text"`
-	// Time is in Unix milliseconds.
-	Time int64 `json:"timestamp"`
-	// Imported marks the mirror of the source thread.
-	Imported bool `json:"imported,omitzero"`
-	// IdempotencyKey is set on a message that was sent from here. It is also
-	// the [Turn.ID] of that Send.
-	IdempotencyKey string `json:"idempotencyKey,omitzero"`
-	// Delivery is "sending", "delivered", "undelivered" (it may be sent again)
-	// or "uncertain" (a node never answered).
-	Delivery model.Delivery `json:"delivery,omitzero"`
-	// Status is how the message's turn ended, and Failure why it failed.
-	Status  Status `json:"status,omitzero"`
+// TurnEnd is how and when a turn ended.
+type TurnEnd struct {
+	TurnID  string `json:"turnId,omitzero"`
+	Status  Status `json:"status"`
+	Cause   Cause  `json:"cause,omitzero"`
 	Failure string `json:"failure,omitzero"`
-	// CanFork is true for a user message that [Supervisor.Fork] can cut before.
-	CanFork bool `json:"canFork,omitzero"`
+	// At is in Unix milliseconds.
+	At int64 `json:"at"`
 }
 
-// Handoff is how to carry on in Codex itself after [Supervisor.Release].
+// ChatChange names a Chat that has changed in any way, or is gone.
+type ChatChange struct {
+	// Key is empty when any Chat may have changed: first of all, and when a node
+	// comes or goes or other settings are in force.
+	Key string `json:"sessionKey,omitzero"`
+}
+
+// Handoff is how to carry on in Codex itself after a Chat was released or closed.
 type Handoff struct {
-	ThreadID string `json:"threadId"`
+	// ThreadID is empty for a closed Chat that had no thread.
+	ThreadID string `json:"threadId,omitzero"`
 	// Command is a shell command line.
-	Command string `json:"command"`
+	Command string `json:"command,omitzero"`
 }
 
 // ChatOptions describe an ordinary Chat, which runs on its agent's own Codex
@@ -88,4 +120,9 @@ type ChatPatch struct {
 	// Model is refused under the model lock. With an empty one the Chat
 	// names none, and its thread keeps the model that it has.
 	Model *string `json:"model,omitzero"`
+	// Cwd is where a local Chat works from its next turn on.
+	Cwd *string `json:"cwd,omitzero"`
+	// AllowProviderChange lets a pending branch give its source's messages to the
+	// model provider that is configured now.
+	AllowProviderChange bool `json:"allowProviderChange,omitzero"`
 }

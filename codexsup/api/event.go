@@ -13,6 +13,7 @@ type Event struct {
 	ThreadID  string   `json:"threadId,omitzero"`
 	ItemID    string   `json:"itemId,omitzero"`
 	Status    Status   `json:"status,omitzero"`
+	Cause     Cause    `json:"cause,omitzero"`
 	Text      string   `json:"text"`
 	Entry     *Entry   `json:"entry,omitzero"`
 	Request   *Request `json:"request,omitzero"`
@@ -23,7 +24,7 @@ type Event struct {
 // Finish reads a turn's events to their end, and returns what [Turn.Wait] does.
 func Finish(events iter.Seq2[Event, error]) (Result, error) {
 	for event, err := range events {
-		result := Result{Status: event.Status, Text: event.Text}
+		result := Result{Status: event.Status, Text: event.Text, Cause: event.Cause}
 		switch {
 		case err != nil:
 			return Result{}, err
@@ -55,6 +56,6 @@ const (
 	EventResolved EventType = "resolved"
 	// EventNotice is progress for a person to read, such as a retry: Text.
 	EventNotice EventType = "notice"
-	// EventDone comes last: Status, Text, and Error if the turn failed.
+	// EventDone comes last: Status, Text, Cause, and Error if the turn failed.
 	EventDone EventType = "done"
 )

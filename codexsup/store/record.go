@@ -23,6 +23,9 @@ type Details struct {
 	Fast bool
 	// FullAccess runs turns with no sandbox and no approvals.
 	FullAccess bool
+	// Limit is the policy that the source last ran under. The Chat runs under no
+	// wider one until an admin lifts it.
+	Limit Policy
 	// CreatedAt and UpdatedAt are Unix milliseconds.
 	CreatedAt, UpdatedAt int64
 }
@@ -48,3 +51,6 @@ type Message struct {
 	// Status is how the message's turn ended, and Failure why it failed.
 	Status, Failure string
 }
+
+// Policy is a sandbox and an approval policy, in Codex's own words.
+type Policy struct{ Sandbox, Approval string }
