@@ -11,6 +11,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 func (f *fixture) ordinary(name string) string {
@@ -52,7 +53,7 @@ func TestLockedChatRefusesExactlyTheCommandsThatWouldReplaceItsBinding(t *testin
 		f.refused(err, codexsup.ErrInvalidArgument)
 	}
 	same(t, "the Chat", f.history(key).Chat, before.Chat)
-	sameList(t, "the messages", f.history(key).Messages, before.Messages...)
+	expect.Same(t, "the messages", f.history(key).Messages, before.Messages)
 	same(t, "the number of model requests", f.home.Model.Count(), asked)
 
 	same(t, "the reply to a path", f.say(key, "/newer/file.go is broken"), codextest.Echo("/newer/file.go is broken"))
@@ -108,7 +109,7 @@ func TestPermissionsFastStopAndCompactActOnALockedChat(t *testing.T) {
 	f.restart()
 	f.home.Model.Enqueue(codextest.Say("THE SUMMARY"))
 	f.say(key, "/codex compact")
-	sameList(t, "the messages", f.history(key).Messages, messages...)
+	expect.Same(t, "the messages", f.history(key).Messages, messages)
 	f.say(key, "after")
 	same(t, "the summary in the model's input", f.home.Model.Last().Count("THE SUMMARY"), 1)
 	same(t, "an old reply in the model's input", f.home.Model.Last().Count(codextest.Echo("first")), 0)

@@ -14,6 +14,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -214,7 +215,7 @@ func TestLockedChatCannotBeDeleted(t *testing.T) {
 		_, err := f.sup().Patch(f.ctx, key, codexsup.ChatPatch{Model: new("other")})
 		f.refused(err, codexsup.ErrChatLocked)
 		same(t, "the Chat", f.history(key).Chat, before.Chat)
-		sameList(t, "the messages", f.history(key).Messages, before.Messages...)
+		expect.Same(t, "the messages", f.history(key).Messages, before.Messages)
 	}
 	f.refused(f.sup().Abandon(f.ctx, bound), codexsup.ErrChatLocked)
 }

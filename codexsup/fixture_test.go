@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -191,9 +192,9 @@ func same[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
-func sameList[T comparable](t testing.TB, what string, got []T, want ...T) {
+func sameList[T any](t testing.TB, what string, got []T, want ...T) {
 	t.Helper()
-	if !slices.Equal(got, want) {
+	if !slices.EqualFunc(got, want, func(a, b T) bool { return reflect.DeepEqual(a, b) }) {
 		t.Fatalf("%s are %#v, want %#v", what, got, want)
 	}
 }

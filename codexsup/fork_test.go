@@ -12,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -83,7 +84,7 @@ func TestForkCutsBeforeTheChosenOneOfThreeEqualPrompts(t *testing.T) {
 	})
 	sameList(t, "the child's replies", f.said(child.Key, "assistant"), "re from the source", "answer A")
 	same(t, "the parent's rollout is unchanged", f.read(path) == rollout, true)
-	sameList(t, "the parent's messages", f.history(parent).Messages, before.Messages...)
+	expect.Same(t, "the parent's messages", f.history(parent).Messages, before.Messages)
 
 	f.restart()
 	f.say(child.Key, "in the child")
@@ -310,7 +311,7 @@ func TestSideQuestionLeavesTheChatAsItIs(t *testing.T) {
 	same(t, "the host's tool ran", strings.Contains(strings.Join(request.ToolOutputs, ""), "looked up"), false)
 	same(t, "a file was made", exists(f.home.Work+"/made-on-the-side"), false)
 	same(t, "the rollout is unchanged", f.read(path) == rollout, true)
-	sameList(t, "the messages", f.history(key).Messages, before.Messages...)
+	expect.Same(t, "the messages", f.history(key).Messages, before.Messages)
 
 	turn, held := f.hold(key, codexsup.Input{Text: "long"})
 	same(t, "the answer in mid-turn", f.ask(key, "meanwhile"), codextest.Echo("meanwhile"))

@@ -69,7 +69,7 @@ func TestATurnWhoseEndANodeDidNotProveIsNeverRunAgain(t *testing.T) {
 					}
 				}
 				same(t, "the number of runs", f.count("n", c.command), 1)
-				same(t, "the delivery", f.delivery(key), model.Doubtful)
+				same(t, "the delivery", f.delivery(key), model.Uncertain)
 				same(t, "busy", expect.Must(f.sup.Chats(t.Context()))(t)[0].Busy, false)
 			})
 		})
@@ -109,7 +109,7 @@ func TestATurnOnANodeCanBeInterruptedEvenIfTheNodeIsDeaf(t *testing.T) {
 			turn := expect.Must(f.sup.Send(t.Context(), key, codexsup.Input{Text: "go"}))(t)
 			expect.OK(t, turn.Interrupt(t.Context()))
 			same(t, "the status", expect.Must(turn.Wait(t.Context()))(t).Status, codexsup.Interrupted)
-			same(t, "the delivery", f.delivery(key), model.Doubtful)
+			same(t, "the delivery", f.delivery(key), model.Uncertain)
 		})
 	}
 }

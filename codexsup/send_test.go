@@ -131,12 +131,12 @@ func TestBadInputIsRefusedBeforeAnythingIsSent(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t).proxied()
 	key := f.chat()
-	for in, want := range map[codexsup.Input]*codexsup.Error{
+	for in, want := range map[*codexsup.Input]*codexsup.Error{
 		{Text: " \n"}: codexsup.ErrInvalidArgument,
 		{Text: strings.Repeat("é", codexsup.MaxInput+1)}:      codexsup.ErrTooLarge,
 		{Text: "x", IdempotencyKey: strings.Repeat("k", 257)}: codexsup.ErrInvalidArgument,
 	} {
-		_, err := f.try(key, in)
+		_, err := f.try(key, *in)
 		f.refused(err, want)
 	}
 	_, err := f.try("agent:main:nothing", codexsup.Input{Text: "x"})

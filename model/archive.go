@@ -98,7 +98,7 @@ func (o *Op) inspectTarget() Effect {
 		case o.DryRun:
 			return o.end()
 		}
-		return o.write(Effect{Kind: Archive, Thread: o.Thread}, func(o *Op, r Result) Effect {
+		return o.write(Effect{Kind: ArchiveThread, Thread: o.Thread}, func(o *Op, r Result) Effect {
 			if r.failed() {
 				return o.fail(r)
 			}

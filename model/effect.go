@@ -72,8 +72,8 @@ const (
 	Start Kind = "start"
 	// StartSide makes an ephemeral, read-only thread: Thread.
 	StartSide Kind = "start-side"
-	// Fork makes a durable fork before Turn: Thread, Selection.
-	Fork Kind = "fork"
+	// ForkThread makes a durable fork before Turn: Thread, Selection.
+	ForkThread Kind = "fork-thread"
 	// ForkSide makes an ephemeral, read-only fork: Thread.
 	ForkSide Kind = "fork-side"
 	// Resume loads a thread: Fresh.
@@ -84,32 +84,34 @@ const (
 	Refresh Kind = "refresh"
 	// StartTurn delivers Send.
 	StartTurn Kind = "start-turn"
-	// Compact starts a compaction turn.
-	Compact Kind = "compact"
-	// Interrupt stops Turn.
-	Interrupt Kind = "interrupt"
+	// CompactThread starts a compaction turn.
+	CompactThread Kind = "compact-thread"
+	// InterruptTurn stops Turn.
+	InterruptTurn Kind = "interrupt-turn"
 	// Unsubscribe lets go of Thread, if this process has it loaded.
 	Unsubscribe Kind = "unsubscribe"
-	// Archive moves Thread and its descendants out of the catalog.
-	Archive Kind = "archive"
+	// ArchiveThread moves Thread and its descendants out of the catalog.
+	ArchiveThread Kind = "archive-thread"
 	// RunOnNode runs Send on a paired node and waits for its end. Accepted
 	// means that the node took the message, however the turn ended.
 	RunOnNode Kind = "run-on-node"
 )
 
 // Outcome is how an effect ended.
-type Outcome uint8
+type Outcome string
 
-// A failed read is Refused.
+// A failed read is Refused, and a write may also be [Uncertain].
 const (
-	Accepted Outcome = iota
+	Accepted Outcome = ""
 	// Refused was answered with an error and changed nothing.
-	Refused
+	Refused Outcome = "refused"
 	// NotSent never left this process.
-	NotSent
-	// Uncertain may have been done. It is never repeated.
-	Uncertain
+	NotSent Outcome = "not sent"
 )
+
+// Uncertain means that a write may have been done. It is never repeated. The
+// word is an effect's [Outcome], an operation's [Reason] and a message's [Delivery].
+const Uncertain = "uncertain"
 
 // Result is what came of an effect.
 type Result struct {

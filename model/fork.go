@@ -72,7 +72,7 @@ func (o *Op) initialize(r Result) Effect {
 	}
 	l.Put(o.chat)
 	l.Write(o.Child, Prefix)
-	return o.write(Effect{Kind: Fork, Thread: parent.Thread, Turn: o.before, Selection: o.selection}, (*Op).forked)
+	return o.write(Effect{Kind: ForkThread, Thread: parent.Thread, Turn: o.before, Selection: o.selection}, (*Op).forked)
 }
 
 func (o *Op) forked(r Result) Effect {
@@ -124,7 +124,7 @@ func (o *Op) readBack(r Result) Effect {
 // seal makes the child ready. Nothing is compensated after this commit.
 func (o *Op) seal(r Result) Effect {
 	o.bind()
-	o.chat.Marker, o.chat.Briefed = o.lineage.Last, o.policy
+	o.chat.Marker, o.chat.Refreshed = o.lineage.Last, o.policy
 	r.Ledger.Put(o.chat)
 	return o.end()
 }

@@ -26,7 +26,7 @@ func (o *Op) takeIntent(l Ledger) {
 // own and is hidden from the catalog, so a refusal is no failure.
 func (o *Op) compensate(then func(*Op) Effect) Effect {
 	o.then = then
-	return o.write(Effect{Kind: Archive, Thread: o.orphan}, func(o *Op, r Result) Effect {
+	return o.write(Effect{Kind: ArchiveThread, Thread: o.orphan}, func(o *Op, r Result) Effect {
 		switch r.Outcome {
 		case Accepted:
 			o.loaded = ""

@@ -11,12 +11,12 @@ const (
 	Continue Verb = "continue"
 	// Send runs one turn on the Chat.
 	Send Verb = "send"
-	// Compaction has Codex compact the Chat's thread.
-	Compaction Verb = "compaction"
+	// Compact has Codex compact the Chat's thread.
+	Compact Verb = "compact"
 	// Sync brings the Chat's log up to its thread.
 	Sync Verb = "sync"
-	// Branch makes the Chat Child from the Chat's history before Message.
-	Branch Verb = "branch"
+	// Fork makes the Chat Child from the Chat's history before Message.
+	Fork Verb = "fork"
 	// Ask answers a side question and leaves the Chat as it is.
 	Ask Verb = "ask"
 	// Release frees the Chat's thread for another Codex process.
@@ -26,8 +26,8 @@ const (
 	Free Verb = "free"
 	// Abandon removes a Chat that never had a binding.
 	Abandon Verb = "abandon"
-	// Shelve archives Thread on Route.
-	Shelve Verb = "shelve"
+	// Archive archives Thread on Route.
+	Archive Verb = "archive"
 	// Relay runs one turn on Thread for the Gateway that this node is paired to.
 	Relay Verb = "relay"
 
@@ -97,8 +97,8 @@ type vars struct {
 	family    string
 	fate      Delivery
 
-	// briefed is the policy of a fork's creation, if nothing has followed it.
-	briefed string
+	// refreshed is the policy of a fork's creation, if nothing has followed it.
+	refreshed string
 
 	cold, shared, departed, served, interrupted, annotating, unshown bool
 }
@@ -114,13 +114,13 @@ func (o *Op) begin() Effect {
 	switch o.Verb {
 	case Continue:
 		return o.beginContinue()
-	case Shelve:
+	case Archive:
 		return o.beginArchive()
-	case Send, Compaction:
+	case Send, Compact:
 		return o.transact((*Op).admit)
 	case Sync:
 		return o.transact((*Op).openSync)
-	case Branch:
+	case Fork:
 		return o.transact((*Op).classify)
 	case Ask:
 		return o.transact((*Op).openQuestion)
@@ -199,7 +199,7 @@ func (o *Op) blame(v Verdict) {
 
 func (o *Op) blameEffect(r Result) {
 	if r.Outcome == Uncertain {
-		o.blame(Verdict{Reason: InDoubt, Err: r.Err})
+		o.blame(Verdict{Reason: Uncertain, Err: r.Err})
 	}
 	o.blame(Verdict{Reason: Failed, Err: r.Err})
 }

@@ -19,9 +19,9 @@ type Chat struct {
 	Flight string
 	// Marker is the newest native turn that the log accounts for.
 	Marker string
-	// Briefed is the policy that a fork was given at creation. It stands in
+	// Refreshed is the policy that a fork was given at creation. It stands in
 	// for the refresh of the first load until any turn follows it.
-	Briefed string
+	Refreshed string
 }
 
 // State is how far a Chat has come towards a binding.
@@ -89,8 +89,6 @@ const (
 	Delivered Delivery = "delivered"
 	// Undelivered was not found in the thread, and may be sent again.
 	Undelivered Delivery = "undelivered"
-	// Doubtful went to a node that never answered. It is never sent again.
-	Doubtful Delivery = "uncertain"
 )
 
 // Anchor is what the log attests about the message that a fork cuts before.

@@ -38,14 +38,14 @@ func (oneChat) Write(string, model.Content)               {}
 
 func TestRefusals(t *testing.T) {
 	type results = map[model.Kind]model.Result
-	fork := model.Request{Verb: model.Branch, Key: "chat", Child: "child"}
-	shelve := model.Request{Verb: model.Shelve, Thread: "source", Confirmed: true}
+	fork := model.Request{Verb: model.Fork, Key: "chat", Child: "child"}
+	archive := model.Request{Verb: model.Archive, Thread: "source", Confirmed: true}
 	canonical := oneChat{anchor: model.Anchor{Found: true, User: true, Turn: "turn"}}
 	readBack := func(got model.Lineage) results {
 		return results{
-			model.Observe:  {Lineage: model.Lineage{Parent: "bound", Tools: "declared"}},
-			model.Fork:     {Thread: "fresh"},
-			model.ReadBack: {Lineage: got},
+			model.Observe:    {Lineage: model.Lineage{Parent: "bound", Tools: "declared"}},
+			model.ForkThread: {Thread: "fresh"},
+			model.ReadBack:   {Lineage: got},
 		}
 	}
 	errored := model.Sighting{Thread: "errored", Interactive: true, Errored: true}
@@ -70,9 +70,9 @@ func TestRefusals(t *testing.T) {
 		"continuing an errored thread": {
 			request: model.Request{Verb: model.Continue, Key: "new", Thread: "source"}, results: results{model.Inspect: {Seen: errored}}, want: model.ThreadErrored},
 		"archiving an errored thread": {
-			request: shelve, results: results{model.Inspect: {Seen: errored}}, want: model.ThreadErrored},
+			request: archive, results: results{model.Inspect: {Seen: errored}}, want: model.ThreadErrored},
 		"archiving above an errored descendant": {
-			request: shelve, results: results{model.ListDescendants: {Descendants: []model.Sighting{{Thread: "idle"}, errored}}}, want: model.DescendantActive},
+			request: archive, results: results{model.ListDescendants: {Descendants: []model.Sighting{{Thread: "idle"}, errored}}}, want: model.DescendantActive},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.request.Owner, test.request.Route, test.request.Supervision = "owner", route, true
@@ -83,7 +83,7 @@ func TestRefusals(t *testing.T) {
 				switch effect.Kind {
 				case model.Transact:
 					result.Ledger = test.ledger
-				case model.Archive:
+				case model.ArchiveThread:
 					archived = append(archived, effect.Thread)
 				}
 				op, effect = op.Step(result)

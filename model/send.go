@@ -13,7 +13,7 @@ func (o *Op) admit(r Result) Effect {
 		return o.refuse(reason, o.Send)
 	}
 	// The creation's refresh serves one attempt, whatever that goes on to write.
-	o.briefed, o.chat.Briefed = o.chat.Briefed, ""
+	o.refreshed, o.chat.Refreshed = o.chat.Refreshed, ""
 	// Until another's Send is settled the claim is brief, so that a repeat of
 	// that Send waits for its fate instead of being told that it runs.
 	settling := o.chat.Flight != "" && o.chat.Flight != o.Send && !o.chat.Route.Remote()
@@ -32,9 +32,9 @@ func (o *Op) forbidden() Reason {
 		return NeedsAdmin
 	case remote && o.Sandboxed:
 		return Sandboxed
-	case remote && o.Verb == Compaction:
+	case remote && o.Verb == Compact:
 		return OnNode
-	case o.Verb == Compaction && o.chat.Thread == "":
+	case o.Verb == Compact && o.chat.Thread == "":
 		return Unbound
 	}
 	return ""
@@ -106,7 +106,7 @@ func (o *Op) resumed(r Result) Effect {
 // brief gives a supervised thread the current policy, which Codex does not
 // show to the model on a resume.
 func (o *Op) brief() Effect {
-	if !o.chat.Locked || o.Verb == Compaction || o.briefed == o.policy {
+	if !o.chat.Locked || o.Verb == Compact || o.refreshed == o.policy {
 		return o.depart()
 	}
 	return o.write(Effect{Kind: Refresh, Thread: o.chat.Thread}, func(o *Op, r Result) Effect {
@@ -118,8 +118,8 @@ func (o *Op) brief() Effect {
 }
 
 func (o *Op) depart() Effect {
-	if o.Verb == Compaction {
-		return o.write(Effect{Kind: Compact, Thread: o.chat.Thread}, (*Op).runUnrecorded)
+	if o.Verb == Compact {
+		return o.write(Effect{Kind: CompactThread, Thread: o.chat.Thread}, (*Op).runUnrecorded)
 	}
 	return o.transact((*Op).record)
 }
@@ -199,7 +199,7 @@ func (o *Op) land(r Result) Effect {
 // lost looks for a Send whose connection failed under it. If it cannot be
 // settled now, it stays in flight for the next operation to settle.
 func (o *Op) lost(r Result) Effect {
-	o.blame(Verdict{Reason: InDoubt, Err: r.Err})
+	o.blame(Verdict{Reason: Uncertain, Err: r.Err})
 	return o.retire((*Op).settle)
 }
 
@@ -216,7 +216,7 @@ func (o *Op) relayToNode(l Ledger) Effect {
 		case Accepted:
 			o.fate = Delivered
 		case Uncertain:
-			o.fate = Doubtful
+			o.fate = Uncertain
 		default:
 			o.fate = Undelivered
 		}

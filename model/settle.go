@@ -25,7 +25,7 @@ func (o *Op) doubtFlight(l Ledger) {
 	if flight := o.chat.Flight; flight != "" {
 		o.chat.Flight = ""
 		l.Put(o.chat)
-		l.Deliver(o.Key, flight, Doubtful)
+		l.Deliver(o.Key, flight, Uncertain)
 	}
 }
 
@@ -59,7 +59,7 @@ func (o *Op) awaitedQuiet(r Result) Effect {
 		// A shared App Server outlives its clients, and nobody is left to
 		// answer this turn's requests.
 		o.interrupted = true
-		return o.write(Effect{Kind: Interrupt, Thread: o.chat.Thread, Turn: r.Turn}, func(o *Op, r Result) Effect {
+		return o.write(Effect{Kind: InterruptTurn, Thread: o.chat.Thread, Turn: r.Turn}, func(o *Op, r Result) Effect {
 			if r.Outcome == Uncertain {
 				return o.fail(r)
 			}
@@ -101,7 +101,7 @@ func (o *Op) readTail(r Result) Effect {
 
 func (o *Op) importTail(r Result) Effect {
 	l, flight := r.Ledger, o.chat.Flight
-	o.chat.Flight, o.chat.Marker, o.chat.Briefed, o.briefed = "", o.marker, "", ""
+	o.chat.Flight, o.chat.Marker, o.chat.Refreshed, o.refreshed = "", o.marker, "", ""
 	o.chat.Claim.Brief = o.Verb == Sync
 	l.Put(o.chat)
 	if flight != "" {
@@ -116,7 +116,7 @@ func (o *Op) importTail(r Result) Effect {
 	fate, _ := l.Sent(o.Key, o.Send)
 	o.fate, o.unshown = "", false
 	switch {
-	case o.verdict.Reason == InDoubt:
+	case o.verdict.Reason == Uncertain:
 		o.verdict.Reason = Failed // this operation's own Send is in doubt no more
 	case o.Verb == Send && fate == Delivered && !o.departed:
 		return o.refuse(Repeated, o.Send)

@@ -5,7 +5,7 @@ type Verdict struct {
 	Reason Reason
 	// Subject is the Chat or thread that stands in the way.
 	Subject string
-	// Err is the failed effect's error when Reason is Failed or InDoubt.
+	// Err is the failed effect's error when Reason is Failed or Uncertain.
 	Err error
 }
 
@@ -14,8 +14,7 @@ type Reason string
 
 // The reasons for a refusal or failure.
 const (
-	Failed  Reason = "failed"   // an effect failed and nothing is in doubt
-	InDoubt Reason = "in-doubt" // a write may have been done
+	Failed Reason = "failed" // an effect failed and nothing is in doubt
 	// Repeated is no failure: the Send has run, or is running, already.
 	Repeated Reason = "repeated"
 

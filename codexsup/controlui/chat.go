@@ -232,7 +232,7 @@ func (v *chatView) outcomeOf(m codexsup.Message) *block {
 	switch m.Delivery {
 	case model.Undelivered:
 		return &block{Kind: "undelivered", Text: m.Text, Chat: v.key, Turn: m.IdempotencyKey}
-	case model.Doubtful:
+	case model.Uncertain:
 		return &block{Kind: "failure", Text: "It is not known whether this message arrived. Read the source thread before you send it again."}
 	}
 	return ending(m.Status, m.Failure)

@@ -20,7 +20,7 @@ func TestANodeThatDropsInMidTurnNeverRunsItAgain(t *testing.T) {
 		turn := p.hold(key, in)
 		p.disconnect()
 		expect.Refused(t, expect.ErrOf(turn.Wait(t.Context())), codexsup.ErrUncertain)
-		expect.Same(t, "the delivery", p.messages(key)[2].Delivery, model.Doubtful)
+		expect.Same(t, "the delivery", p.messages(key)[2].Delivery, model.Uncertain)
 
 		p.start(true)
 		expect.Refused(t, expect.ErrOf(p.try(key, in)), codexsup.ErrUncertain)

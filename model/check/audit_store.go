@@ -47,7 +47,7 @@ func (w *world) auditCommit(op *operation, before *[chatLimit]chat) {
 
 func (w *world) auditLock(op *operation, was, now *chat) {
 	if !now.exists {
-		w.require(was.thread == 0 && (op.is(model.Abandon) || op.is(model.Branch)), LockHolds, "a locked Chat is deleted")
+		w.require(was.thread == 0 && (op.is(model.Abandon) || op.is(model.Fork)), LockHolds, "a locked Chat is deleted")
 		return
 	}
 	w.require(now.locked && now.route == was.route && now.source == was.source, LockHolds, "a locked Chat is unlocked or moved")
@@ -60,7 +60,7 @@ func (w *world) auditBranch(op *operation, c *chat) {
 	if states.value(c.state) == model.Pending {
 		w.require(!t.made, OneChatPerSource, "a thread that was made for one Chat is continued as another")
 		w.require(!t.archived || t.lateLoss, ArchiveGate, "a branch starts from an archived thread")
-		w.require(!op.is(model.Branch) || c.find(op.message) < 0, ExactCut, "a fork's mirror has the message that it cuts before")
+		w.require(!op.is(model.Fork) || c.find(op.message) < 0, ExactCut, "a fork's mirror has the message that it cuts before")
 	}
 }
 
@@ -79,7 +79,7 @@ func (w *world) auditBinding(op *operation, id chatID) {
 	t.everBound = true
 	w.require(!t.archived || t.lateLoss, ArchiveGate, "an archived thread is bound")
 	switch {
-	case op.is(model.Branch):
+	case op.is(model.Fork):
 		parent := &w.threads[t.parent]
 		c.inherited = parent.through(op.message) - 1
 		w.require(t.parent != 0 && t.through(op.message) <= parent.through(op.message)-1 && t.length >= c.inherited,

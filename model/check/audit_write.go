@@ -25,12 +25,12 @@ func (w *world) auditWrite(op *operation, e *stop) {
 	}
 
 	switch e.Kind {
-	case model.Probe, model.Fork, model.ForkSide:
+	case model.Probe, model.ForkThread, model.ForkSide:
 		return
 	case model.Start, model.StartSide:
 		w.require(op.probe == 0, ProbeReleased, "a thread is started while the probe is subscribed")
 		return
-	case model.Archive:
+	case model.ArchiveThread:
 		w.auditArchive(op, e.thread)
 		return
 	}
@@ -42,7 +42,7 @@ func (w *world) auditWrite(op *operation, e *stop) {
 	case model.InjectMirror:
 		w.require(!t.injected, NoReplay, "a thread is given the mirror twice")
 		t.injected = true
-	case model.StartTurn, model.Compact, model.RunOnNode:
+	case model.StartTurn, model.CompactThread, model.RunOnNode:
 		w.auditTurn(op, e)
 	}
 	switch {
@@ -68,7 +68,7 @@ func (w *world) auditFree(op *operation) {
 
 func (w *world) auditSelection(op *operation, e *stop) {
 	switch e.Kind {
-	case model.Start, model.StartSide, model.Fork, model.ForkSide:
+	case model.Start, model.StartSide, model.ForkThread, model.ForkSide:
 		w.require(e.pair != 0 && e.pair == op.observed, NativeSelection, "a new thread does not get the observed pair")
 	default:
 		w.require(e.pair == 0, NativeSelection, "a write overrides the model")
@@ -115,7 +115,7 @@ func (w *world) auditRefresh(op *operation, t *thread) {
 func (w *world) auditArchive(op *operation, id threadID) {
 	t := &w.threads[id]
 	w.require(id < firstEphemeral, ProbeReleased, "an ephemeral thread is archived")
-	if op.is(model.Shelve) {
+	if op.is(model.Archive) {
 		w.require(op.caveat != unconfirmed && op.caveat != dryRun && id != remote, ArchiveGate, "an archive is unconfirmed or remote")
 		w.require(op.sawQuiet == id, ArchiveGate, "an archive follows no fresh reading")
 	} else {

@@ -108,12 +108,12 @@ var refusal = reply{outcome: model.Refused}
 func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 	t := &w.threads[e.thread]
 	switch e.Kind {
-	case model.Probe, model.Start, model.StartSide, model.Fork, model.ForkSide:
+	case model.Probe, model.Start, model.StartSide, model.ForkThread, model.ForkSide:
 		return w.createThread(e, c, p, f)
 	case model.Unsubscribe:
 		t.unsubscribe(c)
 		return reply{}
-	case model.Archive:
+	case model.ArchiveThread:
 		return w.archive(e.thread, c)
 	case model.RunOnNode:
 		t.beginTurn(0, e.send)
@@ -132,7 +132,7 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		return reply{fresh: fresh}
 	}
 
-	if !w.sight(e.thread, c).loaded || e.Kind == model.Interrupt && t.runner == 0 {
+	if !w.sight(e.thread, c).loaded || e.Kind == model.InterruptTurn && t.runner == 0 {
 		return refusal
 	}
 	switch e.Kind {
@@ -145,14 +145,14 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		t.lastPolicy = p
 		t.load.refreshes++
 		t.load.unacknowledged = true
-	case model.StartTurn, model.Compact:
+	case model.StartTurn, model.CompactThread:
 		t.noteAddition()
 		m := e.send
 		if f == dropped {
 			m = 0
 		}
 		t.beginTurn(w.server(c), m)
-	case model.Interrupt:
+	case model.InterruptTurn:
 		t.endTurn()
 	}
 	return reply{}
@@ -174,7 +174,7 @@ func (w *world) createThread(e *stop, c connID, p policy, f fault) reply {
 	switch e.Kind {
 	case model.Start:
 		t.kind = unsaved
-	case model.Fork:
+	case model.ForkThread:
 		t.kind, t.length = stored, parent.through(e.turn)
 		if f != wrongCut {
 			t.length--

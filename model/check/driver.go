@@ -273,7 +273,7 @@ func (w *world) acknowledge(op *operation, e *stop, r reply) {
 		t.table[op.process].conn = op.lease
 	case model.Refresh:
 		t.load.unacknowledged = false
-	case model.StartTurn, model.Compact:
+	case model.StartTurn, model.CompactThread:
 		op.turn = e.thread
 	}
 }
@@ -298,7 +298,7 @@ func (w *world) land(c connID) {
 	e := w.stops[late.at]
 	family := w.family(e.thread)
 	r := w.serve(e, c, late.policy, noFault)
-	if e.Kind == model.Archive && r.outcome == model.Accepted {
+	if e.Kind == model.ArchiveThread && r.outcome == model.Accepted {
 		for _, id := range family {
 			w.threads[id].lateLoss = true
 		}

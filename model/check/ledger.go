@@ -24,7 +24,7 @@ func (r record) expand(id chatID) model.Chat {
 	return model.Chat{
 		Key: id.String(), Agent: agent, Locked: r.locked, State: states.value(r.state), Route: routes.value(r.route),
 		Source: r.source.String(), Thread: r.thread.String(), Intent: r.intent.String(), Claim: r.claim.expand(),
-		Flight: r.flight.String(), Marker: r.marker.String(), Briefed: r.briefed.String(),
+		Flight: r.flight.String(), Marker: r.marker.String(), Refreshed: r.refreshed.String(),
 	}
 }
 
@@ -61,7 +61,7 @@ func (l ledger) Put(c model.Chat) {
 	r := record{
 		exists: true, locked: c.Locked, state: states.id(c.State), route: routes.id(c.Route),
 		source: threadNames.id(c.Source), thread: threadNames.id(c.Thread), intent: threadNames.id(c.Intent),
-		claim: compactClaim(c.Claim), flight: messageNames.id(c.Flight), marker: messageNames.id(c.Marker), briefed: policyNames.id(c.Briefed),
+		claim: compactClaim(c.Claim), flight: messageNames.id(c.Flight), marker: messageNames.id(c.Marker), refreshed: policyNames.id(c.Refreshed),
 	}
 	if r.expand(id) != c {
 		panic("check: record has no room for a member of model.Chat")

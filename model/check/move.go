@@ -45,7 +45,7 @@ var (
 		model.AwaitAcceptance: {unreported},
 		model.StartTurn:       {dropped},
 		model.Start:           {wrongPair},
-		model.Fork:            {wrongPair, wrongCut, wrongID},
+		model.ForkThread:      {wrongPair, wrongCut, wrongID},
 	}
 )
 

@@ -74,13 +74,13 @@ var (
 		model.Route{Host: localHost, Connection: "ordinary"},
 		model.Route{Host: nodeHost})
 	states = newTable[uint8](model.Initializing, model.Pending, model.Ready)
-	fates  = newTable[uint8](model.InFlight, model.Delivered, model.Undelivered, model.Doubtful)
+	fates  = newTable[uint8, model.Delivery](model.InFlight, model.Delivered, model.Undelivered, model.Uncertain)
 	verbs  = newTable[uint8](
-		model.Continue, model.Send, model.Compaction, model.Sync, model.Branch, model.Ask, model.Release, model.Free, model.Abandon,
-		model.Shelve, model.Relay, model.Create, model.Delete, model.Reset, model.Rebind, model.Remodel)
+		model.Continue, model.Send, model.Compact, model.Sync, model.Fork, model.Ask, model.Release, model.Free, model.Abandon,
+		model.Archive, model.Relay, model.Create, model.Delete, model.Reset, model.Rebind, model.Remodel)
 	writes = newTable[uint8](
-		model.Probe, model.Start, model.StartSide, model.Fork, model.ForkSide, model.Resume, model.InjectMirror,
-		model.Refresh, model.StartTurn, model.Compact, model.Interrupt, model.Unsubscribe, model.Archive, model.RunOnNode)
+		model.Probe, model.Start, model.StartSide, model.ForkThread, model.ForkSide, model.Resume, model.InjectMirror,
+		model.Refresh, model.StartTurn, model.CompactThread, model.InterruptTurn, model.Unsubscribe, model.ArchiveThread, model.RunOnNode)
 )
 
 func (id threadID) String() string { return threadNames.value(id) }

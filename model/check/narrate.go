@@ -32,7 +32,7 @@ func (e *stop) String() string {
 
 func (r reply) String() string {
 	if r.outcome != model.Accepted {
-		return [...]string{model.Refused: "refused", model.NotSent: "not sent", model.Uncertain: "uncertain"}[r.outcome]
+		return string(r.outcome)
 	}
 	return phrase("ok", r.thread.String(), field("model", r.pair), r.policy.String(), field("warm", r.warm),
 		field("parent", r.parent), field("last", r.last), field("marker", r.marker), field("running", r.turn),
@@ -81,7 +81,7 @@ func (w *world) describeChat(c *chat) string {
 		rows = append(rows, r.message.String()+when(fate != "" && fate != model.Delivered, ":"+string(fate)))
 	}
 	return phrase(string(w.standing(&c.record)), when(w.alive(c.claim.owner), "claimed"), field("thread", c.thread), field("intent", c.intent),
-		field("flight", c.flight), field("marker", c.marker), field("briefed", c.briefed), "log=["+strings.Join(rows, " ")+"]")
+		field("flight", c.flight), field("marker", c.marker), field("refreshed", c.refreshed), "log=["+strings.Join(rows, " ")+"]")
 }
 
 func describeVerdict(v model.Verdict) string {

@@ -41,7 +41,7 @@ var plantedBugs = []plantedBug{
 	{NoReplay, "a Send that a node never answered is sent again", "adopted", "send.go",
 		"case fate == Undelivered,", "$0 BUG && fate == Doubtful,"},
 	{RefreshBeforeTurn, "a fork's first refresh serves under a changed policy", "forked", "send.go",
-		"o.briefed == o.policy", `$0 || BUG && o.briefed != ""`},
+		"o.refreshed == o.policy", `$0 || BUG && o.refreshed != ""`},
 	{ExactCompensation, "a failed fork archives its parent", "forking", "fork.go",
 		"o.takeIntent(r.Ledger)", "if BUG { o.chat.Intent = o.lineage.Parent }; $0"},
 	{LockHolds, "the lock does not cover deletion", "locked", "edit.go",

@@ -70,15 +70,15 @@ func parseRequest(words []string) (request, error) {
 }
 
 func (r request) lacks() string {
-	onThread := r.is(model.Shelve) || r.is(model.Relay) || r.is(model.Free)
+	onThread := r.is(model.Archive) || r.is(model.Relay) || r.is(model.Free)
 	switch {
 	case r.chat == 0 && !onThread:
 		return "a Chat"
 	case r.thread == 0 && (onThread || r.is(model.Continue)):
 		return "a thread"
-	case r.message == 0 && (r.is(model.Send) || r.is(model.Ask) || r.is(model.Branch)):
+	case r.message == 0 && (r.is(model.Send) || r.is(model.Ask) || r.is(model.Fork)):
 		return "a message"
-	case r.child == 0 && r.is(model.Branch):
+	case r.child == 0 && r.is(model.Fork):
 		return "a child"
 	}
 	return ""
@@ -107,7 +107,7 @@ func (r request) expand(owner ownerID) model.Request {
 		Key: r.chat.String(), Agent: agent, Route: routes.value(route), Thread: r.thread.String(),
 		Confirmed: r.caveat != unconfirmed && r.caveat != dryRun, DryRun: r.caveat == dryRun,
 	}
-	if r.is(model.Branch) {
+	if r.is(model.Fork) {
 		full.Child, full.Message = r.child.String(), r.message.String()
 	} else {
 		full.Send = r.message.String()

@@ -23,33 +23,33 @@ const (
 	released  = bound + "do a p1 release chat\n"
 	ordinary  = "do a p1 create plain\n"
 
-	turnMenu = "send chat m3, send chat m4, compaction chat, sync chat, release chat, ask chat m9, branch chat m2 fork1"
+	turnMenu = "send chat m3, send chat m4, compact chat, sync chat, release chat, ask chat m9, fork chat m2 fork1"
 )
 
 var scenes = []scene{
-	{"source", "", "continue chat source, send chat m2, abandon chat, shelve source, relay source"},
-	{"pending", continued, "send chat m2, send chat m3, continue chat source, abandon chat, ask chat m9, branch chat m1 fork1, shelve source, shelve newest"},
+	{"source", "", "continue chat source, send chat m2, abandon chat, archive source, relay source"},
+	{"pending", continued, "send chat m2, send chat m3, continue chat source, abandon chat, ask chat m9, fork chat m1 fork1, archive source, archive newest"},
 	{"interrupted", continued + ordinary + "begin a p1 send chat m2\nrun a to inject-mirror\nstep a\ncrash p1\n",
-		"send chat m2, abandon chat, shelve newest, rebind plain newest"},
+		"send chat m2, abandon chat, archive newest, rebind plain newest"},
 	{"warm", bound, turnMenu},
 	{"cold", released, turnMenu},
 	{"unsettled", bound + "begin a p1 send chat m3\nrun a to start-turn\nstep a\ncrash p1\n",
-		"send chat m3, send chat m4, compaction chat, sync chat, release chat, branch chat m3 fork1"},
+		"send chat m3, send chat m4, compact chat, sync chat, release chat, fork chat m3 fork1"},
 	{"forking", released,
-		"branch chat m2 fork1, branch chat m1 fork2, send fork1 m5, abandon fork1, shelve source"},
-	{"fresh-fork", released + ordinary, "branch chat m2 fork1, shelve newest, rebind plain newest, relay newest, continue fork2 newest"},
-	{"forked", released + "do a p1 branch chat m2 fork1\n",
-		"send fork1 m5, send fork1 m6, compaction fork1, sync fork1, ask fork1 m9, branch fork1 m5 fork2"},
+		"fork chat m2 fork1, fork chat m1 fork2, send fork1 m5, abandon fork1, archive source"},
+	{"fresh-fork", released + ordinary, "fork chat m2 fork1, archive newest, rebind plain newest, relay newest, continue fork2 newest"},
+	{"forked", released + "do a p1 fork chat m2 fork1\n",
+		"send fork1 m5, send fork1 m6, compact fork1, sync fork1, ask fork1 m9, fork fork1 m5 fork2"},
 	{"locked", bound,
-		"send chat m3, send chat m3 switched-off, delete chat, reset chat, rebind chat source, remodel chat, abandon chat, shelve newest"},
+		"send chat m3, send chat m3 switched-off, delete chat, reset chat, rebind chat source, remodel chat, abandon chat, archive newest"},
 	{"unlocked", ordinary + "do a p1 send plain m7\n",
-		"send plain m10, delete plain, reset plain, rebind plain newest, remodel plain, branch plain m7 fork1, shelve newest"},
-	{"unlocked-fork", ordinary + "do a p1 send plain m7\n", "branch plain m7 fork1, send fork1 m5, delete fork1, abandon fork1"},
+		"send plain m10, delete plain, reset plain, rebind plain newest, remodel plain, fork plain m7 fork1, archive newest"},
+	{"unlocked-fork", ordinary + "do a p1 send plain m7\n", "fork plain m7 fork1, send fork1 m5, delete fork1, abandon fork1"},
 	{"family", ordinary,
-		"rebind plain source, rebind plain spawned, send plain m7, delete plain, shelve source, shelve source dry-run, relay source"},
+		"rebind plain source, rebind plain spawned, send plain m7, delete plain, archive source, archive source dry-run, relay source"},
 	{"orphaned", ordinary + "do a p1 rebind plain source\ndo a p1 send plain m7\ndo a p2 reset plain\n",
 		"free source, rebind plain source, send plain m10, relay source"},
-	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, shelve remote"},
+	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, archive remote"},
 	{"adopted", "do a p1 continue adopted remote\n",
 		"send adopted m11, send adopted m12, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},
 }
@@ -123,7 +123,7 @@ func (c searchCase) threadsRead() threadSet {
 		switch {
 		case r.thread == newest:
 			read |= madeThreads
-		case r.thread == source && r.is(model.Shelve):
+		case r.thread == source && r.is(model.Archive):
 			read |= 1<<source | 1<<spawned
 		case r.message == sourceMessage:
 			read |= 1 << source

@@ -231,7 +231,7 @@ type record struct {
 	source, thread, intent threadID
 	claim                  claim
 	flight, marker         message
-	briefed                policy
+	refreshed              policy
 }
 
 type chat struct {

@@ -74,7 +74,7 @@ func (w *walker) drawRequest(t *rapid.T) request {
 	}
 	verb := model.Continue
 	if len(chats) > 0 {
-		verb = pick(t, append([]model.Verb{model.Send, model.Send, model.Branch, model.Create}, verbs.values[1:]...)...)
+		verb = pick(t, append([]model.Verb{model.Send, model.Send, model.Fork, model.Create}, verbs.values[1:]...)...)
 	}
 	r := request{verb: verbs.id(verb), process: pick[uint8](t, 0, 0, 1)}
 	switch verb {
@@ -85,7 +85,7 @@ func (w *walker) drawRequest(t *rapid.T) request {
 		}
 	case model.Create:
 		r.chat = plainChat
-	case model.Shelve:
+	case model.Archive:
 		r.thread = pick(t, threads...)
 	case model.Free:
 		// Only a thread that has been warm has an idle timer.
@@ -97,7 +97,7 @@ func (w *walker) drawRequest(t *rapid.T) request {
 	}
 	old := []message{sourceMessage}
 	for _, row := range w.chats[r.chat].log() {
-		if verb == model.Branch || row.fate != 0 && row.marks&earlier == 0 {
+		if verb == model.Fork || row.fate != 0 && row.marks&earlier == 0 {
 			old = append(old, row.message)
 		}
 	}
@@ -105,7 +105,7 @@ func (w *walker) drawRequest(t *rapid.T) request {
 	case model.Send, model.Ask:
 		w.sent++
 		r.message = pick(t, append([]message{w.sent, w.sent}, old[1:]...)...)
-	case model.Branch:
+	case model.Fork:
 		r.message, r.child = pick(t, old...), pick(t, firstFork, secondFork)
 	case model.Rebind:
 		r.thread = pick(t, append(threads, 0)...)

@@ -70,7 +70,7 @@ func (c threadsCall) detachedFork(source appserver.Thread) (appserver.Thread, er
 	if err != nil {
 		return appserver.Thread{}, explain.Write(err, source.ID)
 	}
-	o.Subscribed(model.Effect{Kind: model.Fork}, loaded, nil)
+	o.Subscribed(model.Effect{Kind: model.ForkThread}, loaded, nil)
 	if o.Unsubscribe(model.Effect{Thread: loaded.Thread.ID}).Err != nil {
 		o.Retire() // closing the connection lets go too
 	}

@@ -71,7 +71,7 @@ func (s *Service) recordedEnd(ctx context.Context, key, send string) (done *api.
 		case sent.Delivery == model.Undelivered:
 			done.Error = api.ErrUnavailable.Errorf("the message was not delivered; it can be sent again")
 			return nil
-		case sent.Delivery == model.Doubtful || sent.Status == "":
+		case sent.Delivery == model.Uncertain || sent.Status == "":
 			done.Error = api.ErrUncertain.Errorf("it is not known how the message's turn ended, and it is not run again; read the thread's transcript")
 			return nil
 		}

@@ -64,7 +64,7 @@ func (s *Service) runCommand(ctx context.Context, key string, in api.Input, c co
 		}
 	}
 	if c.name == "compact" {
-		return s.launchOnChat(ctx, model.Compaction, key, in)
+		return s.launchOnChat(ctx, model.Compact, key, in)
 	}
 	reply, err := s.answerCommand(ctx, chat, c)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 
 // Fork serves the Supervisor's method of that name.
 func (s *Service) Fork(ctx context.Context, key, beforeMessageID string) (api.Chat, error) {
-	o, err := s.Driver.OnChat(ctx, api.ScopeWrite, model.Branch, key)
+	o, err := s.Driver.OnChat(ctx, api.ScopeWrite, model.Fork, key)
 	if err != nil {
 		return api.Chat{}, err
 	}

@@ -17,7 +17,7 @@ func (s *Driver) Archive(ctx context.Context, ref api.Ref, opts api.ArchiveOptio
 		return api.Archived{}, err
 	}
 	o := s.NewOperation(ctx, t.Agent, model.Request{
-		Verb: model.Shelve, Route: t.Route(), Thread: t.Thread, Confirmed: opts.ConfirmNoOtherRunner, DryRun: opts.DryRun,
+		Verb: model.Archive, Route: t.Route(), Thread: t.Thread, Confirmed: opts.ConfirmNoOtherRunner, DryRun: opts.DryRun,
 	})
 	if err := o.Run(); err != nil {
 		return api.Archived{}, api.AsError(err).While("cannot archive %s", api.ShortID(t.Thread))

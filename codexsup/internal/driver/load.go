@@ -19,8 +19,8 @@ const threadSource = "appServer"
 
 func (o *operation) fork(e model.Effect) model.Result {
 	params := appserver.ForkParams{ThreadID: e.Thread, BeforeTurnID: e.Turn, Overrides: o.plan.overrides(e.Selection)}
-	params.Ephemeral = e.Kind != model.Fork
-	if e.Kind == model.Fork {
+	params.Ephemeral = e.Kind != model.ForkThread
+	if e.Kind == model.ForkThread {
 		params.ThreadSource = threadSource
 	}
 	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
@@ -48,7 +48,7 @@ func (o *operation) Subscribed(e model.Effect, loaded appserver.Loaded, err erro
 	result.Selection = model.Selection{Model: loaded.Model, Provider: loaded.ModelProvider}
 	// A reply that names a thread we have must not take over its events.
 	if place := o.place(result.Thread); result.Thread != "" && o.s.Loaded.get(place) == nil {
-		o.s.Loaded.add(place, o.subscribe(result.Thread, e.Kind == model.Start || e.Kind == model.Fork))
+		o.s.Loaded.add(place, o.subscribe(result.Thread, e.Kind == model.Start || e.Kind == model.ForkThread))
 	}
 	return result
 }

@@ -168,7 +168,7 @@ func (o *operation) perform(e model.Effect) model.Result {
 	case model.ReadBack:
 		return o.readBack(e)
 
-	case model.Probe, model.Fork, model.ForkSide:
+	case model.Probe, model.ForkThread, model.ForkSide:
 		return o.fork(e)
 	case model.Start, model.StartSide:
 		return o.startThread(e)
@@ -180,14 +180,14 @@ func (o *operation) perform(e model.Effect) model.Result {
 		return o.injectMirror(e)
 	case model.Refresh:
 		return o.inject(e, o.plan.refresh())
-	case model.Archive:
+	case model.ArchiveThread:
 		return o.archive(e)
 
 	case model.StartTurn:
 		return o.startTurn(e)
-	case model.Compact:
+	case model.CompactThread:
 		return o.compact(e)
-	case model.Interrupt:
+	case model.InterruptTurn:
 		return o.wrote(e, o.Lease.InterruptTurn(o.s.Life.Alive, o.fence(e), e.Thread, e.Turn))
 	case model.AwaitAcceptance, model.AwaitTurn:
 		return o.serve(e)
@@ -237,7 +237,7 @@ func (o *operation) explain(v model.Verdict) error {
 		return ErrRepeated
 	case model.Failed:
 		e = api.AsError(v.Err)
-	case model.InDoubt:
+	case model.Uncertain:
 		e = explain.Uncertain(v.Err)
 	default:
 		e = explain.Refusal(v.Reason, v.Subject)

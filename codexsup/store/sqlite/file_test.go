@@ -147,7 +147,7 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 			Key: "agent:main:one", Agent: "main", Locked: true, State: model.Ready,
 			Route:  model.Route{Host: "home", Connection: "stdio"},
 			Source: "source", Thread: "thread", Intent: "intent", Claim: model.Claim{Owner: "OWNER", Brief: true},
-			Flight: "send", Marker: "turn", Briefed: "policy",
+			Flight: "send", Marker: "turn", Refreshed: "policy",
 		},
 		Details: store.Details{
 			Title: "Büro", Cwd: "/project", Parent: "agent:main:zero", Tools: "tools", Model: "model",

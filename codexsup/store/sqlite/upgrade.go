@@ -68,7 +68,7 @@ func (t *tx) upgradeChats() error {
 	fields := func(c *store.Chat) []any {
 		return []any{
 			&c.Key, &c.Agent, &c.Locked, (*string)(&c.State), &c.Route.Host, &c.Route.Connection,
-			&c.Source, &c.Thread, &c.Intent, &c.Claim.Owner, &c.Claim.Brief, &c.Flight, &c.Marker, &c.Briefed,
+			&c.Source, &c.Thread, &c.Intent, &c.Claim.Owner, &c.Claim.Brief, &c.Flight, &c.Marker, &c.Refreshed,
 			&c.Title, &c.Cwd, &c.Parent, &c.Tools, &c.Model, &c.Fast, &c.FullAccess, &c.CreatedAt, &c.UpdatedAt,
 		}
 	}

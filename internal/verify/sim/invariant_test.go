@@ -71,11 +71,11 @@ func (w *world) isBranching(source string) bool {
 // checkEffect judges an effect as it is let through.
 func (w *world) checkEffect(g *gate) {
 	switch {
-	case g.kind == "inspect" && (g.verb == "continue" || g.verb == "branch"):
+	case g.kind == "inspect" && (g.verb == "continue" || g.verb == "fork"):
 		w.inspected[g.op] = g.thread
 	case g.kind == "transact":
 		delete(w.inspected, g.op)
-	case g.kind == "archive" && !w.isHeld(g.thread):
+	case g.kind == "archive-thread" && !w.isHeld(g.thread):
 		w.fail("ArchiveGate: an archive is sent without a hold")
 	}
 }
