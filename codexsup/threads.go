@@ -18,16 +18,6 @@ func (s *Supervisor) List(ctx context.Context, q Query) iter.Seq2[Host, error] {
 	return s.browser().List(ctx, q)
 }
 
-// Watch gives the changes of the rows that q selects, by its Agent, Search,
-// Cwd and HostIDs, and ends without an error when ctx does. A row that comes to
-// match, or stops matching, is added or removed.
-//
-// List after [ChangeReady], and again after a [ChangeResync]. A change may
-// repeat what such a list showed. A slow reader holds up nobody.
-func (s *Supervisor) Watch(ctx context.Context, q Query) iter.Seq2[Change, error] {
-	return s.browser().Watch(ctx, q)
-}
-
 // Transcript returns a page of a thread, newest turn first. It loads nothing,
 // so it works on a thread that another process has open, and on one that is
 // not in the catalog. An archived thread is [ErrIneligible].
@@ -37,16 +27,6 @@ func (s *Supervisor) Watch(ctx context.Context, q Query) iter.Seq2[Change, error
 // past the turn.
 func (s *Supervisor) Transcript(ctx context.Context, ref Ref, page Page) (Transcript, error) {
 	return s.browser().Transcript(ctx, ref, page)
-}
-
-// Follow shows a local thread as another process runs it, from the start of
-// its newest turn on. It only reads, so there are no deltas and no requests:
-// each turn is an [EventStarted], an [EventItem] for each item, and an
-// [EventDone]. A turn whose process died is done as [Interrupted].
-//
-// It ends without an error when ctx does, or when the thread is archived.
-func (s *Supervisor) Follow(ctx context.Context, ref Ref) iter.Seq2[Event, error] {
-	return s.browser().Follow(ctx, ref)
 }
 
 // Archive moves a local thread, and the threads that it spawned, out of the

@@ -7,6 +7,8 @@ type Change struct {
 	ThreadID string     `json:"threadId,omitzero"`
 	// Session is the row as it is now, when it was added or changed.
 	Session *Session `json:"session,omitzero"`
+	// Work is the step that a thread or Chat has taken, for [ChangeStatus].
+	Work *Work `json:"work,omitzero"`
 }
 
 // ChangeType is the kind of a [Change].
@@ -22,4 +24,11 @@ const (
 	// ChangeResync asks the watcher to list the host again: it came or went,
 	// or the watcher fell too far behind.
 	ChangeResync ChangeType = "resync"
+	// ChangeStatus is one of [Overview.Changed], such as a turn that needs
+	// approval or has finished. It comes only with [Query.Status].
+	ChangeStatus ChangeType = "status"
 )
+
+// EventReverted tells a follower that turns which it was shown may be gone, as
+// after a revert. Read the transcript again. The newest turn follows from its start.
+const EventReverted EventType = "reverted"

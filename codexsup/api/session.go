@@ -37,6 +37,8 @@ type Query struct {
 	Cursors map[string]string `json:"cursors,omitzero"`
 	// Openings reads the transcript of each untitled local row for its Opening.
 	Openings bool `json:"openings,omitzero"`
+	// Status has a Watch give each [ChangeStatus] too.
+	Status bool `json:"status,omitzero"`
 }
 
 // Host is one page of one host's catalog.
@@ -80,7 +82,8 @@ type Session struct {
 	Name string `json:"name,omitzero"`
 	Cwd  string `json:"cwd,omitzero"`
 	// Status is Codex's own, as the App Server that was asked sees it: "idle",
-	// "active", "systemError", or "notLoaded" whatever other processes do.
+	// "active", "systemError", or "notLoaded" whatever other processes do. It is
+	// also "active" while Codex's daemon runs a turn of the thread.
 	Status      string   `json:"status"`
 	ActiveFlags []string `json:"activeFlags,omitempty"`
 	// Activity is what Codex's writer lock shows.

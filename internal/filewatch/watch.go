@@ -1,6 +1,7 @@
 package filewatch
 
 import (
+	"io/fs"
 	"path/filepath"
 	"sync"
 
@@ -30,6 +31,9 @@ type Watch struct {
 //
 // A watch follows what is at path now, so start another once that is replaced.
 func Start(path string, notify func(name string)) (*Watch, error) {
+	if path == "" {
+		return nil, fs.ErrNotExist
+	}
 	// The system reports a file under one name, however many lead to it.
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
 	"github.com/zeebo/xxh3"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -17,6 +16,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
+	"github.com/codexsup/go-sdk/internal/filewatch"
 	"github.com/codexsup/go-sdk/internal/holder"
 	"github.com/codexsup/go-sdk/internal/syncx"
 )
@@ -35,10 +35,16 @@ const (
 
 // Follow serves the Supervisor's method of that name.
 func (s *Browser) Follow(ctx context.Context, ref api.Ref) iter.Seq2[api.Event, error] {
+	return s.FollowSince(ctx, ref, "")
+}
+
+// FollowSince is Follow from the start of an earlier turn on. If that is gone,
+// it begins with an [api.EventReverted].
+func (s *Browser) FollowSince(ctx context.Context, ref api.Ref, turnID string) iter.Seq2[api.Event, error] {
 	return func(yield func(api.Event, error) bool) {
 		following, stop := syncx.Until(ctx, s.Life.Open)
 		defer stop()
-		f := follower{s: s, ref: ref, yield: yield}
+		f := follower{s: s, ref: ref, yield: yield, since: turnID}
 		switch err := f.run(following); {
 		case err == nil, ctx.Err() != nil, errors.Is(err, errReaderLeft):
 		case s.Life.Open.Err() != nil:
@@ -58,6 +64,8 @@ type follower struct {
 	// dir and path are the home and the rollout, where they can be seen.
 	dir, path string
 	begun     bool
+	// since is the turn that the next read goes back to. Without one, the first read gives the newest.
+	since string
 	// turn is the newest one that was shown, without its items, and items has
 	// a fingerprint of each of those.
 	turn  appserver.Turn
@@ -78,11 +86,10 @@ func (f *follower) run(ctx context.Context) error {
 	}
 	f.ref.ThreadID = t.Thread
 
-	var (
-		writes fileWatch
-		seen   trace
-	)
+	var seen trace
+	writes, index := newFileWatch(), newFileWatch()
 	defer writes.close()
+	defer index.close()
 	for changed, failures := time.Now(), 0; ; {
 		if t, err = f.s.Targets.Locate(f.ref); err != nil {
 			return err
@@ -90,7 +97,7 @@ func (f *follower) run(ctx context.Context) error {
 		if now := f.trace(); now != seen {
 			seen, changed = now, time.Now()
 		}
-		if time.Since(changed) < followSettle || f.path == "" || failures > 0 {
+		if time.Since(changed) < followSettle || f.path == "" || failures > 0 || index.stirred(f.dir) && f.moved(ctx, t.Home) {
 			archived, err := f.read(ctx, t.Home)
 			switch {
 			case err == nil && !archived:
@@ -104,42 +111,56 @@ func (f *follower) run(ctx context.Context) error {
 		if err := syncx.Sleep(ctx, followRest<<(2*failures)); err != nil {
 			return err
 		}
-		writes.wait(ctx, f.path, min(time.Since(changed), followPoll))
-	}
-}
-
-// fileWatch cuts a wait short when a file is written.
-type fileWatch struct {
-	path    string
-	watcher *fsnotify.Watcher
-}
-
-// wait takes its full time where the file cannot be watched.
-func (w *fileWatch) wait(ctx context.Context, path string, longest time.Duration) {
-	if path != w.path {
-		w.close()
-		if w.watcher, _ = fsnotify.NewWatcher(); w.watcher != nil && w.watcher.Add(path) == nil {
-			w.path = path
+		select {
+		case <-writes.of(f.path):
+		case <-time.After(min(time.Since(changed), followPoll)):
+		case <-ctx.Done():
 		}
 	}
-	if w.watcher == nil {
-		_ = syncx.Sleep(ctx, longest)
-		return
+}
+
+// moved reports whether the thread has another rollout now. A revert leaves the old one as it was.
+func (f *follower) moved(ctx context.Context, h *homes.Home) bool {
+	lease, err := h.Read(ctx)
+	if err != nil {
+		return false
 	}
+	defer lease.Release()
+	thread, err := lease.ReadThread(ctx, f.ref.ThreadID)
+	return err == nil && thread.Path != f.path
+}
+
+// fileWatch follows one path at a time.
+type fileWatch struct {
+	path    string
+	watch   *filewatch.Watch
+	changed chan struct{}
+}
+
+func newFileWatch() *fileWatch { return &fileWatch{changed: make(chan struct{}, 1)} }
+
+// of has a value after the path has changed, if that can be watched.
+func (w *fileWatch) of(path string) <-chan struct{} {
+	if path != w.path || w.watch == nil {
+		w.close()
+		w.path = path
+		w.watch, _ = filewatch.Start(path, func(string) { syncx.Wake(w.changed) })
+	}
+	return w.changed
+}
+
+// stirred reports whether the path may have changed since the last call.
+func (w *fileWatch) stirred(path string) bool {
+	watched := w.watch != nil
 	select {
-	case <-w.watcher.Events:
-	case <-w.watcher.Errors: //nolint:errcheck // lost notices are as good a reason to look
-	case <-time.After(longest):
-	case <-ctx.Done():
+	case <-w.of(path):
+		return true
+	default:
+		return !watched
 	}
 }
 
-func (w *fileWatch) close() {
-	if w.watcher != nil {
-		_ = w.watcher.Close()
-	}
-	*w = fileWatch{}
-}
+func (w *fileWatch) close() { w.watch.Stop() }
 
 // trace is what the files show of a thread. While it stays the same, Codex has
 // nothing new to say.
@@ -186,12 +207,16 @@ func (f *follower) read(ctx context.Context, h *homes.Home) (archived bool, err 
 		} else if err != nil {
 			return false, err
 		}
-		// After a revert the last turn that was shown is gone.
-		if turn.StartedAt != 0 && turn.StartedAt < f.turn.StartedAt || len(turns) == homes.NativePage {
+		turns = append(turns, turn)
+		older := turn.StartedAt != 0 && turn.StartedAt < f.turn.StartedAt
+		if turn.ID == f.since || f.since == "" && !f.begun || older || len(turns) == homes.NativePage {
 			break
 		}
-		if turns = append(turns, turn); !f.begun || turn.ID == f.turn.ID {
-			break
+	}
+	if found := len(turns) > 0 && turns[len(turns)-1].ID == f.since; f.since != "" && !found && !archived {
+		turns, f.since, f.turn = turns[:min(len(turns), 1)], "", appserver.Turn{}
+		if !f.yield(api.Event{Type: api.EventReverted}, nil) {
+			return false, errReaderLeft
 		}
 	}
 	if len(turns) == 0 && !f.begun && abandoned && homes.LacksHistory(thread) {
@@ -217,6 +242,7 @@ func (f *follower) news(turn appserver.Turn, over bool) (events []api.Event) {
 			events = append(events, api.Event{Type: api.EventDone, TurnID: f.turn.ID, Status: api.Interrupted})
 		}
 		f.turn, f.items, f.done = appserver.Turn{ID: turn.ID, StartedAt: turn.StartedAt}, map[string]uint64{}, false
+		f.since = turn.ID
 		events = append(events, api.Event{Type: api.EventStarted, TurnID: turn.ID})
 	}
 	if f.done {

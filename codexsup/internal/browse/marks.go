@@ -4,9 +4,12 @@ import (
 	"context"
 	"maps"
 	"strings"
+	"sync"
 	"sync/atomic"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/daemon"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
@@ -15,8 +18,12 @@ import (
 	"github.com/codexsup/go-sdk/model"
 )
 
-// Listing keeps what the store says about the catalog, until its revision moves.
-type Listing struct{ marks atomic.Pointer[marks] }
+// Listing keeps what the store and Codex's daemons add to the catalog.
+type Listing struct {
+	// marks hold until the store's revision moves.
+	marks   atomic.Pointer[marks]
+	daemons daemon.Views
+}
 
 // marks is what one revision of the store adds to the catalog. It never changes.
 type marks struct {
@@ -108,20 +115,41 @@ type rowView struct {
 	agent, homeID string
 	marks         *marks
 	supervising   bool
+	// running is asked only for a row that another process may hold.
+	running func() daemon.Running
+}
+
+// running is what the home's daemon runs, unless the settings turn that off.
+// The rows of a shared server have its status already.
+func (s *Browser) running(h *homes.Home) daemon.Running {
+	setup := s.Homes.Current()
+	if setup.DaemonDisabled || h.Shared() {
+		return nil
+	}
+	return s.Listing.daemons.Running(s.Life, h.Options, setup.Replaced)
 }
 
 func (s *Browser) rowView(a *homes.Agent, h *homes.Home, m *marks) rowView {
-	return rowView{agent: a.Name, homeID: h.HomeID, marks: m, supervising: s.Homes.Current().Supervision != api.Off}
+	return rowView{
+		agent: a.Name, homeID: h.HomeID, marks: m, supervising: s.Homes.Current().Supervision != api.Off,
+		running: sync.OnceValue(func() daemon.Running { return s.running(h) }),
+	}
 }
 
 // project fills a Session in place, since copying one shows in the cost of a page.
 func (v rowView) project(row *catalog.Row, into *api.Session) {
-	seen := homes.StatusSighting(row.Status)
+	status, flags := row.Status, row.Flags
+	if row.Lock.Held || !row.Lock.Known {
+		if theirs, active := v.running()[row.ID]; active {
+			status, flags = appserver.StatusActive, theirs
+		}
+	}
+	seen := homes.StatusSighting(status)
 	seen.Interactive = row.Source.Interactive()
 	eligible := seen.Ineligible() == ""
 	mark := v.marks.chats[model.Place{Host: v.homeID, Thread: row.ID}]
 	*into = api.Session{
-		ThreadID: row.ID, Name: row.Name, Cwd: row.Cwd, Status: row.Status, Activity: api.ActivityFree,
+		ThreadID: row.ID, Name: row.Name, Cwd: row.Cwd, Status: status, Activity: api.ActivityFree,
 		CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt, RecencyAt: row.RecencyAt,
 		Source: string(row.Source), ModelProvider: row.ModelProvider, CLIVersion: row.CLIVersion, GitBranch: row.GitBranch,
 		SourceHomeID: v.homeID, SessionKey: mark.keys[v.agent],
@@ -129,8 +157,8 @@ func (v rowView) project(row *catalog.Row, into *api.Session) {
 		// The App Server that has a thread loaded holds its lock, and can archive it.
 		CanArchive: eligible && !mark.kept && (seen.Loaded || !row.Lock.Held),
 	}
-	if row.Flags != "" {
-		into.ActiveFlags = strings.Fields(row.Flags)
+	if flags != "" {
+		into.ActiveFlags = strings.Fields(flags)
 	}
 	switch {
 	case !row.Lock.Known:

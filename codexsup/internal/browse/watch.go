@@ -1,14 +1,18 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/daemon"
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
 	"github.com/codexsup/go-sdk/internal/catalog"
@@ -16,25 +20,36 @@ import (
 	"github.com/codexsup/go-sdk/model"
 )
 
-const (
-	// storePoll paces a watch's look at the store, which other processes write too.
-	storePoll = 100 * time.Millisecond
-	// readyWait is how long a slow home can hold back [ChangeReady].
-	readyWait = 30 * time.Second
-)
+// readyWait is how long a slow home can hold back [api.ChangeReady].
+const readyWait = 30 * time.Second
 
 var (
 	errReaderLeft = errors.New("the reader has left")
 	errReplaced   = errors.New("other settings are in force")
 )
 
+// StatusWatch is the Supervisor's WatchStatus.
+type StatusWatch func(context.Context, api.StatusQuery) iter.Seq2[api.Overview, error]
+
 // Watch serves the Supervisor's method of that name.
-func (s *Browser) Watch(ctx context.Context, q api.Query) iter.Seq2[api.Change, error] {
+func (s *Browser) Watch(ctx context.Context, q api.Query, status StatusWatch) iter.Seq2[api.Change, error] {
 	return func(yield func(api.Change, error) bool) {
 		w := watch{s: s, q: q, filter: catalog.NewFilter(q.Search, q.Cwd), yield: yield}
 		watching, stop := syncx.Until(ctx, s.Life.Open)
+		var relaying sync.WaitGroup
+		defer relaying.Wait()
 		defer stop()
 		err := errReplaced
+		if q.Status {
+			w.overviews = make(chan overview)
+			relaying.Go(func() { w.relayStatus(watching, status) })
+			// From the first Overview on, no step is missed.
+			select {
+			case first := <-w.overviews:
+				err = cmp.Or(first.err, err)
+			case <-watching.Done():
+			}
+		}
 		for errors.Is(err, errReplaced) {
 			err = w.run(watching)
 		}
@@ -50,6 +65,8 @@ type watch struct {
 	q      api.Query
 	filter catalog.Filter
 	yield  func(api.Change, error) bool
+	// overviews is nil unless the query asks for status.
+	overviews chan overview
 
 	// hosts are the local ones under the latest settings, and nil before ChangeReady.
 	hosts []watchedHost
@@ -60,6 +77,35 @@ type watch struct {
 type watchedHost struct {
 	homes.Host
 	*catalog.Watcher
+	// running is what the home's daemon was running when its rows were last sent.
+	running daemon.Running
+}
+
+type overview struct {
+	api.Overview
+	err error
+}
+
+func (w *watch) relayStatus(ctx context.Context, status StatusWatch) {
+	for next, err := range status(ctx, api.StatusQuery{Agent: w.q.Agent, HostIDs: w.q.HostIDs}) {
+		select {
+		case w.overviews <- overview{next, err}:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (w *watch) sendSteps(o overview) error {
+	for _, work := range o.Changed {
+		if !w.filter.PicksTitle(work.Name, work.Cwd) {
+			continue
+		}
+		if err := w.send(api.Change{Type: api.ChangeStatus, HostID: work.HostID, ThreadID: work.ThreadID, Work: &work}); err != nil {
+			return err
+		}
+	}
+	return o.err
 }
 
 // run watches for as long as one setup is in force.
@@ -68,13 +114,18 @@ func (w *watch) run(ctx context.Context) (err error) {
 	if w.agent, err = w.s.openQuery(&w.q); err != nil {
 		return err
 	}
-	if w.marks, err = w.s.marks(ctx); err != nil {
-		return err
-	}
 	var relaying sync.WaitGroup
 	defer relaying.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	stored, err := w.s.Store.Watch(ctx)
+	if err != nil {
+		return explain.Store(err)
+	}
+	if w.marks, err = w.s.marks(ctx); err != nil {
+		return err
+	}
+	daemons := w.s.Listing.daemons.Changes(ctx)
 	remote, changes := make(chan api.Change), w.s.Nodes.Watch(ctx, w.agent.Name, w.q)
 	relaying.Go(func() {
 		for change := range changes {
@@ -94,8 +145,6 @@ func (w *watch) run(ctx context.Context) (err error) {
 	if ctx.Err() == nil {
 		err = w.announce(earlier)
 	}
-	poll := time.NewTicker(storePoll)
-	defer poll.Stop()
 	for err == nil {
 		select {
 		case <-ctx.Done():
@@ -105,8 +154,13 @@ func (w *watch) run(ctx context.Context) (err error) {
 		case change := <-remote:
 			err = w.relay(change)
 			continue
+		case next := <-w.overviews:
+			err = w.sendSteps(next)
+			continue
 		case <-wake:
-		case <-poll.C:
+		case <-stored:
+		case <-daemons:
+		case <-life.Revoked(w.s.Caller):
 		}
 		// A replaced index reports itself lost. A list made on that word would
 		// come before the new index is watched.
@@ -128,7 +182,7 @@ func (w *watch) attach(ctx context.Context, wake chan<- struct{}) {
 	w.hosts = []watchedHost{}
 	for _, host := range w.agent.Hosts {
 		if index := host.Catalog.Resident(false); index != nil && covers(w.q, host.ID) {
-			w.hosts = append(w.hosts, watchedHost{host, index.Watch(ctx, wake)})
+			w.hosts = append(w.hosts, watchedHost{host, index.Watch(ctx, wake), w.s.running(host.Home)})
 		}
 	}
 }
@@ -201,20 +255,22 @@ func (w *watch) catchUp(ctx context.Context) (err error) {
 	}
 	marked := w.marks.changedSince(before)
 	var stale []string
-	for _, host := range w.hosts {
+	for i, was := range w.hosts {
+		w.hosts[i].running = w.s.running(was.Home)
+		host := w.hosts[i]
 		changes, lost := host.Take()
 		if lost {
 			stale = append(stale, host.ID)
 			continue
 		}
 		for _, c := range changes {
-			if err := w.compare(host, c.ID, w.session(host, before, c.Before), w.session(host, before, c.After)); err != nil {
+			if err := w.compare(host, c.ID, w.session(was, before, c.Before), w.session(was, before, c.After)); err != nil {
 				return err
 			}
 		}
-		for _, id := range marked[host.HomeID] {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(append(host.running.Differs(was.running), marked[host.HomeID]...)))) {
 			row := host.Row(id)
-			if err := w.compare(host, id, w.session(host, before, row), w.session(host, w.marks, row)); err != nil {
+			if err := w.compare(host, id, w.session(was, before, row), w.session(host, w.marks, row)); err != nil {
 				return err
 			}
 		}
@@ -250,6 +306,8 @@ func (w *watch) session(host watchedHost, m *marks, row *catalog.Row) *api.Sessi
 		return nil
 	}
 	session := new(api.Session)
-	w.s.rowView(w.agent, host.Home, m).project(row, session)
+	view := w.s.rowView(w.agent, host.Home, m)
+	view.running = func() daemon.Running { return host.running }
+	view.project(row, session)
 	return session
 }

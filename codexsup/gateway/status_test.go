@@ -1,0 +1,6 @@
+package gateway
+
+var (
+	_ = mayCall("codexsup.status", ``, writers)
+	_ = mayCall("codexsup.status.watch", ``, writers)
+)

@@ -1,0 +1,56 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/codexsup/go-sdk/appserver"
+)
+
+const (
+	// clientName is the one that Codex keeps for a client with no turns of its
+	// own. Any other becomes the originator and User-Agent of every thread in
+	// the daemon, in its rollout and in its requests to the model.
+	clientName = "codex_app_server_daemon"
+	// patience bounds each call, so that a stuck daemon holds nothing up for long.
+	patience = 5 * time.Second
+)
+
+// Address is the way to the daemon of one home.
+type Address struct {
+	options appserver.Options
+	// home is set if the daemon is on the home's control socket.
+	home string
+}
+
+// Of gives the daemon of a home that is reached with these options. If they
+// lead to a shared App Server, that is the one.
+func Of(home appserver.Options) Address {
+	a := Address{options: home}
+	if cmp.Or(home.Transport, appserver.Stdio) == appserver.Stdio {
+		a.options = appserver.Options{Transport: appserver.Unix, Home: home.Home, Logger: home.Logger}
+	}
+	if a.options.Transport == appserver.Unix && a.options.URL == "" {
+		a.home, a.options.URL = home.Home, "unix://"+appserver.ControlSocket(home.Home)
+	}
+	a.options.ClientName, a.options.RequestTimeout, a.options.OnStarting = clientName, patience, nil
+	return a
+}
+
+// Dial connects, and fails at once if nothing listens.
+func (a Address) Dial(ctx context.Context) (*appserver.Conn, error) {
+	return appserver.Dial(ctx, a.options)
+}
+
+// Active reports whether the daemon runs a turn of the thread at this moment.
+// It is false if there is no daemon to say so.
+func (a Address) Active(ctx context.Context, threadID string) bool {
+	conn, err := a.Dial(ctx)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	thread, err := conn.ReadThread(ctx, threadID)
+	return err == nil && thread.Status.Type == appserver.StatusActive
+}

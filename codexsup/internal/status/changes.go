@@ -1,0 +1,55 @@
+package status
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/codexsup/go-sdk/codexsup/api"
+)
+
+// itemKey names a Chat, or else a thread.
+type itemKey struct{ chat, host, thread string }
+
+func keyOf(work api.Work) itemKey {
+	if work.SessionKey != "" {
+		return itemKey{chat: work.SessionKey}
+	}
+	return itemKey{host: work.HostID, thread: work.ThreadID}
+}
+
+// mark is what a watch has told of an item.
+type mark struct {
+	host  string
+	state api.WorkState
+	// ends are the latest turns whose end was told.
+	ends [2]string
+}
+
+// changes picks what is news from the steps and from where they have led. The
+// first Overview has none, and no end is told twice.
+func (w *watch) changes(steps []api.Work, now api.Overview) (changed []api.Work) {
+	for _, work := range slices.Concat(steps, now.Items) {
+		was, known := w.told[keyOf(work)]
+		m := mark{work.HostID, work.State, was.ends}
+		news := work.State != was.state
+		if ended(work) && work.TurnID != "" {
+			if news = !slices.Contains(was.ends[:], work.TurnID); news {
+				m.ends = [2]string{work.TurnID, was.ends[0]}
+			}
+		}
+		// An end can also come into view long after it happened, as with its host.
+		if news && w.last != nil && (known || !ended(work) || work.Since >= w.began.Unix()) {
+			changed = append(changed, work)
+		}
+		w.told[keyOf(work)] = m
+	}
+	shown := map[itemKey]bool{}
+	for _, work := range now.Items {
+		shown[keyOf(work)] = true
+	}
+	maps.DeleteFunc(w.told, func(key itemKey, m mark) bool {
+		// What was told of a host that is away still holds when it is back.
+		return !shown[key] && !slices.ContainsFunc(now.Errors, func(e api.HostFailure) bool { return e.HostID == m.host })
+	})
+	return changed
+}
