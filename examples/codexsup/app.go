@@ -29,6 +29,9 @@ type app struct {
 	deadline *deadline
 	// onInterrupt, if set, takes the next Ctrl-C in place of ending the command.
 	onInterrupt atomic.Pointer[func()]
+	// subject and subjectChat are what the command line named, for the next step after an error.
+	subject     codexsup.Ref
+	subjectChat string
 	// warned has the warnings that were given already.
 	warned     []string
 	passedOver sync.Once

@@ -63,7 +63,7 @@ func (c *chatCommand) Run(ctx context.Context, a *app) (err error) {
 			if ctx.Err() != nil || a.Out.Failure() != nil {
 				return err
 			}
-			report(a.Console, a.JSON, err)
+			a.report(err)
 		}
 	}
 }

@@ -41,23 +41,27 @@ func (c oneChat) connect(ctx context.Context, a *app, scope codexsup.Scope) (cod
 	if err != nil {
 		return nil, "", err
 	}
+	a.subjectChat, err = c.key(ctx, a, service)
+	return service, a.subjectChat, err
+}
+
+func (c oneChat) key(ctx context.Context, a *app, service codexsup.Service) (string, error) {
 	if c.Chat == unnamed {
 		picked, err := a.choose(ctx, service, nil, c.Last)
 		if err != nil {
-			return nil, "", err
+			return "", err
 		}
-		return service, picked.chat.Key, nil
+		return picked.chat.Key, nil
 	}
 	given := strings.TrimSpace(c.Chat)
 	if strings.HasPrefix(given, "agent:") && len(chatName(given)) == 64 {
-		return service, given, nil
+		return given, nil
 	}
 	chats, err := service.Chats(ctx)
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
-	key, err := expandKey(given, chats)
-	return service, key, err
+	return expandKey(given, chats)
 }
 
 // expandKey finds the Chat that was named, or else the named thread's.

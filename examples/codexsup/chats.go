@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -23,6 +24,8 @@ var chatColumns = []console.Column{
 	{Title: "TITLE", Least: 22},
 	{Title: "USED"},
 	{Title: "STATE"},
+	{Title: "MODEL", Least: 12, Optional: true},
+	{Title: "POLICY", Least: 15, Optional: true},
 	{Title: "AGENT", Optional: true},
 	{Title: "SOURCE", Optional: true},
 	{Title: "FOLDER", Least: 14, KeepEnd: true, Optional: true},
@@ -51,16 +54,13 @@ func (a *app) showChats(chats []codexsup.Chat) {
 	}
 	rows := make([][]console.Cell, len(chats))
 	for i, chat := range chats {
-		key, agent := chat.Key, chat.Agent
+		key := chat.Key
 		if a.brief() && uses[shortKey(key)] == 1 {
 			key = shortKey(key)
 		}
-		if agent == codexsup.MainAgent {
-			agent = ""
-		}
 		rows[i] = []console.Cell{
 			{Text: key, Style: console.Cyan}, title(codexsup.Session{Name: chat.Title}),
-			{Text: a.moment(time.UnixMilli(chat.UpdatedAt))}, chatState(chat), {Text: agent},
+			{Text: a.moment(time.UnixMilli(chat.UpdatedAt))}, chatState(chat), {Text: chat.Model}, policyCell(chat.Policy), {Text: notMain(chat.Agent)},
 			{Text: a.threadID(chat.SourceThreadID), Style: console.Dim}, {Text: a.folder(chat.Cwd), Style: console.Dim},
 		}
 	}
@@ -68,19 +68,36 @@ func (a *app) showChats(chats []codexsup.Chat) {
 	for _, chat := range chats {
 		if chat.Cause != "" {
 			a.warn("%s: %s", shortKey(chat.Key), chat.Cause)
+			a.showStep(chat.Next)
 		}
 	}
 }
 
+func policyCell(policy codexsup.Policy) console.Cell {
+	if policy.FullAccess || policy.Sandbox == "danger-full-access" {
+		return console.Cell{Text: "full access", Style: console.Red}
+	}
+	return console.Cell{Text: policy.Sandbox}
+}
+
 func chatState(chat codexsup.Chat) console.Cell {
 	cell := console.Cell{Text: string(chat.State)}
-	if chat.Busy {
+	switch {
+	case chat.Waiting > 0:
+		cell = console.Cell{Text: "waiting", Style: console.Yellow}
+	case chat.Busy:
 		cell = console.Cell{Text: "busy", Style: console.Green}
-	} else if chat.Cause != "" {
+	case chat.Cause != "":
 		cell.Style = console.Red
 	}
 	if chat.Locked {
 		cell.Text += ", locked"
+	}
+	if chat.Queued > 0 {
+		cell.Text += fmt.Sprintf(", %d queued", chat.Queued)
+	}
+	if chat.Behind > 0 {
+		cell.Text += fmt.Sprintf(", %d behind", chat.Behind)
 	}
 	return cell
 }

@@ -83,8 +83,7 @@ func (v *eventView) end(done codexsup.Event) {
 	case codexsup.Interrupted:
 		v.aside.out.Paint(console.Yellow, "(interrupted)\n")
 	case codexsup.Failed:
-		v.aside.out.Paint(console.Red, "error: ")
-		v.aside.out.Printf("%s\n", console.Line(cmp.Or(done.Error, codexsup.ErrTurnFailed).Error()))
+		v.a.showError(v.aside.out, cmp.Or(done.Error, codexsup.ErrTurnFailed))
 	}
 	clear(v.begun)
 }

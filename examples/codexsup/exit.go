@@ -27,8 +27,8 @@ type errorResult struct {
 }
 
 // report tells of a command's failure, and returns the exit status.
-func report(screen *console.Console, asJSON bool, err error) int {
-	screen.ClearStatus()
+func (a *app) report(err error) int {
+	a.ClearStatus()
 	if told, ok := errors.AsType[shown](err); ok {
 		return told.status
 	}
@@ -37,12 +37,10 @@ func report(screen *console.Console, asJSON bool, err error) int {
 	}
 	failure := asError(err)
 	// One line suits a reader of documents and a reader of events alike.
-	if asJSON && screen.Out.JSONLine(errorResult{failure}) == nil && failure.Unwrap() == nil {
+	if a.JSON && a.Out.JSONLine(errorResult{failure}) == nil && failure.Unwrap() == nil {
 		return statusOf(failure)
 	}
-	screen.Out.EndLine()
-	screen.Err.Paint(console.Red, "error: ")
-	screen.Err.Printf("%s\n", failure.Error())
+	a.showError(a.Err, failure)
 	return statusOf(failure)
 }
 

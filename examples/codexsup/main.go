@@ -42,21 +42,22 @@ func run(ctx context.Context, screen *console.Console, args []string) int {
 	var line commandLine
 	helped := false
 	parser := newParser(&line, args, kong.Writers(screen.Out, screen.Err), kong.Exit(func(int) { helped = true }))
+	unparsed := &app{Console: screen, flags: flags{JSON: asksForJSON(args)}}
 	whole, err := expandCursors(args)
 	if err != nil {
-		return report(screen, asksForJSON(args), err)
+		return unparsed.report(err)
 	}
 	parsed, err := parser.Parse(fillTarget(parser.Model.Node, whole, screen.Keyboard != nil))
 	if helped {
 		return statusDone
 	}
 	if err != nil {
-		return report(screen, asksForJSON(args), parseError(err))
+		return unparsed.report(parseError(err))
 	}
 
 	a := newApp(ctx, screen, line.Flags)
 	parsed.BindTo(a.ctx, (*context.Context)(nil))
-	return report(screen, a.JSON, a.finish(parsed.Run(a)))
+	return a.report(a.finish(parsed.Run(a)))
 }
 
 func newParser(line *commandLine, args []string, more ...kong.Option) *kong.Kong {

@@ -21,7 +21,9 @@ func (a *app) printChat(chat codexsup.Chat, err error) error {
 	}
 	return a.print(chat, func() {
 		a.Out.Printf("%s\n", console.Line(a.chatKey(chat.Key)))
-		a.hint("Talk to it: %s", a.next("chat", shortKey(chat.Key)))
+		if a.showFacts(a.Err, chat); chat.Cause == "" {
+			a.hint("Talk to it: %s", a.next("chat", shortKey(chat.Key)))
+		}
 	})
 }
 

@@ -93,7 +93,9 @@ func suggestHost(ctx context.Context, service codexsup.Service, ref codexsup.Ref
 		others = true
 	}
 	if others {
-		return codexsup.ErrNotFound.Errorf("%v; for a thread on another host, add --host", err)
+		wider := *asError(err)
+		wider.Message += "; for a thread on another host, add --host"
+		return &wider
 	}
 	return err
 }

@@ -56,6 +56,9 @@ func (t *oneTarget) either(ctx context.Context, a *app, scope codexsup.Scope) (c
 		}
 	}
 	found, err := t.Place.find(ctx, service, t.Target)
+	if a.subject = found.Ref; found.Chat != nil {
+		a.subjectChat = found.Chat.Key
+	}
 	return service, found, err
 }
 
