@@ -89,6 +89,9 @@ func (g *Gateway) admitNode(c *wire.Connect, remoteIP string) (string, *wire.Err
 	id, now := c.Device.ID, profileOf(c, remoteIP)
 	g.mu.Lock()
 	record, paired := g.registry.Nodes[id]
+	_, rejected := g.registry.Rejected[id]
+	inviteHash := hashToken(c.Auth.Token)
+	invited := g.registry.Invites[inviteHash].admits(id)
 	g.mu.Unlock()
 
 	offered := []string{c.Auth.DeviceToken, c.Auth.Token}
@@ -98,8 +101,12 @@ func (g *Gateway) admitNode(c *wire.Connect, remoteIP string) (string, *wire.Err
 		if reflect.DeepEqual(record.profile, now) {
 			return deviceToken, nil
 		}
+	} else if invited {
+		return g.redeem(inviteHash, id, now)
 	} else if token, refusal := g.authenticate(c.Auth); refusal != nil {
 		return "", refusal
+	} else if rejected {
+		return "", &wire.Error{Code: wire.NotPaired, Message: "an operator of the Gateway has rejected this device", Details: wire.Details{Code: wire.PairingRejected}}
 	} else if !paired {
 		return "", g.queue(id, &knock{now, token, time.Now()})
 	}
@@ -120,12 +127,12 @@ func (g *Gateway) queue(id string, k *knock) *wire.Error {
 		}
 	}
 	if waiting >= maxKnocks {
-		return retryable("too many devices wait for approval on this token; approve or revoke some, or make another with `codexsup nodes token`")
+		return retryable("too many devices wait for approval on this token; approve or reject some, or make another token")
 	}
 	g.knocking[id] = k
 	g.reconcile()
 	return &wire.Error{
-		Code: wire.NotPaired, Message: "pairing required; on the Gateway, run `codexsup nodes approve " + id + "`", Retryable: true,
+		Code: wire.NotPaired, Message: "pairing required; an operator of the Gateway must approve the device " + id, Retryable: true,
 		// Without the last two, OpenClaw's node gives up until it is restarted.
 		Details: wire.Details{
 			Code: wire.PairingRequired, Reason: "not-paired", RequestID: g.status(id, pairedNode{profile: k.profile}, false).PendingRequestID,
@@ -147,7 +154,16 @@ func (g *Gateway) serveNode(p *peer, id string, hello []byte) {
 		_ = p.post(hello) // if the node has left, serve finds that out
 	})
 	g.opts.Logger.Info("a node connected", "node", id)
-	err := p.serve(func(f wire.Frame) {
+	silent := func(silent bool) {
+		g.opts.Logger.Info("a node's link changed", "node", id, "silent", silent)
+		g.change(func() {
+			if !l.silent {
+				g.lastSeen[id] = time.Now().Add(-g.timing.silence).UnixMilli()
+			}
+			l.silent = silent
+		})
+	}
+	err := p.serve(g.timing.probe, silent, func(f wire.Frame) {
 		result, refusal := g.hearNode(l, f)
 		p.reply(f.ID, result, refusal)
 	})
@@ -155,6 +171,9 @@ func (g *Gateway) serveNode(p *peer, id string, hello []byte) {
 	g.change(func() {
 		if g.links[id] == l {
 			delete(g.links, id)
+		}
+		if !l.silent {
+			g.lastSeen[id] = time.Now().UnixMilli()
 		}
 	})
 }

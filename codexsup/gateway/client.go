@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -17,7 +18,8 @@ import (
 // DialOptions configure [Dial].
 type DialOptions struct {
 	// URL is like ws://127.0.0.1:18789, and wss:// for another machine. The
-	// http and https schemes mean the same.
+	// http and https schemes mean the same. Several, with commas between them,
+	// are tried at once.
 	URL   string
 	Token string
 	// Scopes are asked for, and the token caps them. With none, the client
@@ -31,6 +33,12 @@ type DialOptions struct {
 	// OnStarting is called about once a second while a call is under way and
 	// the Gateway's Codex is slow to start. It must not block or use the Client.
 	OnStarting func(waited time.Duration)
+	// Relocate, if set, gives the URL and token for each connection after the
+	// first, for a Gateway that has others after a restart.
+	Relocate func() (url, token string, err error)
+	// OnLink is told when a stream loses the Gateway and starts to wait for it,
+	// and when it is back. It must not block or use the Client.
+	OnLink func(connected bool)
 }
 
 // Client is a [codexsup.Service] and a [Pairing] at a Gateway. It is safe for
@@ -40,8 +48,10 @@ type DialOptions struct {
 // At OpenClaw's Gateway, List, Continue and Archive work, and the rest fail
 // with [codexsup.ErrUnsupportedVersion].
 type Client struct {
-	dial       wire.DialOptions
-	onStarting func(waited time.Duration)
+	dial wire.DialOptions
+	opts DialOptions
+	// waiting is true while streams wait for the Gateway.
+	waiting atomic.Bool
 	// ours is false at OpenClaw's Gateway.
 	ours bool
 	// lists maps a progress id to its *progress.
@@ -63,7 +73,7 @@ func Dial(ctx context.Context, opts DialOptions) (*Client, error) {
 	if len(opts.Scopes) == 0 {
 		opts.Scopes = []codexsup.Scope{codexsup.ScopeAdmin}
 	}
-	c := &Client{conn: make(chan *wire.Conn, 1), onStarting: opts.OnStarting}
+	c := &Client{conn: make(chan *wire.Conn, 1), opts: opts}
 	c.dial = wire.DialOptions{URL: opts.URL, RootCAs: opts.RootCAs, Token: opts.Token, Scopes: scopeNames(opts.Scopes), OnEvent: c.hear}
 	var err error
 	if opts.DeviceKeyFile != "" {
@@ -98,14 +108,20 @@ func (c *Client) connect(ctx context.Context) (conn *wire.Conn, err error) {
 		return nil, codexsup.AsError(ctx.Err())
 	}
 	if c.life.Err() != nil {
-		return conn, codexsup.ErrUnavailable.Errorf("the client is closed")
+		return conn, codexsup.ErrUnavailable.Errorf("the client is closed").Lasting()
 	}
 	if conn.Err() == nil {
 		return conn, nil
 	}
 	dialing, cancel := syncx.Until(ctx, c.life)
 	defer cancel()
-	fresh, err := wire.Dial(dialing, c.dial)
+	dial := c.dial
+	if c.opts.Relocate != nil {
+		if dial.URL, dial.Token, err = c.opts.Relocate(); err != nil {
+			return conn, codexsup.AsError(err)
+		}
+	}
+	fresh, err := wire.Dial(dialing, dial)
 	if err != nil {
 		return conn, clientError(ctx, err, false)
 	}
@@ -134,7 +150,7 @@ func (m *method[P, R]) ask(ctx context.Context, c *Client, params P) (result R, 
 }
 
 func errNeedsOurs(what string) error {
-	return codexsup.ErrUnsupportedVersion.Errorf("%s needs a codexsup Gateway, which `codexsup serve` runs; OpenClaw's can only list, continue and archive", what)
+	return codexsup.ErrUnsupportedVersion.Errorf("%s needs a codexsup Gateway; OpenClaw's can only list, continue and archive", what)
 }
 
 // clientError gives any failure of a call as the Supervisor would.
@@ -170,7 +186,11 @@ func refusalError(refusal *wire.Error) *codexsup.Error {
 	switch {
 	case details.Codexsup != nil:
 		cause := details.Codexsup
-		return &codexsup.Error{Code: codexsup.Code(cause.Code), Message: refusal.Message, HeldBy: (*codexsup.Holder)(cause.HeldBy), NextCursor: cause.NextCursor}
+		e := &codexsup.Error{Code: codexsup.Code(cause.Code), Message: refusal.Message, HeldBy: (*codexsup.Holder)(cause.HeldBy), NextCursor: cause.NextCursor, Retryable: cause.Retryable}
+		if cause.Next != nil {
+			e.Next = &codexsup.Step{Action: codexsup.Action(cause.Next.Action), Target: cause.Next.Target}
+		}
+		return e
 	case refusal.Code == wire.Forbidden, refusal.Code == wire.NotPaired, missingScope.MatchString(refusal.Message),
 		strings.HasPrefix(details.Code, "AUTH_"), strings.HasPrefix(details.Code, "DEVICE_"):
 		kind = codexsup.ErrForbidden

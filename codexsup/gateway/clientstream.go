@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/life"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 // cursor is a client's place in a stream.
@@ -51,24 +54,81 @@ func (c *Client) closeStream(ref streamRef) {
 	}
 }
 
-// follow reads the stream at c's Gateway.
+// follow reads the stream at c's Gateway, and fails if the connection ends.
 func (m streamMethod[P, T]) follow(ctx context.Context, c *Client, params P) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		ref, err := m.ask(ctx, c, params)
-		if err == nil {
-			defer c.closeStream(ref)
-		}
-		for at, ended := (&cursor{streamRef: ref}), false; err == nil && !ended; {
-			var items []T
-			items, ended, err = poll[T](ctx, c, at)
-			for _, item := range items {
-				if !yield(item, nil) {
-					return
-				}
-			}
-		}
-		if err != nil && ctx.Err() == nil {
+		if _, err := m.read(ctx, c, params, func() {}, yield); err != nil && ctx.Err() == nil {
 			yield(*new(T), err)
 		}
 	}
+}
+
+// keep is follow that, once it has begun, outlasts a lost connection and a
+// restart of the Gateway. It calls reopened before the items of each new stream.
+func (m streamMethod[P, T]) keep(ctx context.Context, c *Client, params P, reopened func()) iter.Seq2[T, error] {
+	return m.resume(ctx, c, func() P { return params }, reopened)
+}
+
+// resume is keep for a stream whose params say where to go on.
+func (m streamMethod[P, T]) resume(ctx context.Context, c *Client, params func() P, reopened func()) iter.Seq2[T, error] {
+	const firstPause, longestPause = 100 * time.Millisecond, 5 * time.Second
+	return func(yield func(T, error) bool) {
+		begun, pause := false, firstPause
+		opened := func() {
+			if begun {
+				c.showLink(true)
+				reopened()
+			}
+			begun, pause = true, firstPause
+		}
+		for {
+			lost, err := m.read(ctx, c, params(), opened, yield)
+			if err == nil || ctx.Err() != nil {
+				return
+			}
+			if !lost || !begun || c.life.Err() != nil {
+				yield(*new(T), err)
+				return
+			}
+			c.showLink(false)
+			if syncx.Sleep(ctx, pause) != nil {
+				return
+			}
+			pause = min(2*pause, longestPause)
+		}
+	}
+}
+
+func (c *Client) showLink(connected bool) {
+	if c.waiting.Swap(!connected) == connected && c.opts.OnLink != nil {
+		c.opts.OnLink(connected)
+	}
+}
+
+// read gives the items of one stream. lost means that its error came from the
+// Gateway's absence, and is not the stream's own.
+func (m streamMethod[P, T]) read(ctx context.Context, c *Client, params P, opened func(), yield func(T, error) bool) (lost bool, err error) {
+	ref, err := m.ask(ctx, c, params)
+	if err != nil {
+		return errors.Is(err, codexsup.ErrUnavailable), err
+	}
+	defer c.closeStream(ref)
+	opened()
+	for at := (&cursor{streamRef: ref}); ; {
+		items, ended, err := poll[T](ctx, c, at)
+		for _, item := range items {
+			if !yield(item, nil) {
+				return false, nil
+			}
+		}
+		if err != nil || ended {
+			return gatewayLost(ended, err), err
+		}
+	}
+}
+
+// gatewayLost takes what poll returned. A Gateway that is stopping closes its
+// Supervisor before its connections.
+func gatewayLost(ended bool, err error) bool {
+	return errors.Is(err, codexsup.ErrUnavailable) && (!ended || codexsup.AsError(err).Message == life.Closed().Message)
 }

@@ -7,8 +7,11 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/relay"
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 func startTurn[P any](ctx context.Context, c *Client, start *method[P, startedTurn], key string, params P) (codexsup.Turn, error) {
@@ -26,13 +29,12 @@ func startTurn[P any](ctx context.Context, c *Client, start *method[P, startedTu
 type remoteTurn struct {
 	c   *Client
 	ref turnRef
-	// polling guards at, dropped and repeats.
+	// polling guards at, dropped and seen.
 	polling chan struct{}
 	at      cursor
 	// dropped frees the stream of a turn that is let go unread, since a Turn has no Close.
 	dropped runtime.Cleanup
-	// repeats is how many events a stream that was opened again still has to repeat.
-	repeats int
+	seen    relay.Seen
 
 	mu     sync.Mutex
 	events []codexsup.Event
@@ -42,9 +44,9 @@ type remoteTurn struct {
 
 func (t *remoteTurn) readFrom(stream streamRef) {
 	c := t.c
-	all, _ := t.known(0)
 	t.dropped.Stop()
-	t.at, t.repeats = cursor{streamRef: stream}, len(all)
+	t.at = cursor{streamRef: stream}
+	t.seen.Restart()
 	t.dropped = runtime.AddCleanup(t, func(stream streamRef) { go c.closeStream(stream) }, stream)
 }
 
@@ -104,12 +106,8 @@ func (t *remoteTurn) known(n int) ([]codexsup.Event, <-chan struct{}) {
 // fetch attaches again if the stream is lost, as it is with its connection.
 func (t *remoteTurn) fetch(ctx context.Context) error {
 	events, ended, err := poll[codexsup.Event](ctx, t.c, &t.at)
-	if !ended && errors.Is(err, codexsup.ErrUnavailable) && ctx.Err() == nil {
-		started, err := attachMethod.ask(ctx, t.c, t.ref)
-		if err == nil {
-			t.readFrom(started.streamRef)
-		}
-		return err
+	if len(events) == 0 && gatewayLost(ended, err) && ctx.Err() == nil {
+		return t.reattach(ctx)
 	}
 	complete := t.add(events)
 	switch {
@@ -125,17 +123,35 @@ func (t *remoteTurn) fetch(ctx context.Context) error {
 	return err
 }
 
-// add reports whether the last event is among these. That one is never a
-// repeat: of a turn that has ended, only the start and the end are left.
+// reattach gives the Gateway a few seconds to be reachable again. A later
+// reader tries anew.
+func (t *remoteTurn) reattach(ctx context.Context) error {
+	const firstPause, longestPause = 50 * time.Millisecond, 2 * time.Second
+	for pause := firstPause; ; pause *= 2 {
+		started, err := attachMethod.ask(ctx, t.c, t.ref)
+		switch {
+		case err == nil:
+			t.readFrom(started.streamRef)
+			return nil
+		case ctx.Err() != nil || t.c.life.Err() != nil:
+			return err
+		case pause > longestPause || !errors.Is(err, codexsup.ErrUnavailable):
+			return codexsup.ErrUncertain.Errorf("the Gateway was lost in mid-turn, so it is not known how the turn ends; attach again once it is back").Because(err)
+		}
+		if err := syncx.Sleep(ctx, pause); err != nil {
+			return codexsup.AsError(err)
+		}
+	}
+}
+
+// add reports whether the last event is among these.
 func (t *remoteTurn) add(events []codexsup.Event) (complete bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, event := range events {
-		if complete = event.Type == codexsup.EventDone; t.repeats > 0 && !complete {
-			t.repeats--
-			continue
+		if event, fresh := t.seen.Fresh(event); fresh {
+			t.events, complete = append(t.events, event), event.Type == codexsup.EventDone
 		}
-		t.events = append(t.events, event)
 	}
 	if t.grown != nil {
 		close(t.grown)

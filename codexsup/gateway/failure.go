@@ -18,7 +18,10 @@ func failure(err error) *wire.Error {
 	}
 	e := codexsup.AsError(err)
 	refusal := &wire.Error{Code: wire.InvalidRequest, Message: e.Message}
-	refusal.Details.Codexsup = &wire.Cause{Code: string(e.Code), HeldBy: (*wire.Holder)(e.HeldBy), NextCursor: e.NextCursor}
+	refusal.Details.Codexsup = &wire.Cause{Code: string(e.Code), HeldBy: (*wire.Holder)(e.HeldBy), NextCursor: e.NextCursor, Retryable: e.Retryable}
+	if e.Next != nil {
+		refusal.Details.Codexsup.Next = &wire.Step{Action: string(e.Next.Action), Target: e.Next.Target}
+	}
 	switch e.Code {
 	case codexsup.ErrForbidden.Code:
 		refusal.Code = wire.Forbidden

@@ -29,6 +29,8 @@ var errNodeLeft = errors.New("the node's connection ended before it answered")
 type link struct {
 	*peer
 	id string
+	// silent means that a pong is overdue. g.mu guards it.
+	silent bool
 
 	callsMu sync.Mutex
 	calls   map[string]*invocation

@@ -2,12 +2,14 @@ package gateway
 
 import (
 	"context"
+	"crypto/x509"
 	"log/slog"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -25,6 +27,17 @@ type Options struct {
 	Authenticate func(token string) (codexsup.Caller, bool)
 	// NodePolicy says which of a node's commands may be approved and invoked.
 	NodePolicy nodecmd.Policy
+	// AllowCommands adds commands to the allow list wherever the host keeps its
+	// node policy, and returns the policy as it then is. An invite that allows
+	// turns calls it. When it is nil, the policy stays as it is.
+	AllowCommands func(commands []string) (nodecmd.Policy, error)
+
+	// URL is where nodes reach the Gateway, for invites. It may have several,
+	// with commas between them, as [MachineURL] does.
+	URL string
+	// Pinned is a certificate with no issuer that nodes know, as from
+	// [OwnCertificate]. An invited node trusts its key, and no other.
+	Pinned *x509.Certificate
 
 	// AllowedHosts are the names, without a port, that clients may use besides
 	// localhost, an IP address and the name of a TLS connection.
@@ -36,7 +49,8 @@ type Options struct {
 	// TLS, because a proxy has ended it.
 	BehindTLSProxy bool
 
-	// Logger is silent when nil. It never gets a token.
+	// Logger is silent when nil. At [slog.LevelInfo] it gets who paired,
+	// approved, ran and was refused what. It never gets a token.
 	Logger *slog.Logger
 }
 
@@ -55,6 +69,9 @@ type Gateway struct {
 
 	lobby   lobby
 	streams streamTable
+	tally   *tally
+	// changed rings when watched does.
+	changed syncx.Bell
 
 	mu        sync.Mutex
 	registry  *registry
@@ -64,9 +81,12 @@ type Gateway struct {
 	links     map[string]*link
 	operators map[*operator]struct{}
 	listeners map[*listener]struct{}
-	// fleet and requests are what reconcile last made of the rest.
+	// lastSeen is when each node's link ended or fell silent, in Unix milliseconds.
+	lastSeen map[string]int64
+	// fleet, requests and watched are what reconcile last made of the rest.
 	fleet    []codexsup.Node
 	requests map[string]pairRequest
+	watched  []NodeStatus
 }
 
 var (
@@ -77,6 +97,9 @@ var (
 // timing is how long a Gateway waits for its peers.
 type timing struct {
 	handshake, tick, pong, write time.Duration
+	// probe is how often a node is pinged, and silence how long its pong may take.
+	probe, silence time.Duration
+	invite         time.Duration
 	// knock is how long a device's request outlives its last attempt.
 	knock time.Duration
 	// stream is how long a stream that was opened over HTTP outlives its last poll.
@@ -85,7 +108,7 @@ type timing struct {
 
 var usualTiming = timing{
 	handshake: wire.HandshakeTimeout, tick: wire.TickInterval, pong: 25 * time.Second, write: time.Minute,
-	knock: 5 * time.Minute, stream: 2 * time.Minute,
+	probe: 5 * time.Second, silence: 5 * time.Second, invite: 10 * time.Minute, knock: 5 * time.Minute, stream: 2 * time.Minute,
 }
 
 // Open reads the state folder, and listens on nothing.
@@ -107,10 +130,10 @@ func open(opts Options, timing timing) (g *Gateway, err error) {
 	}
 	g = &Gateway{
 		opts: opts, timing: timing, opened: time.Now(), policy: opts.NodePolicy,
-		owner:  &credential{hash: hashToken(opts.Token), caller: codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}}},
+		owner:  &credential{hash: hashToken(opts.Token), name: "owner", caller: codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}}},
 		file:   registryFile{path: filepath.Join(opts.StateDir, "pairings.json")},
 		issued: map[string]*credential{}, knocking: map[string]*knock{}, links: map[string]*link{},
-		operators: map[*operator]struct{}{}, listeners: map[*listener]struct{}{},
+		operators: map[*operator]struct{}{}, listeners: map[*listener]struct{}{}, lastSeen: map[string]int64{}, tally: newTally(),
 	}
 	if err := g.refresh(); err != nil {
 		return nil, err
@@ -159,14 +182,15 @@ func (g *Gateway) spawn(work func()) bool {
 	return true
 }
 
-// keepFresh takes in what other processes on the same state folder revoke.
+// keepFresh takes in what other processes on the same state folder revoke, and
+// drops the requests that have lapsed.
 func (g *Gateway) keepFresh() {
 	ticks := time.NewTicker(g.timing.tick)
 	defer ticks.Stop()
 	for {
 		select {
 		case <-ticks.C:
-			if err := g.refresh(); err != nil {
+			if _, err := g.ListNodes(g.life); err != nil {
 				g.opts.Logger.Warn("the pairings were not read again", "error", err)
 			}
 		case <-g.life.Done():

@@ -72,7 +72,7 @@ func (s *server) shakeHands(p *peer, remoteIP string) (serve func()) {
 	}
 	serve, refusal := s.admit(p, f, nonce, remoteIP)
 	if refusal != nil {
-		s.opts.Logger.Debug("a connection was refused", "from", remoteIP, "code", cmp.Or(refusal.Details.Code, refusal.Code))
+		s.refused(remoteIP, cmp.Or(refusal.Details.Code, refusal.Code))
 		p.reply(f.ID, nil, refusal)
 		status := websocket.StatusPolicyViolation
 		if refusal.Details.Code == wire.ProtocolMismatch {
@@ -105,7 +105,7 @@ func (s *server) admit(p *peer, f wire.Frame, nonce, remoteIP string) (serve fun
 		if refusal != nil {
 			return nil, refusal
 		}
-		hello := s.hello(f.ID, nodeFeatures, wire.Grant{Role: c.Role, DeviceToken: deviceToken})
+		hello := s.hello(f.ID, nodeFeatures, 2*s.timing.probe, wire.Grant{Role: c.Role, DeviceToken: deviceToken})
 		return func() { s.serveNode(p, c.Device.ID, hello) }, nil
 	case wire.RoleOperator:
 		token, refusal := s.authenticate(c.Auth)
@@ -116,8 +116,8 @@ func (s *server) admit(p *peer, f wire.Frame, nonce, remoteIP string) (serve fun
 			return nil, wire.Invalid(wire.ScopeMismatch, "a node's token can only ask to pair")
 		}
 		caller := token.capped(c.Scopes)
-		hello := s.hello(f.ID, operatorFeatures(), wire.Grant{Role: c.Role, Scopes: scopeNames(caller.Scopes)})
-		return func() { s.serveOperator(p, token, caller, hello) }, nil
+		hello := s.hello(f.ID, operatorFeatures(), s.timing.tick, wire.Grant{Role: c.Role, Scopes: scopeNames(caller.Scopes)})
+		return func() { s.serveOperator(p, token, caller, remoteIP, hello) }, nil
 	}
 	return nil, errRole(printable(c.Role))
 }
@@ -130,16 +130,16 @@ func (g *Gateway) authenticate(auth wire.Auth) (*credential, *wire.Error) {
 	case shared != "":
 		return nil, wire.Invalid(wire.TokenMismatch, "unauthorized: the Gateway does not know this token")
 	case auth.DeviceToken != "":
-		return nil, wire.Invalid(wire.DeviceTokenMismatch, "unauthorized: the device token is no longer valid; pair again with one from `codexsup nodes token`")
+		return nil, wire.Invalid(wire.DeviceTokenMismatch, "unauthorized: the device token is no longer valid; pair again")
 	}
 	return nil, wire.Invalid(wire.TokenMissing, "unauthorized: the Gateway needs a token")
 }
 
-func (g *Gateway) hello(id string, features wire.Features, grant wire.Grant) []byte {
+func (g *Gateway) hello(id string, features wire.Features, tick time.Duration, grant wire.Grant) []byte {
 	data, _ := wire.Reply(id, &wire.Hello{ // nothing in it can fail to encode
 		Type: "hello-ok", Protocol: wire.Protocol, Server: wire.Server{Version: version.Number, ConnID: rand.Text()},
 		Features: features, Snapshot: wire.Snapshot{UptimeMs: time.Since(g.opened).Milliseconds()}, Auth: grant,
-		Policy: wire.Policy{MaxPayload: wire.MaxFrame, MaxBufferedBytes: maxUnsent, TickIntervalMs: g.timing.tick.Milliseconds()},
+		Policy: wire.Policy{MaxPayload: wire.MaxFrame, MaxBufferedBytes: maxUnsent, TickIntervalMs: tick.Milliseconds()},
 	})
 	return data
 }

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/creachadair/jrpc2"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/netguard"
 	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
@@ -44,9 +44,8 @@ func (s *server) serveJSONRPC(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	// A writer without deadlines is a host's own, and so are its bounds.
 	_ = out.control.SetReadDeadline(time.Now().Add(s.timing.handshake))
-	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	token := s.recognize(strings.TrimSpace(secret))
-	if !strings.EqualFold(scheme, "Bearer") || token == nil || !token.operates() {
+	token := s.bearer(r)
+	if token == nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		out.refuse(http.StatusUnauthorized, errorOf(failure(codexsup.ErrForbidden.Errorf("send an operator's token as `Authorization: Bearer TOKEN`"))))
 		return
@@ -64,7 +63,7 @@ func (s *server) serveJSONRPC(w http.ResponseWriter, r *http.Request) {
 	}
 	_ = out.control.SetReadDeadline(time.Time{})
 
-	session := &session{server: s, token: token, sup: s.owner.As(token.caller)}
+	session := &session{server: s, token: token, from: netguard.RemoteIP(r), sup: s.owner.As(token.caller)}
 	opening, closing := "", ""
 	for _, request := range requests {
 		if request.Method == "" && request.Error == nil {

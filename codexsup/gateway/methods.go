@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
@@ -39,6 +40,7 @@ var (
 type session struct {
 	server *server
 	token  *credential
+	from   string
 	// sup has only the caller's rights.
 	sup *codexsup.Supervisor
 	// socket is nil over plain HTTP.
@@ -98,7 +100,14 @@ func (m *method[P, R]) withMessage() *method[P, R] {
 	return m
 }
 
-func (m *method[P, R]) run(ctx context.Context, c *call, encoded jsonx.Raw) (any, error) {
+func (m *method[P, R]) run(ctx context.Context, c *call, params jsonx.Raw) (any, error) {
+	began := time.Now()
+	result, err := m.decodeAndServe(ctx, c, params)
+	c.audit(ctx, m.name, m.writes, params, began, err)
+	return result, err
+}
+
+func (m *method[P, R]) decodeAndServe(ctx context.Context, c *call, encoded jsonx.Raw) (any, error) {
 	for _, scope := range m.needs {
 		if err := c.sup.Caller().Require(scope); err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/relay"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/mirror"
 )
@@ -52,7 +53,7 @@ var chatSend = writing("chat.send", func(_ context.Context, c *call, p chatSendP
 	if _, running := s.runs.LoadOrStore(run, nil); running {
 		return chatSendResult{run.RunID, "in_flight"}, nil
 	}
-	c.after = func() { s.spawn(func() { s.relay(run, turn, milliseconds(p.TimeoutMs, maxRunTimeout)) }) }
+	c.after = func() { s.spawn(func() { s.narrate(run, turn, milliseconds(p.TimeoutMs, maxRunTimeout)) }) }
 	return chatSendResult{run.RunID, "started"}, nil
 }).leniently().withMessage()
 
@@ -85,8 +86,8 @@ func messageOf(role, text string, time int64) *chatMessage {
 	return &chatMessage{role, []textPart{{"text", text}}, time}
 }
 
-// relay tells everyone who may read Chats how a turn goes.
-func (s *server) relay(run chatRun, turn codexsup.Turn, timeout time.Duration) {
+// narrate tells everyone who may read Chats how a turn goes.
+func (s *server) narrate(run chatRun, turn codexsup.Turn, timeout time.Duration) {
 	if timeout > 0 {
 		defer time.AfterFunc(timeout, func() {
 			if err := turn.Interrupt(s.life); err != nil {
@@ -96,7 +97,7 @@ func (s *server) relay(run chatRun, turn codexsup.Turn, timeout time.Duration) {
 	}
 	reads := func(o *operator) bool { return o.server == s && o.sup.Caller().Can(codexsup.ScopeRead) }
 	seq, item := 0, ""
-	for event, err := range turn.Events(s.life) {
+	for event, err := range relay.Fit(turn.Events(s.life)) {
 		out := chatEvent{chatRun: run}
 		switch {
 		case err != nil:

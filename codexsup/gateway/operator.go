@@ -34,11 +34,11 @@ func (o *operator) waits() bool {
 	return len(o.pending) > 0
 }
 
-func (s *server) serveOperator(p *peer, token *credential, caller codexsup.Caller, hello []byte) {
+func (s *server) serveOperator(p *peer, token *credential, caller codexsup.Caller, remoteIP string, hello []byte) {
 	if caller.Authority != nil {
 		defer context.AfterFunc(caller.Authority, p.cut)()
 	}
-	o := &operator{peer: p, session: session{server: s, token: token, sup: s.owner.As(caller), socket: p}, pending: map[string]context.CancelFunc{}}
+	o := &operator{peer: p, session: session{server: s, token: token, from: remoteIP, sup: s.owner.As(caller), socket: p}, pending: map[string]context.CancelFunc{}}
 	s.mu.Lock()
 	s.operators[o] = struct{}{}
 	first, _ := p.enqueue(hello)
@@ -46,7 +46,7 @@ func (s *server) serveOperator(p *peer, token *credential, caller codexsup.Calle
 	if first {
 		p.flush()
 	}
-	err := p.serve(o.hear)
+	err := p.serve(s.timing.tick, nil, o.hear)
 	s.opts.Logger.Debug("an operator left", "cause", err)
 	s.mu.Lock()
 	delete(s.operators, o)

@@ -106,7 +106,9 @@ func TestRejectedRequestsGrantNothing(t *testing.T) {
 	}
 	admin.do("device.pair.reject", ask())
 	expect.Same(t, "the decision", next[wire.PairResolved](admin, "device.pair.resolved").Decision, "rejected")
-	expect.Same(t, "the nodes", len(expect.Must(f.g.ListNodes(f.ctx))(t)), 0)
+	expect.Same(t, "its next try", f.refusal(expect.ErrOf(f.dialRaw(opts))).Details.Code, wire.PairingRejected)
+	expect.Same(t, "the state", f.status("box").ApprovalState, Rejected)
+	expect.OK(t, f.g.RevokeNode(f.ctx, "box"))
 
 	admin.do("device.pair.approve", ask())
 	node := expect.Must(f.dialRaw(opts))(t)
@@ -114,6 +116,12 @@ func TestRejectedRequestsGrantNothing(t *testing.T) {
 	expect.Same(t, "what the node hears", next[wire.PairResolved](node, "node.pair.resolved").Decision, "rejected")
 	expect.Same(t, "the state", f.status(node.id).ApprovalState, Unapproved)
 	expect.Same(t, "its event", node.do("node.event", `{"event":"e"}`), `{"ok":true,"ignored":true}`)
+
+	expect.Must(f.dialRaw(opts))(t)
+	declined := f.status(node.id)
+	expect.Same(t, "what it asks for when it comes back", []any{declined.PendingRequestID, declined.DeclinedCommands}, []any{"", readCommands})
+	expect.Same(t, "an approval by name", len(expect.Must(f.g.ApproveNode(f.ctx, "box"))(t).Commands), 0)
+	expect.Same(t, "an approval of what was declined", expect.Must(f.g.ApproveNode(f.ctx, declined.DeclinedRequestID))(t).Node.Commands, readCommands)
 }
 
 func TestDeviceTokenWorksOnlyForItsDeviceAndRole(t *testing.T) {
@@ -194,4 +202,16 @@ func TestRequestOfADeviceThatLeftExpires(t *testing.T) {
 	f := newFixture(t, func(s *setup) { s.timing.knock = time.Millisecond })
 	expect.Same(t, "the refusal", f.refusal(expect.ErrOf(f.dialRaw(f.nodeOptions("box")))).Code, wire.NotPaired)
 	expect.Eventually(t, "the request is gone", func() bool { return len(expect.Must(f.g.ListNodes(f.ctx))(t)) == 0 })
+}
+
+func TestARejectedDeviceStaysRejectedUntilItIsApproved(t *testing.T) {
+	f := newFixture(t)
+	opts := f.nodeOptions("box", readCommands...)
+	expect.Same(t, "its first try", f.refusedCode(opts), wire.PairingRequired)
+	expect.OK(t, f.g.RevokeNode(f.ctx, "box"))
+
+	restarted := newFixture(t, func(s *setup) { s.StateDir = f.g.opts.StateDir })
+	expect.Same(t, "its try after a restart", restarted.refusedCode(opts), wire.PairingRejected)
+	expect.Same(t, "the grant", expect.Must(restarted.g.ApproveNode(f.ctx, "box"))(t).Commands, readCommands)
+	expect.Must(restarted.dialRaw(opts))(t)
 }

@@ -27,6 +27,15 @@ func (c *Client) ApproveNode(ctx context.Context, node string) (Approval, error)
 	return approveNodeMethod.ask(ctx, c, nodeRef{node})
 }
 
+var rejectNodeMethod = writing("codexsup.nodes.reject", func(ctx context.Context, c *call, p nodeRef) (done, error) {
+	return finished(c.server.RejectNode(ctx, p.NodeID))
+}, codexsup.ScopePairing)
+
+// RejectNode is [Gateway.RejectNode].
+func (c *Client) RejectNode(ctx context.Context, node string) error {
+	return errorOnly(rejectNodeMethod.ask(ctx, c, nodeRef{node}))
+}
+
 var revokeNodeMethod = writing("codexsup.nodes.revoke", func(ctx context.Context, c *call, p nodeRef) (done, error) {
 	return finished(c.server.RevokeNode(ctx, p.NodeID))
 }, codexsup.ScopePairing)

@@ -83,9 +83,10 @@ func (p *peer) finish() {
 }
 
 // serve hands over each request until the connection ends, and says why it did.
-func (p *peer) serve(request func(wire.Frame)) error {
+// It pings the peer every tick, and tells silent, if set, of a late pong and of its coming.
+func (p *peer) serve(every time.Duration, silent func(bool), request func(wire.Frame)) error {
 	defer p.cut()
-	p.tasks.Go(p.keepAlive)
+	p.tasks.Go(func() { p.keepAlive(every, silent) })
 	for p.life.Err() == nil {
 		f, err := wire.Read(context.Background(), p.socket)
 		if err != nil {
@@ -103,23 +104,39 @@ type tick struct {
 }
 
 // keepAlive shows the peer that the Gateway lives, and cuts it if it does not.
-func (p *peer) keepAlive() {
+func (p *peer) keepAlive(every time.Duration, silent func(bool)) {
 	defer p.cut()
-	ticks := time.NewTicker(p.timing.tick)
+	ticks := time.NewTicker(every)
 	defer ticks.Stop()
 	for {
 		select {
 		case now := <-ticks.C:
-			ctx, cancel := context.WithTimeout(p.life, p.timing.pong)
-			err := errors.Join(p.postEvent(wire.EventTick, tick{now.UnixMilli()}), p.socket.Ping(ctx))
-			cancel()
-			if err != nil {
+			if p.postEvent(wire.EventTick, tick{now.UnixMilli()}) != nil || p.ping(silent) != nil {
 				return
 			}
 		case <-p.life.Done():
 			return
 		}
 	}
+}
+
+func (p *peer) ping(silent func(bool)) error {
+	ctx, cancel := context.WithTimeout(p.life, p.timing.pong)
+	defer cancel()
+	if silent == nil {
+		return p.socket.Ping(ctx)
+	}
+	told := make(chan struct{})
+	late := time.AfterFunc(p.timing.silence, func() {
+		silent(true)
+		close(told)
+	})
+	err := p.socket.Ping(ctx)
+	if !late.Stop() {
+		<-told
+		silent(err != nil)
+	}
+	return err
 }
 
 // post queues a frame and never blocks. After an error it has not been sent.

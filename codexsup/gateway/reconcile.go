@@ -74,7 +74,8 @@ func (g *Gateway) change(edit func()) {
 // with the registry and the policy, and tells of each difference.
 func (g *Gateway) reconcile() {
 	for id, knock := range g.knocking {
-		if _, paired := g.registry.Nodes[id]; paired || g.lapsed(knock) {
+		_, rejected := g.registry.Rejected[id]
+		if _, paired := g.registry.Nodes[id]; paired || rejected || g.lapsed(knock) {
 			delete(g.knocking, id)
 		}
 	}
@@ -87,6 +88,7 @@ func (g *Gateway) reconcile() {
 	statuses := g.statuses()
 	g.reconcileRequests(statuses)
 	g.reconcileFleet(statuses)
+	g.reconcileWatchers(statuses)
 }
 
 func (g *Gateway) statuses() []NodeStatus {
@@ -97,6 +99,11 @@ func (g *Gateway) statuses() []NodeStatus {
 	for id, knock := range g.knocking {
 		statuses = append(statuses, g.status(id, pairedNode{profile: knock.profile}, false))
 	}
+	for id, device := range g.registry.Rejected {
+		n := g.status(id, pairedNode{profile: device, Declined: device.Declared}, false)
+		n.ApprovalState, n.PendingRequestID, n.DeclinedRequestID = Rejected, "", n.declinedID()
+		statuses = append(statuses, n)
+	}
 	slices.SortFunc(statuses, func(a, b NodeStatus) int {
 		return cmp.Or(cmp.Compare(a.label(), b.label()), cmp.Compare(a.NodeID, b.NodeID))
 	})
@@ -106,7 +113,13 @@ func (g *Gateway) statuses() []NodeStatus {
 func (g *Gateway) status(id string, record pairedNode, paired bool) NodeStatus {
 	n := NodeStatus{
 		NodeID: id, DisplayName: record.DisplayName, Platform: record.Platform, DeviceFamily: record.DeviceFamily,
-		Version: record.Version, RemoteIP: record.RemoteIP, Caps: slices.Clone(record.Caps), Paired: paired, Connected: g.links[id] != nil,
+		Version: record.Version, RemoteIP: record.RemoteIP, Caps: slices.Clone(record.Caps), Paired: paired,
+	}
+	if l := g.links[id]; l != nil {
+		n.Connected, n.Silent = !l.silent, l.silent
+	}
+	if !n.Connected {
+		n.LastSeenAt = g.lastSeen[id]
 	}
 	for _, command := range record.Declared {
 		switch {
@@ -114,6 +127,8 @@ func (g *Gateway) status(id string, record pairedNode, paired bool) NodeStatus {
 			n.BlockedCommands = append(n.BlockedCommands, command)
 		case slices.Contains(record.Approved, command):
 			n.Commands = append(n.Commands, command)
+		case slices.Contains(record.Declined, command):
+			n.DeclinedCommands = append(n.DeclinedCommands, command)
 		default:
 			n.PendingCommands = append(n.PendingCommands, command)
 		}
@@ -133,7 +148,14 @@ func (g *Gateway) status(id string, record pairedNode, paired bool) NodeStatus {
 		// The id stands for what is asked, so asking for more voids it.
 		n.PendingRequestID = hashToken(n.pendingStep() + id + strings.Join(n.PendingCommands, " "))[:32]
 	}
+	if len(n.DeclinedCommands) > 0 {
+		n.DeclinedRequestID = n.declinedID()
+	}
 	return n
+}
+
+func (n NodeStatus) declinedID() string {
+	return hashToken("declined" + n.NodeID + strings.Join(n.DeclinedCommands, " "))[:32]
 }
 
 func (g *Gateway) reconcileRequests(statuses []NodeStatus) {

@@ -20,6 +20,11 @@ type registry struct {
 	// Tokens maps a token's hash to its scopes.
 	Tokens map[string][]codexsup.Scope `json:"tokens"`
 	Nodes  map[string]pairedNode       `json:"nodes"`
+	// IssuedAt maps a token's hash to a time in Unix milliseconds.
+	IssuedAt map[string]int64  `json:"issuedAt,omitempty"`
+	Invites  map[string]invite `json:"invites,omitempty"`
+	// Rejected are the devices that may not ask to pair.
+	Rejected map[string]profile `json:"rejected,omitempty"`
 }
 
 type pairedNode struct {
@@ -27,6 +32,8 @@ type pairedNode struct {
 	// TokenHash is of the node's device token.
 	TokenHash string   `json:"tokenHash,omitzero"`
 	Approved  []string `json:"approvedCommands"`
+	// Declined are the commands that it may not ask for again.
+	Declined []string `json:"declinedCommands,omitempty"`
 }
 
 // registryFile is shared by every process on one state folder.
@@ -59,19 +66,24 @@ func (f *registryFile) read() (*registry, fs.FileInfo, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, f.failure(err)
 	}
-	if r.Tokens == nil {
-		r.Tokens = map[string][]codexsup.Scope{}
-	}
-	if r.Nodes == nil {
-		r.Nodes = map[string]pairedNode{}
-	}
+	ensure(&r.Tokens)
+	ensure(&r.Nodes)
+	ensure(&r.IssuedAt)
+	ensure(&r.Invites)
+	ensure(&r.Rejected)
 	return r, info, nil
+}
+
+func ensure[V any](m *map[string]V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
 }
 
 // failure keeps the cause, which has paths in it, out of what callers are sent.
 func (f *registryFile) failure(cause error) error {
 	return errors.Join(codexsup.ErrUnavailable.Errorf(
-		"%s in the state folder cannot be used; mend it, or remove it and pair again", filepath.Base(f.path)), cause)
+		"%s in the state folder cannot be used; mend it, or remove it and pair again", filepath.Base(f.path)).Lasting(), cause)
 }
 
 // refresh reads the file again if it has changed.

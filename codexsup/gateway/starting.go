@@ -22,7 +22,7 @@ func (g *Gateway) Starting(waited time.Duration) {
 
 func (c *Client) hearStarting(payload jsonx.Raw) {
 	var event startingEvent
-	if c.onStarting != nil && jsonx.Unmarshal(payload, &event) == nil {
-		c.onStarting(time.Duration(event.WaitedMs) * time.Millisecond)
+	if c.opts.OnStarting != nil && jsonx.Unmarshal(payload, &event) == nil {
+		c.opts.OnStarting(time.Duration(event.WaitedMs) * time.Millisecond)
 	}
 }

@@ -52,10 +52,10 @@ type streamRef struct {
 type streamMethod[P, T any] struct{ *method[P, streamRef] }
 
 // streaming adds a method that reads a sequence.
-func streaming[P, T any](name string, items func(context.Context, *call, P) iter.Seq2[T, error]) streamMethod[P, T] {
+func streaming[P, T any](name string, items func(context.Context, *call, P) iter.Seq2[T, error], needs ...codexsup.Scope) streamMethod[P, T] {
 	return streamMethod[P, T]{reading(name, func(_ context.Context, c *call, params P) (streamRef, error) {
 		return openStream(c, func(ctx context.Context) iter.Seq2[T, error] { return items(ctx, c, params) }), nil
-	})}
+	}, needs...)}
 }
 
 // openStream starts to read a sequence, until the stream is closed, its

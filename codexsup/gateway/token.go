@@ -6,11 +6,16 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
+	"log/slog"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/netguard"
 	"github.com/codexsup/go-sdk/internal/privatefile"
+	"github.com/codexsup/go-sdk/internal/wire"
 )
 
 const maxTokens = 10_000
@@ -21,7 +26,9 @@ var allScopes = []codexsup.Scope{codexsup.ScopeAdmin, codexsup.ScopeWrite, codex
 // credential is a token that is in force. One with no scopes is a node's, and
 // can only ask to pair.
 type credential struct {
-	hash   string
+	hash string
+	// name stands for it in the log.
+	name   string
 	caller codexsup.Caller
 	revoke context.CancelFunc
 }
@@ -84,6 +91,25 @@ func (g *Gateway) Caller(token string) (codexsup.Caller, bool) {
 	return codexsup.Caller{}, false
 }
 
+// bearer returns the operator's token of an HTTP request, or nil.
+func (g *Gateway) bearer(r *http.Request) *credential {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if token := g.recognize(strings.TrimSpace(secret)); strings.EqualFold(scheme, "Bearer") && token != nil && token.operates() {
+		return token
+	}
+	g.refused(netguard.RemoteIP(r), wire.TokenMismatch)
+	return nil
+}
+
+func (g *Gateway) refused(remoteIP, code string) {
+	g.tally.refusal(code)
+	level := slog.LevelInfo
+	if code == wire.PairingRequired {
+		level = slog.LevelDebug // it asks every two seconds, and its request is logged
+	}
+	g.opts.Logger.Log(g.life, level, "a connection was refused", "from", remoteIP, "code", code)
+}
+
 // recognize returns nil for a token that is not in force.
 func (g *Gateway) recognize(token string) *credential {
 	if token == "" {
@@ -105,7 +131,7 @@ func (g *Gateway) recognize(token string) *credential {
 		return issued
 	}
 	if caller, ok := g.opts.Authenticate(token); ok && slices.ContainsFunc(allScopes, caller.Can) {
-		return &credential{hash: hash, caller: caller}
+		return &credential{hash: hash, name: "host", caller: caller}
 	}
 	return nil
 }
@@ -128,16 +154,18 @@ func (g *Gateway) NodeToken(context.Context) (string, error) { return g.issue(ni
 
 func (g *Gateway) issue(scopes []codexsup.Scope) (string, error) {
 	token := newToken()
+	hash := hashToken(token)
 	err := g.update(func(r *registry) error {
 		if len(r.Tokens) >= maxTokens {
 			return codexsup.ErrTooLarge.Errorf("%d tokens are in force; use one of them again, or revoke some", maxTokens)
 		}
-		r.Tokens[hashToken(token)] = scopes
+		r.Tokens[hash], r.IssuedAt[hash] = scopes, time.Now().UnixMilli()
 		return nil
 	})
 	if err != nil {
 		return "", err
 	}
+	g.opts.Logger.Info("a token was issued", "token", tokenID(hash), "scopes", scopes)
 	return token, nil
 }
 
@@ -151,6 +179,7 @@ func (g *Gateway) RevokeToken(token string) error {
 			return codexsup.ErrNotFound.Errorf("this Gateway issued no such token, or has revoked it already")
 		}
 		delete(r.Tokens, hash)
+		delete(r.IssuedAt, hash)
 		return nil
 	})
 }
@@ -165,7 +194,7 @@ func (g *Gateway) reconcileTokens() {
 	for hash, scopes := range g.registry.Tokens {
 		if g.issued[hash] == nil {
 			authority, revoke := context.WithCancel(context.Background())
-			g.issued[hash] = &credential{hash, codexsup.Caller{Scopes: scopes, Authority: authority}, revoke}
+			g.issued[hash] = &credential{hash, "token:" + tokenID(hash), codexsup.Caller{Scopes: scopes, Authority: authority}, revoke}
 		}
 	}
 }

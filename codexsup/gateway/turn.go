@@ -2,8 +2,10 @@ package gateway
 
 import (
 	"context"
+	"iter"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/relay"
 )
 
 type turnRef struct {
@@ -22,7 +24,7 @@ func (c *call) started(turn codexsup.Turn, err error) (startedTurn, error) {
 	if err != nil {
 		return startedTurn{}, err
 	}
-	return startedTurn{turn.ID(), openStream(c, turn.Events)}, nil
+	return startedTurn{turn.ID(), openStream(c, func(ctx context.Context) iter.Seq2[codexsup.Event, error] { return relay.Fit(turn.Events(ctx)) })}, nil
 }
 
 func (r turnRef) attach(ctx context.Context, c *call) (codexsup.Turn, error) {
@@ -57,7 +59,9 @@ var attachMethod = reading("codexsup.attach", func(ctx context.Context, c *call,
 })
 
 var _ = reading("codexsup.turn.wait", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (codexsup.Result, error) {
-	return turn.Wait(ctx)
+	result, err := turn.Wait(ctx)
+	result.Text = relay.Shorten(result.Text)
+	return result, err
 }))
 
 var requestsMethod = reading("codexsup.turn.requests", onTurn(func(ctx context.Context, turn codexsup.Turn, _ turnRef) (requestsResult, error) {

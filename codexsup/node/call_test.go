@@ -26,7 +26,7 @@ func TestAMethodThatWritesNeedsBothSidesAndAnApprovalOfItsOwn(t *testing.T) {
 	expect.Refused(t, expect.ErrOf(shout(t.Context(), "hi")), codexsup.ErrIneligible)
 
 	p.disconnect()
-	p.node.RunNode(t, node.Options{URL: p.gateway.URL, Name: "box", Allow: []nodecmd.Access{node.Shout.Access}})
+	p.node.RunNode(t, node.Options{URL: p.link.URL, Name: "box", Allow: []nodecmd.Access{node.Shout.Access}})
 	expect.Eventually(t, "the node is back", func() bool { return p.gateway.Nodes()[0].Connected })
 	expect.Refused(t, expect.ErrOf(shout(t.Context(), "hi")), codexsup.ErrIneligible)
 	expect.Must(fleet.Stream(t.Context(), nodes, p.nodeID, node.Echo, node.Word{}, nil, nil))(t)

@@ -42,8 +42,8 @@ type connection struct {
 func (n *node) connect(ctx context.Context) error {
 	reconfigured := n.parts.Homes.Current().Replaced
 	dial := wire.DialOptions{
-		URL: n.opts.URL, RootCAs: n.opts.RootCAs, Role: wire.RoleNode, DisplayName: n.opts.Name,
-		Token: n.opts.Token, DeviceToken: n.device.token, Identity: n.device.Identity,
+		URL: n.gateway.URL, Pin: n.gateway.Pin, RootCAs: n.opts.RootCAs, Role: wire.RoleNode, DisplayName: n.opts.Name,
+		Token: n.gateway.Token, DeviceToken: n.device.token, Identity: n.device.Identity,
 	}
 	if dial.Commands, _ = n.offer(); len(dial.Commands) > 0 {
 		dial.Caps = []string{nodecmd.CapThreads, nodecmd.CapSessions}
@@ -58,8 +58,13 @@ func (n *node) connect(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close()
-	if err := n.device.keepToken(conn.Hello.Auth.DeviceToken); err != nil {
-		n.opts.Logger.Warn("the device's token was not saved, so the next start needs the Gateway's again", "error", err)
+	err = n.device.keepToken(conn.Hello.Auth.DeviceToken)
+	if n.opts.Code != "" && !n.admitted {
+		err = errors.Join(err, keepJoined(n.device.dir, n.gateway))
+	}
+	n.admitted = true
+	if err != nil {
+		n.opts.Logger.Warn("the pairing was not saved, so the next start needs a code or a token again", "error", err)
 	}
 	for {
 		n.report(Connected, "")

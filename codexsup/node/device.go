@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -20,28 +21,23 @@ import (
 // device is this machine's key, with the token that one Gateway gave it.
 type device struct {
 	*wire.Identity
-	token, tokenPath string
-	lock             *flock.Flock
+	dir, token, tokenPath string
+	lock                  *flock.Flock
 }
 
-func openDevice(stateDir, gateway string) (d *device, err error) {
-	if stateDir == "" {
-		if stateDir, err = codexsup.DefaultStateDir(); err != nil {
-			return nil, err
-		}
-	}
-	dir := filepath.Join(stateDir, "node")
+func openDevice(dir string, gateway wire.Invite) (*device, error) {
 	identity, err := wire.LoadIdentity(filepath.Join(dir, "device-key.pem"))
 	if err != nil {
 		return nil, codexsup.ErrUnavailable.Errorf("%v", err)
 	}
 	// Each Gateway's token is kept apart, so that none is shown to another.
-	if u, err := url.Parse(gateway); err == nil {
-		gateway = strings.ToLower(u.Host) + strings.TrimSuffix(u.Path, "/")
+	name := gateway.URL
+	if u, err := url.Parse(name); err == nil {
+		name = strings.ToLower(u.Host) + strings.TrimSuffix(u.Path, "/")
 	}
-	hash := sha256.Sum256([]byte(gateway))
+	hash := sha256.Sum256([]byte(cmp.Or(gateway.Pin, name)))
 	base := filepath.Join(dir, fmt.Sprintf("gateway-%x", hash[:16]))
-	d = &device{Identity: identity, tokenPath: base + ".token", lock: flock.New(base + ".lock")}
+	d := &device{Identity: identity, dir: dir, tokenPath: base + ".token", lock: flock.New(base + ".lock")}
 	token, err := os.ReadFile(d.tokenPath)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, codexsup.ErrUnavailable.Errorf("cannot read the device's token: %v", err)
@@ -51,7 +47,7 @@ func openDevice(stateDir, gateway string) (d *device, err error) {
 	if locked, err := d.lock.TryLock(); err != nil {
 		return nil, codexsup.ErrUnavailable.Errorf("cannot lock the node's folder: %v", err)
 	} else if !locked {
-		return nil, codexsup.ErrUnavailable.Errorf("a node already runs for this Gateway from %s; stop it first", stateDir)
+		return nil, codexsup.ErrUnavailable.Errorf("a node already runs for this Gateway from %s; stop it first", filepath.Dir(dir))
 	}
 	return d, nil
 }

@@ -19,6 +19,7 @@ type pair struct {
 	t       *testing.T
 	gateway *fleettest.Gateway
 	node    fleettest.Machine
+	link    *fleettest.Link
 	nodeID  string
 	stop    func() error
 }
@@ -31,6 +32,7 @@ var (
 // newPair's Gateway allows these dangerous commands, and its node allows turns if it does.
 func newPair(t *testing.T, allow ...string) *pair {
 	p := &pair{t: t, gateway: fleettest.NewGateway(t, allow...), node: fleettest.NewMachine(t, nil)}
+	p.link = fleettest.NewLink(t, p.gateway.URL)
 	p.start(len(allow) > 0)
 	return p
 }
@@ -43,7 +45,7 @@ func eachWay(t *testing.T, test func(t *testing.T, p *pair)) {
 
 func (p *pair) start(allowResume bool) {
 	token := expect.Must(p.gateway.NodeToken(p.t.Context()))(p.t)
-	_, p.stop = p.node.RunNode(p.t, node.Options{URL: p.gateway.URL, Token: token, Name: "box", AllowResume: allowResume})
+	_, p.stop = p.node.RunNode(p.t, node.Options{URL: p.link.URL, Token: token, Name: "box", AllowResume: allowResume})
 	p.nodeID = p.gateway.Approve(p.t, "box").NodeID
 }
 

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -20,7 +21,11 @@ import (
 
 // Options configure [Run].
 type Options struct {
-	// URL is the Gateway's: wss://, or ws:// on loopback.
+	// Code is an invite's. It stands for URL, Token and RootCAs, and once it has
+	// let the node in, the node needs none of them.
+	Code string
+	// URL is the Gateway's: wss://, or ws:// on loopback. Several, with commas
+	// between them, are tried at once. Beside a Code it replaces the code's own.
 	URL string
 	// Token asks to pair. Once the node has been let in, it needs none.
 	Token string
@@ -70,14 +75,17 @@ const (
 	firstRetry = 250 * time.Millisecond
 	// pairingRetry is short because a person is waiting for the node to appear.
 	pairingRetry = 2 * time.Second
-	longestRetry = 30 * time.Second
+	longestRetry = 10 * time.Second
 )
 
 type node struct {
-	sup      *codexsup.Supervisor
-	parts    adapter.Parts
-	opts     Options
-	device   *device
+	sup     *codexsup.Supervisor
+	parts   adapter.Parts
+	opts    Options
+	gateway wire.Invite
+	device  *device
+	// admitted is true once the Gateway has let the node in.
+	admitted bool
 	commands []string
 	status   Status
 	// running maps a thread to its runner.
@@ -103,12 +111,23 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 	if opts.Name == "" {
 		opts.Name, _ = os.Hostname() // without one, the Gateway shows the address
 	}
-	device, err := openDevice(opts.StateDir, opts.URL)
+	if opts.StateDir == "" {
+		var err error
+		if opts.StateDir, err = codexsup.DefaultStateDir(); err != nil {
+			return err
+		}
+	}
+	dir := filepath.Join(opts.StateDir, "node")
+	gateway, err := findGateway(dir, opts)
+	if err != nil {
+		return err
+	}
+	device, err := openDevice(dir, gateway)
 	if err != nil {
 		return err
 	}
 	defer device.close()
-	n := &node{sup: sup, parts: adapter.Of(sup), opts: opts, device: device, commands: consented(opts)}
+	n := &node{sup: sup, parts: adapter.Of(sup), opts: opts, gateway: gateway, device: device, commands: consented(opts)}
 
 	for pause := firstRetry; ; pause = min(2*pause, longestRetry) {
 		began := time.Now()
@@ -116,7 +135,7 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if final := hopeless(err); final != nil {
+		if final := n.hopeless(err); final != nil {
 			return final
 		}
 		if time.Since(began) > longestRetry || errors.Is(err, errReconfigured) {
@@ -124,7 +143,7 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 		}
 		if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Details.Code == wire.PairingRequired {
 			pause = min(pause, pairingRetry)
-			n.report(Pairing, "approve this device on the Gateway: `codexsup nodes approve "+device.ID()+"`, or `openclaw devices approve`")
+			n.report(Pairing, "an operator of the Gateway must approve the device "+device.ID())
 		} else {
 			n.report(Disconnected, err.Error()+"; trying again")
 		}
@@ -135,9 +154,14 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 }
 
 // hopeless returns the error that ends Run, or nil for one that may pass.
-func hopeless(err error) error {
+func (n *node) hopeless(err error) error {
 	if errors.Is(err, wire.ErrBadURL) {
 		return codexsup.ErrInvalidArgument.Errorf("%v", err)
+	}
+	joining := n.opts.Code != "" && !n.admitted
+	// Later it may be another network's machine at the same address, which passes.
+	if joining && errors.Is(err, wire.ErrWrongCertificate) {
+		return codexsup.ErrForbidden.Errorf("%v, so nothing was sent to it; check the address, or make a new invite", err)
 	}
 	refusal, ok := errors.AsType[*wire.Error](err)
 	if !ok {
@@ -145,7 +169,12 @@ func hopeless(err error) error {
 	}
 	switch refusal.Details.Code {
 	case wire.TokenMissing, wire.TokenMismatch, wire.DeviceTokenMismatch, wire.ScopeMismatch:
-		return codexsup.ErrForbidden.Errorf("the Gateway does not accept this node's token, or has revoked the node; make a token there with `codexsup nodes token`, and give it with --token or CODEXSUP_TOKEN")
+		if joining {
+			return codexsup.ErrForbidden.Errorf("the invite was used or cancelled, or has expired; make a new one at the Gateway")
+		}
+		return codexsup.ErrForbidden.Errorf("the Gateway does not accept this node's token, or has revoked the node; join again with a new invite or token")
+	case wire.PairingRejected:
+		return codexsup.ErrForbidden.Errorf("an operator of the Gateway has rejected this node; it can come back once one approves or invites it")
 	case wire.ProtocolMismatch:
 		return codexsup.ErrUnsupportedVersion.Errorf("the Gateway does not speak protocol %d; update the older of the two", wire.Protocol)
 	}

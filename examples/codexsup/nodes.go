@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -14,8 +13,12 @@ import (
 
 type nodesCommand struct {
 	List    nodesListCommand    `cmd:"" default:"1" help:"List the paired nodes, and those that ask to be."`
+	Invite  nodesInviteCommand  `cmd:"" help:"Make a code with which one node joins, already approved."`
 	Token   nodesTokenCommand   `cmd:"" help:"Make a token with which a node can ask to pair."`
+	Tokens  nodesTokensCommand  `cmd:"" help:"List the open invites and the tokens."`
+	Cancel  nodesCancelCommand  `cmd:"" help:"End an invite or a token."`
 	Approve nodesApproveCommand `cmd:"" help:"Show and grant whatever a node has pending."`
+	Reject  nodesRejectCommand  `cmd:"" help:"Turn down whatever a node has pending, for good."`
 	Revoke  nodesRevokeCommand  `cmd:"" help:"Forget a node and cut its connection."`
 }
 
@@ -71,7 +74,7 @@ func (nodesListCommand) Run(ctx context.Context, a *app) error {
 
 func (a *app) showNodes(nodes []gateway.NodeStatus) {
 	if len(nodes) == 0 {
-		a.hint("There are no nodes yet. `%s` starts a pairing.", a.next("nodes", "token"))
+		a.hint("There are no nodes yet. `%s` starts a pairing.", a.next("nodes", "invite"))
 		return
 	}
 	rows := make([][]console.Cell, len(nodes))
@@ -79,6 +82,8 @@ func (a *app) showNodes(nodes []gateway.NodeStatus) {
 		link, approval := console.Cell{Text: "offline", Style: console.Dim}, console.Cell{Text: string(node.ApprovalState)}
 		if node.Connected {
 			link = console.Cell{Text: "connected", Style: console.Green}
+		} else if node.Silent {
+			link = console.Cell{Text: "silent", Style: console.Yellow}
 		}
 		if node.PendingRequestID != "" {
 			approval.Style = console.Yellow
@@ -92,29 +97,10 @@ func (a *app) showNodes(nodes []gateway.NodeStatus) {
 	for _, node := range nodes {
 		if node.PendingRequestID != "" {
 			a.hint("Approve it: %s", a.next("nodes", "approve", a.hostID(node.NodeID)))
+		} else if node.DeclinedRequestID != "" {
+			a.hint("To grant %s what was rejected after all: %s", console.Line(node.DisplayName), a.next("nodes", "approve", node.DeclinedRequestID))
 		}
 	}
-}
-
-type nodesTokenCommand struct{}
-
-type tokenResult struct {
-	Token string `json:"token"`
-}
-
-func (nodesTokenCommand) Run(ctx context.Context, a *app) error {
-	pairing, err := a.pairing(ctx)
-	if err != nil {
-		return err
-	}
-	token, err := pairing.NodeToken(ctx)
-	if err != nil {
-		return err
-	}
-	return a.print(tokenResult{token}, func() {
-		a.Out.Printf("%s\n", console.Line(token))
-		a.hint("On the node, put it in CODEXSUP_TOKEN and run: %s", commandText("node", "run", "--url", cmp.Or(a.URL, "URL")))
-	})
 }
 
 type nodesApproveCommand struct {
@@ -147,6 +133,21 @@ func (c *nodesApproveCommand) Run(ctx context.Context, a *app) error {
 			a.Err.Quote(strings.Join(node.BlockedCommands, "\n"), console.Dim.Look)
 		}
 	})
+}
+
+type nodesRejectCommand struct {
+	Node string `arg:"" help:"The node's id, the start of it, or its name."`
+}
+
+func (c *nodesRejectCommand) Run(ctx context.Context, a *app) error {
+	pairing, err := a.pairing(ctx)
+	if err != nil {
+		return err
+	}
+	if err := pairing.RejectNode(ctx, c.Node); err != nil {
+		return err
+	}
+	return a.print(okResult{true}, func() { a.Out.Printf("Rejected what %s asked for.\n", console.Line(c.Node)) })
 }
 
 type nodesRevokeCommand struct {

@@ -137,7 +137,7 @@ func TestTokenNeverCrossesANetworkInTheClear(t *testing.T) {
 		"ws://box.test": false, "ws://192.0.2.1": false, "http://10.0.0.1": false, "ws://localhost.box.test": false,
 		"ws://127.0.0.1@box.test": false, "ws://0.0.0.0": false, "127.0.0.1:1": false, "ftp://localhost": false, "": false,
 	} {
-		if err := checkURL(url); (err == nil) != want || err != nil && !errors.Is(err, ErrBadURL) {
+		if err := CheckURL(url); (err == nil) != want || err != nil && !errors.Is(err, ErrBadURL) {
 			t.Errorf("%q gave %v", url, err)
 		}
 	}

@@ -3,11 +3,9 @@ package wire
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -23,9 +21,12 @@ const HandshakeTimeout = 15 * time.Second
 // DialOptions describe a client.
 type DialOptions struct {
 	// URL is ws, wss, http or https. Without TLS it must be on loopback.
+	// Several, with commas between them, are ways to one Gateway.
 	URL string
 	// RootCAs replaces the system's roots.
 	RootCAs *x509.CertPool
+	// Pin, from [Pin], is the one certificate to trust, under any name.
+	Pin string
 	// Role is [RoleOperator] when empty.
 	Role                   string
 	DisplayName            string
@@ -46,24 +47,14 @@ var ErrBadURL = errors.New("the Gateway's URL cannot be used")
 // Dial connects and shakes hands. If the Gateway refuses, the error is an
 // [*Error]. ctx governs only the handshake.
 func Dial(ctx context.Context, opts DialOptions) (*Conn, error) {
-	if err := checkURL(opts.URL); err != nil {
+	if err := CheckURL(opts.URL); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, HandshakeTimeout)
 	defer cancel()
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: opts.RootCAs}}
-	defer transport.CloseIdleConnections()
-	client := &http.Client{
-		Transport: transport,
-		// A redirect could lead the token away from TLS, or to another host.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	socket, _, err := websocket.Dial(ctx, opts.URL, &websocket.DialOptions{HTTPClient: client}) //nolint:bodyclose // the library closes it
+	socket, err := reach(ctx, opts)
 	if err != nil {
-		if failure, ok := errors.AsType[*url.Error](err); ok {
-			err = failure.Err // without the URL, whose query may be secret
-		}
-		return nil, fmt.Errorf("cannot reach the Gateway: %w", plain(err))
+		return nil, err
 	}
 	socket.SetReadLimit(MaxFrame)
 	hello, err := shakeHands(ctx, socket, opts)
@@ -74,7 +65,7 @@ func Dial(ctx context.Context, opts DialOptions) (*Conn, error) {
 	return newConn(socket, hello, opts.OnEvent), nil
 }
 
-func checkURL(address string) error {
+func checkAddress(address string) error {
 	u, err := url.Parse(address)
 	switch {
 	case err != nil || u.Hostname() == "":

@@ -45,6 +45,14 @@ type Cause struct {
 	Code       string  `json:"code"`
 	HeldBy     *Holder `json:"heldBy,omitzero"`
 	NextCursor string  `json:"nextCursor,omitzero"`
+	Retryable  bool    `json:"retryable,omitzero"`
+	Next       *Step   `json:"next,omitzero"`
+}
+
+// Step is what to do about a failure.
+type Step struct {
+	Action string `json:"action"`
+	Target string `json:"target,omitzero"`
 }
 
 // Holder is the process that has a thread open.
@@ -66,6 +74,7 @@ const (
 	DeviceIDMismatch       = "DEVICE_AUTH_DEVICE_ID_MISMATCH"
 	DeviceIdentityRequired = "DEVICE_IDENTITY_REQUIRED"
 	PairingRequired        = "PAIRING_REQUIRED"
+	PairingRejected        = "PAIRING_REJECTED"
 	MissingScope           = "MISSING_SCOPE"
 	CatalogError           = "catalog_error"
 )

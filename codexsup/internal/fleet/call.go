@@ -3,7 +3,9 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
+	"slices"
 	"sync"
 	"time"
 
@@ -140,10 +142,14 @@ func conclude[Reply any](command string, data jsonx.Raw, err error) (reply Reply
 			return reply, Quote(api.Code(code), said.Message)
 		}
 	}
+	broken := errors.Is(err, nodecmd.ErrInvalid) || errors.Is(err, nodecmd.ErrTooLarge)
+	if !broken && !errors.As(err, new(*api.NodeError)) {
+		err = fmt.Errorf("%w: %w", errLink, err)
+	}
 	switch {
 	case nodecmd.Dangerous(command) && !errors.Is(err, api.ErrNotInvoked):
 		return reply, api.ErrUncertain.Errorf("the node did not say how it went, so it may have done it; look before trying again").Because(err)
-	case errors.Is(err, nodecmd.ErrInvalid), errors.Is(err, nodecmd.ErrTooLarge):
+	case broken:
 		return reply, errBadReply(err)
 	}
 	return reply, Explain(err, "")
@@ -153,5 +159,6 @@ func conclude[Reply any](command string, data jsonx.Raw, err error) (reply Reply
 // caller. It says whose words they are, since a node is not trusted.
 func Quote(code api.Code, message string) *api.Error {
 	const maxMessage = 2 << 10
-	return (&api.Error{Code: code}).Errorf("the node says: %s", textx.Clip(textx.Inert(message), maxMessage, "…"))
+	passing := []*api.Error{api.ErrUnavailable, api.ErrThreadActive, api.ErrHeldElsewhere}
+	return (&api.Error{Code: code, Retryable: slices.ContainsFunc(passing, func(kind *api.Error) bool { return kind.Code == code })}).Errorf("the node says: %s", textx.Clip(textx.Inert(message), maxMessage, "…"))
 }

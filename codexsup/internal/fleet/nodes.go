@@ -34,7 +34,7 @@ func (s *Nodes) Live(id string, commands ...string) (api.Node, error) {
 	i := slices.IndexFunc(nodes, func(n api.Node) bool { return n.ID == id })
 	switch {
 	case i < 0:
-		return api.Node{}, api.ErrNotFound.Errorf("there is no paired node %.300q; only a running Gateway has nodes, and its list of nodes shows them", id)
+		return api.Node{}, api.ErrNotFound.Errorf("there is no paired node %.300q; only a running Gateway has nodes, and its list of nodes shows them", id).Then(api.StepListNodes, "")
 	case !nodes[i].Connected:
 		return api.Node{}, errNodeOffline()
 	}
@@ -46,7 +46,7 @@ func (s *Nodes) Live(id string, commands ...string) (api.Node, error) {
 	if i := slices.IndexFunc(missing, nodecmd.Dangerous); i >= 0 {
 		advice = "the node must allow " + string(nodecmd.AccessOf(missing[i])) + ", gateway.nodes.commands.allow must name the command, and an operator must approve it"
 	}
-	return api.Node{}, api.ErrIneligible.Errorf("the node cannot be asked for %s; %s", strings.Join(missing, " or "), advice)
+	return api.Node{}, api.ErrIneligible.Errorf("the node cannot be asked for %s; %s", strings.Join(missing, " or "), advice).Then(api.StepListNodes, "")
 }
 
 // Continuable is Live for all that a node's Chat needs.
@@ -87,7 +87,7 @@ func Explain(err error, thread string) *api.Error {
 	}
 	switch {
 	case errors.Is(err, api.ErrNotInvoked):
-		return api.ErrUnavailable.Errorf("the node cannot be reached, or may no longer be asked for this; see the Gateway's list of nodes").Because(err)
+		return api.ErrUnavailable.Errorf("the node cannot be reached, or may no longer be asked for this; see the Gateway's list of nodes").Then(api.StepListNodes, "").Because(err)
 	case errors.Is(err, context.DeadlineExceeded):
 		return api.ErrUnavailable.Errorf("the node did not answer in time; try again").Because(err)
 	case errors.Is(err, context.Canceled):
@@ -135,14 +135,14 @@ func NotListed(thread string) *api.Error {
 }
 
 func errNodeOffline() *api.Error {
-	return api.ErrUnavailable.Errorf("the node is offline; start it, and try again once it has connected")
+	return api.ErrUnavailable.Errorf("the node is offline; start it, and try again once it has connected").Because(errLink)
 }
 
 func errBadReply(cause error) *api.Error {
 	if errors.Is(cause, nodecmd.ErrTooLarge) {
 		return api.ErrTooLarge.Errorf("the node's reply was too large to read; ask for less at a time").Because(cause)
 	}
-	return api.ErrUnavailable.Errorf("the node's reply broke the protocol, so none of it was used; update the node").Because(cause)
+	return api.ErrUnavailable.Errorf("the node's reply broke the protocol, so none of it was used; update the node").Lasting().Because(cause)
 }
 
 // ID takes a node's label, its id or its host id.

@@ -2,6 +2,7 @@ package fleettest
 
 import (
 	"context"
+	"errors"
 	"net/http/httptest"
 	"strings"
 	"sync"
@@ -28,13 +29,19 @@ type Machine struct {
 func NewMachine(tb testing.TB, fleet codexsup.Fleet) Machine {
 	tb.Helper()
 	m := Machine{Home: codextest.NewHome(tb), StateDir: tb.TempDir()}
-	m.Sup = expect.Must(codexsup.Open(tb.Context(), codexsup.Options{
+	m.open(tb, fleet)
+	return m
+}
+
+func (m *Machine) open(tb testing.TB, fleet codexsup.Fleet) {
+	tb.Helper()
+	sup := expect.Must(codexsup.Open(tb.Context(), codexsup.Options{
 		StateDir: m.StateDir, CodexHome: m.Home.Dir, Fleet: fleet,
 		Settings:  codexsup.Settings{AppServer: codexsup.AppServer{Command: m.Home.Codex}},
 		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, m.Home.Env()...) },
 	}))(tb)
-	tb.Cleanup(func() { expect.OK(tb, m.Sup.Close()) })
-	return m
+	tb.Cleanup(func() { expect.OK(tb, sup.Close()) })
+	m.Sup = sup
 }
 
 // RunNode runs the Machine as a node. wait gives what [node.Run] returned, and
@@ -58,20 +65,38 @@ type Gateway struct {
 	Machine
 	*gateway.Gateway
 	URL string
+
+	opts   gateway.Options
+	server *httptest.Server
 }
 
 // NewGateway starts a Gateway that allows these dangerous commands.
 func NewGateway(tb testing.TB, allow ...string) *Gateway {
 	tb.Helper()
-	g := &Gateway{Gateway: expect.Must(gateway.Open(gateway.Options{StateDir: tb.TempDir(), NodePolicy: nodecmd.Policy{Allow: allow}}))(tb)}
-	g.Machine = NewMachine(tb, g.Gateway)
-	server := httptest.NewServer(g.Handler(g.Sup))
-	g.URL = "ws" + strings.TrimPrefix(server.URL, "http")
+	g := &Gateway{Machine: Machine{Home: codextest.NewHome(tb), StateDir: tb.TempDir()}}
+	g.opts = gateway.Options{StateDir: g.StateDir, NodePolicy: nodecmd.Policy{Allow: allow}}
+	g.Start(tb)
+	return g
+}
+
+// Start serves again after Stop, at another URL. A [Link] can hide that.
+func (g *Gateway) Start(tb testing.TB) {
+	tb.Helper()
+	opened := expect.Must(gateway.Open(g.opts))(tb)
+	g.open(tb, opened)
+	server := httptest.NewServer(opened.Handler(g.Sup))
+	g.Gateway, g.server, g.URL = opened, server, "ws"+strings.TrimPrefix(server.URL, "http")
 	tb.Cleanup(func() {
-		expect.OK(tb, g.Close())
+		expect.OK(tb, opened.Close())
 		server.Close()
 	})
-	return g
+}
+
+// Stop ends the Supervisor and then the Gateway, as the command line does.
+func (g *Gateway) Stop(tb testing.TB) {
+	tb.Helper()
+	expect.OK(tb, errors.Join(g.Sup.Close(), g.Close()))
+	g.server.Close()
 }
 
 // Approve grants all that the node of that name asks for, waits until it is
