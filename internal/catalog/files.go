@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"io"
+	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -21,8 +22,8 @@ const (
 	// A rollout is named rollout-2026-05-24T15-26-40-<id>.jsonl, perhaps with more after the id.
 	idOffset = len("rollout-2026-05-24T15-26-40-")
 	idLength = 36
-	// maxDepth is that of year, month and day.
-	maxDepth = 3
+	// MaxDepth is how deep rollouts lie: in folders of year, month and day.
+	MaxDepth = 3
 )
 
 // File is a rollout on disk. A thread can have several.
@@ -37,7 +38,7 @@ func (f File) Path() string { return filepath.Join(f.Folder, f.Name) }
 // Files gives the rollouts under root by their names alone, and passes over
 // what it cannot read.
 func Files(root string) iter.Seq[File] {
-	return func(yield func(File) bool) { descend(root, maxDepth, yield) }
+	return func(yield func(File) bool) { descend(root, MaxDepth, yield) }
 }
 
 func descend(folder string, depth int, yield func(File) bool) bool {
@@ -62,12 +63,18 @@ func readFolder(path string) (rollouts, folders []string) {
 		switch name := entry.Name(); {
 		case entry.IsDir():
 			folders = append(folders, name)
-		case entry.Type().IsRegular() && len(name) > idOffset+idLength && strings.HasPrefix(name, "rollout-") &&
-			strings.HasSuffix(strings.TrimSuffix(name, ".zst"), ".jsonl"):
+		case IsRollout(entry):
 			rollouts = append(rollouts, name)
 		}
 	}
 	return rollouts, folders
+}
+
+// IsRollout reports whether the entry is a file with a rollout's name.
+func IsRollout(entry fs.DirEntry) bool {
+	name := entry.Name()
+	return entry.Type().IsRegular() && len(name) > idOffset+idLength && strings.HasPrefix(name, "rollout-") &&
+		strings.HasSuffix(strings.TrimSuffix(name, ".zst"), ".jsonl")
 }
 
 // Programmatic reports whether the file's first bytes show that no person

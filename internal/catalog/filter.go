@@ -25,18 +25,19 @@ func NewFilter(search, folder string) Filter {
 
 // Picks reports whether there is a row, and one that the filter keeps.
 func (f Filter) Picks(r *Row) bool {
-	return r != nil && strings.Contains(r.folded, f.search) && within(r.Cwd, f.folder) && !f.Hidden[r.ID]
+	return r != nil && strings.Contains(r.folded, f.search) && Within(r.Cwd, f.folder) && !f.Hidden[r.ID]
 }
 
 // PicksTitle is Picks for a row of another host, of which this much is known.
 func (f Filter) PicksTitle(title, cwd string) bool {
-	return within(cwd, f.folder) && (f.search == "" || strings.Contains(textx.Fold(title), f.search))
+	return Within(cwd, f.folder) && (f.search == "" || strings.Contains(textx.Fold(title), f.search))
 }
 
 func (f Filter) narrow() bool { return f.search != "" || f.folder != "" }
 
-// within takes both kinds of separator, since Codex may run on another system.
-func within(path, folder string) bool {
+// Within reports whether path is folder or lies below it. It takes both kinds
+// of separator, since Codex may run on another system.
+func Within(path, folder string) bool {
 	if folder == "" {
 		return true
 	}

@@ -82,7 +82,7 @@ func listen(conn *appserver.Conn, dir string, hasRow func(id string) bool, log *
 	databases, _ := fs.Glob(os.DirFS(dir), database)
 	h.blind = err != nil || len(databases) == 0
 	h.watchLocks()
-	h.names.start(filepath.Join(dir, nameFile))
+	h.names.start(filepath.Join(dir, NameFile))
 	h.archive.moved(filepath.Join(dir, Archive))
 	return h
 }
@@ -134,7 +134,7 @@ func (h *hints) hearFiles() {
 			switch written, _ := filepath.Match(database, name); {
 			case written && !strings.HasSuffix(name, "-shm") && event.Has(fsnotify.Write):
 				h.hear(func(n *news) { n.database = true })
-			case name == nameFile, name == holder.Folder, filepath.Base(filepath.Dir(event.Name)) == holder.Folder:
+			case name == NameFile, name == holder.Folder, filepath.Base(filepath.Dir(event.Name)) == holder.Folder:
 				syncx.Wake(h.wake)
 			}
 		case _, open := <-h.watcher.Errors:

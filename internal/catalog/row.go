@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"strings"
+	"unicode"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/holder"
@@ -56,6 +57,14 @@ func (r *Row) describe(t appserver.Thread) {
 
 // Title is a thread's name as a row has it.
 func Title(t appserver.Thread) string { return clip(strings.TrimSpace(t.Name), maxText) }
+
+// Opening is the first line of a prompt that has any text, made short.
+func Opening(prompt string) string {
+	const maxBytes = 160
+	line, _, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
+	words := strings.FieldsFunc(textx.Clip(line, maxBytes, "…"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return strings.Clone(strings.Join(words, " "))
+}
 
 // clip copies a text that it cuts, so that the whole can be freed.
 func clip(text string, characters int) string {

@@ -38,7 +38,7 @@ func beginSurvey(ctx context.Context, dir string, was *survey) (wait func() *sur
 		taking.Go(func() {
 			known := map[string]*survey{}
 			was.each(func(folder *survey) { known[folder.path] = folder })
-			if taken := takeSurvey(ctx, filepath.Join(dir, Sessions), maxDepth, known); ctx.Err() == nil {
+			if taken := takeSurvey(ctx, filepath.Join(dir, Sessions), MaxDepth, known); ctx.Err() == nil {
 				result = taken
 			}
 		})

@@ -55,11 +55,11 @@ type folder struct {
 // rescan names the threads whose files came or went. The first finds no news.
 func (t *tree) rescan(root string, n *news) {
 	if !t.scanned {
-		t.root.rescan(root, maxDepth, func(File) {})
+		t.root.rescan(root, MaxDepth, func(File) {})
 		t.scanned, t.arriving = true, map[File]arrival{}
 		return
 	}
-	t.root.rescan(root, maxDepth, func(file File) {
+	t.root.rescan(root, MaxDepth, func(file File) {
 		n.name(file.ID(), file)
 		t.arriving[file] = arrival{size: -1}
 	})

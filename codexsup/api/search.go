@@ -1,0 +1,89 @@
+package api
+
+// The bounds of a search.
+const (
+	// MaxSearchText is the longest [SearchQuery.Text], in bytes.
+	MaxSearchText = 4096
+	// MaxPageHits is the largest [SearchQuery.Limit].
+	MaxPageHits = 100
+)
+
+// SearchQuery asks where something was said.
+type SearchQuery struct {
+	Agent string `json:"agentId,omitzero"`
+	// Text is words that one message must all have, in any order, letter case
+	// and English form. Words in double quotes must stand together as typed.
+	// Nothing else in it is syntax.
+	Text string `json:"text"`
+	// Prefix lets the last word be unfinished, for a search as one types.
+	Prefix bool `json:"prefix,omitzero"`
+	// Cwd keeps the threads in this folder or below it.
+	Cwd string `json:"cwd,omitzero"`
+	// Since keeps what was said at or after this Unix second.
+	Since int64 `json:"since,omitzero"`
+	// In keeps these kinds of hit. Empty means all.
+	In []HitKind `json:"in,omitzero"`
+	// Exec adds the threads of `codex exec`.
+	Exec    bool     `json:"exec,omitzero"`
+	HostIDs []string `json:"hostIds,omitzero"`
+	// Limit is the number of hits from each host: 1 to 100, or 0 for 20.
+	Limit int `json:"limitPerHost,omitzero"`
+	// Cursors maps a host's id to the NextCursor of its previous page.
+	Cursors map[string]string `json:"cursors,omitzero"`
+}
+
+// HitKind says what part of a thread matched.
+type HitKind string
+
+// The values of [Hit.Kind]. A plan counts as the assistant's.
+const (
+	HitTitle     HitKind = "title"
+	HitUser      HitKind = "user"
+	HitAssistant HitKind = "assistant"
+	HitCommand   HitKind = "command"
+	HitFile      HitKind = "file"
+)
+
+// HostHits is one page of one host's hits, best first.
+type HostHits struct {
+	HostID     string `json:"hostId"`
+	Label      string `json:"label"`
+	Hits       []Hit  `json:"hits"`
+	NextCursor string `json:"nextCursor,omitzero"`
+	// Error is this host's failure alone. A failed host has no Hits.
+	Error *HostError `json:"error,omitzero"`
+}
+
+// Hit is the best match in one turn, or a thread's title.
+type Hit struct {
+	ThreadID string `json:"threadId"`
+	// TurnID is for [Page.Turn]. A title leads to the thread's first turn.
+	TurnID string `json:"turnId"`
+	// SessionKey is the Chat that runs on the thread, or else the one that was continued from it.
+	SessionKey string `json:"sessionKey,omitzero"`
+	Name       string `json:"name,omitzero"`
+	// Opening is the start of the first prompt, if the thread has no Name.
+	Opening string `json:"opening,omitzero"`
+	Cwd     string `json:"cwd"`
+	// At is when it was said, in Unix seconds. For a title it is the thread's last use.
+	At   int64   `json:"at"`
+	Kind HitKind `json:"kind"`
+	// Snippet is one line of plain text around the match.
+	Snippet string `json:"snippet"`
+	// Marks are the matched words in Snippet, in order.
+	Marks []Mark `json:"marks"`
+}
+
+// Mark is a range of a snippet, in bytes of UTF-8. End is not part of it.
+type Mark struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// Indexing is how far a host is with reading its threads for a search.
+type Indexing struct {
+	HostID string `json:"hostId"`
+	// Done and Total are bytes of rollouts.
+	Done  int64 `json:"done"`
+	Total int64 `json:"total"`
+}

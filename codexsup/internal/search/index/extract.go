@@ -1,0 +1,384 @@
+package index
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/rollout"
+)
+
+// numberedTurn begins the id of a turn that Codex names after a line.
+const numberedTurn = "rollout-"
+
+// extraction takes from a rollout's records what its transcript shows. The
+// model's own items are left out, since they repeat the messages and add
+// Codex's hidden context.
+type extraction struct {
+	*file
+	*ledger
+	// emit takes a passage, whose memory is then used again.
+	emit func(passage)
+	// abridge puts an ellipsis where the reader cut a text short.
+	abridge func(string) string
+	record  *rollout.Record
+}
+
+// wants counts a line, and says from its opening whether it could matter.
+func (x *extraction) wants(opening []byte) bool {
+	x.Lines++
+	kind, event := kindsIn(opening)
+	switch string(kind) {
+	case "", "session_meta", "turn_context":
+		return true
+	case "token_usage_record":
+		x.Answered = true
+	case "event_msg":
+		switch string(event) {
+		case "", "task_started", "turn_started", "task_complete", "turn_complete", "thread_rolled_back", "token_count",
+			"user_message", "agent_message", "patch_apply_end", "item_completed":
+			return true
+		}
+	case "response_item":
+		x.Answered = x.Answered || string(event) != "message"
+		// Only a legacy rollout has no event for a command.
+		return !x.Paginated && (len(event) == 0 || string(event) == "function_call" || string(event) == "local_shell_call")
+	}
+	return false
+}
+
+// kindsIn gives the types of a record and its payload, if they come first as Codex writes them.
+func kindsIn(opening []byte) (kind, event []byte) {
+	s := jsonx.Scan(opening)
+	for name := range s.Members() {
+		switch string(name) {
+		case "type":
+			kind = bytes.Trim(s.Raw(), `"`)
+		case "payload":
+			for name := range s.Members() {
+				if string(name) == "type" {
+					event = bytes.Trim(s.Raw(), `"`)
+				}
+				break
+			}
+			return kind, event
+		}
+	}
+	return kind, nil
+}
+
+func (x *extraction) take(record *rollout.Record) {
+	x.record = record
+	s := jsonx.Scan(record.Payload)
+	switch {
+	case x.source == byNobody:
+		if record.Kind == "session_meta" {
+			x.header(s)
+		}
+	case record.Kind == "turn_context":
+		x.context(s)
+	case record.Kind == "response_item" && !x.Paginated:
+		x.call(s)
+	case record.Kind == "event_msg":
+		x.event(s)
+	}
+}
+
+// member moves to the member of that name, and reports whether there is one.
+func member(s *jsonx.Scanner, wanted string) bool {
+	for name := range s.Members() {
+		if string(name) == wanted {
+			return true
+		}
+	}
+	return false
+}
+
+func textOf(object jsonx.Raw, name string) string {
+	if s := jsonx.Scan(object); member(s, name) {
+		return s.Text()
+	}
+	return ""
+}
+
+func (x *extraction) header(s *jsonx.Scanner) {
+	id, began := "", byPerson
+	for name := range s.Members() {
+		switch string(name) {
+		case "id":
+			id = s.Text()
+		case "cwd":
+			x.cwd = s.Text()
+		case "forked_from_id":
+			x.parent = s.Text()
+		case "source":
+			began = sourceOf(s.Raw())
+		case "history_mode":
+			x.Paginated = s.Text() == "paginated"
+		case "history_base":
+			base := s.Raw()
+			if s := jsonx.Scan(base); member(s, "end_byte_offset") {
+				x.base, x.baseEnd = textOf(base, "thread_id"), s.Int()
+			}
+		}
+	}
+	if id == x.thread {
+		x.source, x.Created = began, x.time()
+		x.used = x.Created
+	}
+}
+
+func sourceOf(raw jsonx.Raw) source {
+	switch name := appserver.Source(cmp.Or(jsonx.Scan(raw).Text(), textOf(raw, "custom"))); {
+	case name.Interactive():
+		return byPerson
+	case name == appserver.SourceExec:
+		return byExec
+	}
+	return byProgram
+}
+
+// time is the record's Unix second.
+func (x *extraction) time() int64 {
+	if x.Copied != 0 {
+		return x.Copied
+	}
+	var at time.Time
+	if at.UnmarshalJSON(x.record.Timestamp) != nil || at.IsZero() {
+		return x.used
+	}
+	return at.Unix()
+}
+
+func (x *extraction) context(s *jsonx.Scanner) {
+	found := 0
+	for name := range s.Members() {
+		switch string(name) {
+		case "cwd":
+			// What a fork copied says where its parent worked.
+			if cwd := s.TextLike(x.cwd); x.Copied == 0 {
+				x.cwd = cmp.Or(cwd, x.cwd)
+			}
+			found++
+		case "model":
+			x.Model = s.TextLike(x.Model)
+			found++
+		}
+		if found == 2 {
+			return // The instructions may follow.
+		}
+	}
+}
+
+func (x *extraction) event(s *jsonx.Scanner) {
+	switch payload := x.record.Payload; x.record.Event {
+	case "task_started", "turn_started":
+		x.begin(textOf(payload, "turn_id"), "")
+		if x.Open = true; x.parent != "" && member(s, "started_at") {
+			if started := s.Int(); started < x.Created {
+				x.Copied = started
+			}
+		}
+	case "task_complete", "turn_complete":
+		x.Open = false
+	case "thread_rolled_back":
+		if member(s, "num_turns") {
+			x.rollBack(s.Int())
+		}
+	case "token_count":
+		if member(s, "info") {
+			x.count(s)
+		}
+	case "user_message":
+		text := textOf(payload, "message")
+		if !x.Open {
+			x.begin("", text)
+		}
+		x.say(kindUser, "", text)
+	case "agent_message":
+		x.say(kindAssistant, "", textOf(payload, "message"))
+	case "patch_apply_end":
+		if member(s, "changes") {
+			x.changes(s, "")
+		}
+	case "item_completed":
+		if member(s, "item") {
+			x.item(s.Rest(), textOf(payload, "turn_id"))
+		}
+	}
+}
+
+// begin starts a turn. Where old rollouts have no event for that, Codex names
+// the turn after the number of its first line.
+func (x *extraction) begin(id, prompt string) {
+	next := turn{ID: id, Start: x.record.Start}
+	if id == "" {
+		next.ID, next.Alike = numberedTurn+strconv.Itoa(x.Lines-1), fmt.Sprintf("%d %x", len(x.Turns), xxh3.HashString(prompt))
+	}
+	x.Turns, x.Copied = append(x.Turns, next), 0
+}
+
+func (x *extraction) turn() *turn {
+	if len(x.Turns) == 0 {
+		x.begin("", "")
+	}
+	return &x.Turns[len(x.Turns)-1]
+}
+
+func (x *extraction) rollBack(turns int64) {
+	start := x.record.Start
+	for _, t := range slices.Backward(x.Turns) {
+		if turns > 0 && !x.isUndone(t.Start) {
+			start, turns = t.Start, turns-1
+		}
+	}
+	x.undone, x.Open = append(x.undone, [2]int64{start, x.record.End}), false
+	if len(x.Turns) > 0 && start == x.Turns[0].Start {
+		x.Opening = ""
+	}
+}
+
+// item reads an item that text begins with, and no further than it must: a command's output comes last.
+func (x *extraction) item(text []byte, turnID string) {
+	switch s := jsonx.Scan(text); textOf(text, "type") {
+	case "UserMessage":
+		x.say(kindUser, turnID, content(s))
+	case "AgentMessage":
+		x.say(kindAssistant, turnID, content(s))
+	case "Plan":
+		x.say(kindAssistant, turnID, textOf(text, "text"))
+	case "CommandExecution":
+		if member(s, "command") {
+			x.say(kindCommand, turnID, commandLine(s))
+		}
+	case "FileChange":
+		if member(s, "changes") {
+			x.changes(s, turnID)
+		}
+	}
+}
+
+// content joins the text parts of a message.
+func content(s *jsonx.Scanner) string {
+	var parts []string
+	if member(s, "content") {
+		for range s.Elements() {
+			if text := textOf(s.Raw(), "text"); text != "" {
+				parts = append(parts, text)
+			}
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// commandLine reads a command, without the shell that every one is wrapped in.
+func commandLine(s *jsonx.Scanner) string {
+	if s.Peek() != '[' {
+		return s.Text()
+	}
+	var arguments []string
+	for range s.Elements() {
+		arguments = append(arguments, s.Text())
+	}
+	if len(arguments) == 3 && strings.HasSuffix(path.Base(arguments[0]), "sh") && (arguments[1] == "-lc" || arguments[1] == "-c") {
+		return arguments[2]
+	}
+	return strings.Join(arguments, " ")
+}
+
+func (x *extraction) changes(s *jsonx.Scanner, turnID string) {
+	for name := range s.Members() {
+		x.say(kindFile, turnID, jsonx.Scan(slices.Concat([]byte(`"`), name, []byte(`"`))).Text())
+	}
+}
+
+// call reads a legacy rollout's command, under any name that Codex has given the tool.
+func (x *extraction) call(s *jsonx.Scanner) {
+	var arguments jsonx.Raw
+	switch name := textOf(x.record.Payload, "name"); {
+	case x.record.Event == "local_shell_call" && member(s, "action"):
+		arguments = s.Raw()
+	case (name == "exec_command" || name == "shell" || name == "shell_command") && member(s, "arguments"):
+		arguments = s.Embedded()
+	}
+	s = jsonx.Scan(arguments)
+	for name := range s.Members() {
+		if string(name) == "cmd" || string(name) == "command" {
+			// A patch is no command to Codex, and comes as changed files.
+			if line := commandLine(s); !strings.Contains(line, "*** Begin Patch") {
+				x.say(kindCommand, "", line)
+			}
+			return
+		}
+	}
+}
+
+func (x *extraction) say(k kind, turnID, text string) {
+	if x.Answered = x.Answered || k != kindUser; strings.TrimSpace(text) == "" {
+		return
+	}
+	if text = x.abridge(text); k == kindUser && x.Opening == "" {
+		x.Opening = catalog.Opening(text)
+	}
+	if turnID == "" {
+		turnID = x.turn().ID
+	}
+	at := x.time()
+	x.used = max(x.used, at)
+	x.emit(passage{kind: k, offset: x.record.Start, at: at, turn: []byte(turnID), text: []byte(text)})
+}
+
+// count takes a report of use. Codex repeats its last report whenever a rate
+// limit moves, and a fork's totals begin at its parent's.
+func (x *extraction) count(s *jsonx.Scanner) {
+	var total, last tokens
+	for name := range s.Members() {
+		switch string(name) {
+		case "total_token_usage":
+			total = tokensIn(s)
+		case "last_token_usage":
+			last = tokensIn(s)
+		}
+	}
+	before := x.Total
+	if total == (tokens{}) || total == before {
+		return
+	}
+	x.Total = total
+	used := tokens{total[0] - before[0], total[1] - before[1], total[2] - before[2]}
+	switch first := before == (tokens{}); {
+	case first && x.base != "" && !x.Answered:
+		return
+	case first && (x.base != "" || x.parent != ""), slices.Min(used[:]) < 0:
+		used = last
+	}
+	t, quarter := x.turn(), x.time()/quarterHour
+	if n := len(t.Spent); n == 0 || t.Spent[n-1].Quarter != quarter || t.Spent[n-1].Model != x.Model {
+		t.Spent = append(t.Spent, spend{Quarter: quarter, Model: x.Model})
+	}
+	t.Spent[len(t.Spent)-1].Tokens.add(used)
+}
+
+func tokensIn(s *jsonx.Scanner) (t tokens) {
+	for name := range s.Members() {
+		switch string(name) {
+		case "input_tokens":
+			t[0] = s.Int()
+		case "cached_input_tokens":
+			t[1] = s.Int()
+		case "output_tokens":
+			t[2] = s.Int()
+		}
+	}
+	return t
+}

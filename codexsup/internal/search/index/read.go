@@ -1,0 +1,133 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/rollout"
+)
+
+const (
+	// maxText is how much of one message is searched. Codex takes no longer prompt in most scripts.
+	maxText = 2 << 20
+	// tailSize is how many bytes show that a file has only grown.
+	tailSize = 256
+)
+
+var errRewritten = errors.New("the rollout was rewritten")
+
+// job is the reading of one rollout, from where its ledger ends.
+type job struct {
+	// file is a copy, which takes the place of the table's once all is stored.
+	file   file
+	ledger *ledger
+	// blocks is closed when the rest is final.
+	blocks  chan *block
+	encoded []byte
+	err     error
+}
+
+var spareBlocks = sync.Pool{New: func() any { return new(block) }}
+
+// reader turns rollouts into blocks, one rollout at a time.
+type reader struct {
+	home string
+	// done counts the stored bytes that all readers have passed.
+	done     *atomic.Int64
+	records  *rollout.Records
+	passages []byte
+}
+
+func (r *reader) do(ctx context.Context, j *job) {
+	defer close(j.blocks)
+	path := filepath.Join(r.home, j.file.name)
+	if j.file.packed() {
+		text, err := rollout.OpenText(ctx, rollout.File{Home: r.home, Path: path, ThreadID: j.file.thread})
+		if j.err = err; err == nil {
+			defer text.Close()
+			j.err = r.read(ctx, j, text.SectionReader)
+		}
+		return
+	}
+	plain, err := os.Open(path)
+	if j.err = err; err == nil {
+		defer plain.Close()
+		// What comes after the size that was seen is left for the next update.
+		j.err = r.read(ctx, j, io.NewSectionReader(plain, 0, j.file.size))
+	}
+}
+
+func (r *reader) read(ctx context.Context, j *job, text *io.SectionReader) (err error) {
+	l := j.ledger
+	if tailOf(text, l.Offset) != l.Tail {
+		return errRewritten
+	}
+	if r.records == nil {
+		r.records = rollout.NewRecords(text, l.Offset)
+	}
+	r.records.Reset(text, l.Offset)
+	r.passages = r.passages[:0]
+
+	first, counted := l.Passages, l.Offset
+	flush := func() {
+		b := spareBlocks.Get().(*block)
+		b.fill(j.file.id, first, r.passages)
+		r.passages, first = r.passages[:0], l.Passages
+		select {
+		case j.blocks <- b:
+		case <-ctx.Done():
+		}
+	}
+	x := extraction{file: &j.file, ledger: l, abridge: r.records.Abridge, emit: func(p passage) {
+		if l.Passages < maxPassages {
+			r.passages = p.appendTo(r.passages)
+			l.Passages++
+		}
+		if len(r.passages) >= blockSize {
+			flush()
+		}
+	}}
+	r.records.Want, r.records.MaxString = x.wants, maxText
+	for r.records.Next() && ctx.Err() == nil {
+		record := r.records.Record()
+		if record.Whole {
+			x.take(record)
+			l.Offset = record.End
+		}
+		if record.End-counted > 1<<20 && !j.file.packed() {
+			r.done.Add(record.End - counted)
+			counted = record.End
+		}
+	}
+	if err := errors.Join(r.records.Err(), ctx.Err()); err != nil {
+		return err
+	}
+	r.done.Add(j.file.size - counted)
+	if len(r.passages) > 0 {
+		flush()
+	}
+	if r.records.Offset() < text.Size() {
+		l.Lines-- // The unfinished line will be met again.
+	}
+	l.Offset = max(l.Offset, r.records.Offset())
+	l.Tail = tailOf(text, l.Offset)
+	j.encoded, err = jsonx.Sparse(l)
+	return errors.Join(err, ctx.Err())
+}
+
+func tailOf(text io.ReaderAt, end int64) uint64 {
+	if end == 0 {
+		return 0
+	}
+	var tail [tailSize]byte
+	n, _ := text.ReadAt(tail[:min(end, tailSize)], max(0, end-tailSize))
+	return xxh3.Hash(tail[:n])
+}

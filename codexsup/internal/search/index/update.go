@@ -1,0 +1,233 @@
+package index
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/codexsup/go-sdk/rollout"
+)
+
+const (
+	// maxReaders is as many as the one writer can keep up with.
+	maxReaders = 3
+	// The readers get at most aheadJobs rollouts ahead of the writer, and aheadBlocks in each.
+	aheadJobs, aheadBlocks = 32, 2
+	// commitEvery bounds what an interrupted update loses.
+	commitEvery = 2 * time.Second
+	reportEvery = 250 * time.Millisecond
+)
+
+// update makes the index agree with the tree.
+func (ix *Index) update(ctx context.Context, progress Progress) error {
+	var (
+		seen    = ix.tree.rollouts(len(ix.table.byID))
+		jobs    []*job
+		dropped []*file
+	)
+	for id, f := range ix.table.byFileID {
+		switch now, there := seen[id]; {
+		case there && now == f.sighting:
+		case there && now.isOnlyMoved(f.sighting):
+			f.see(now)
+			if err := ix.db.saveFile(f); err != nil {
+				return err
+			}
+		case there && now.hasOnlyGrown(f.sighting):
+			l, err := ix.db.ledger(f.id)
+			if err != nil {
+				return err
+			}
+			j := &job{file: *f, ledger: l}
+			j.file.see(now)
+			jobs = append(jobs, j)
+		default:
+			dropped = append(dropped, f)
+			continue
+		}
+		delete(seen, id)
+	}
+
+	var fresh []sighting
+	for _, s := range seen {
+		fresh = append(fresh, s)
+	}
+	if err := ix.drop(dropped...); err != nil {
+		return err
+	}
+	for len(jobs)+len(fresh) > 0 {
+		all, err := ix.number(jobs, fresh)
+		if err == nil {
+			err = ix.run(ctx, all, progress)
+		}
+		if err != nil {
+			return err
+		}
+		jobs, fresh = nil, nil
+		for _, j := range all {
+			switch {
+			case errors.Is(j.err, errRewritten):
+				fresh = append(fresh, j.file.sighting)
+			case j.err == nil, errors.Is(j.err, fs.ErrNotExist), errors.Is(j.err, rollout.ErrNotFound):
+			case !ix.unreadable[j.file.name]:
+				ix.unreadable[j.file.name] = true
+				ix.Log.Warn("a rollout cannot be read, and is left out of search", "thread", j.file.thread, "cause", j.err)
+			}
+		}
+	}
+	ix.table.link()
+	ix.behind = false
+	return ix.updateTitles()
+}
+
+// isOnlyMoved covers an archive, its undoing, and compression, which keeps the time.
+func (s sighting) isOnlyMoved(was sighting) bool {
+	if s.packed() && !was.packed() {
+		return s.modified == was.modified
+	}
+	return s.name != was.name && s.inode == was.inode && s.size == was.size
+}
+
+func (s sighting) hasOnlyGrown(was sighting) bool {
+	return !s.packed() && !was.packed() && s.inode == was.inode && s.size > was.size
+}
+
+// number adds the jobs for new rollouts, and puts all in the order of their
+// ids. FTS5 takes keys quickly only as long as they rise.
+func (ix *Index) number(jobs []*job, fresh []sighting) ([]*job, error) {
+	last, err := ix.db.number(`SELECT coalesce(max(id), 0) FROM rollouts`)
+	if err == nil && len(fresh) > 0 {
+		err = ix.db.doubtTitles()
+	}
+	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.file.id, b.file.id) })
+	slices.SortFunc(fresh, func(a, b sighting) int {
+		return cmp.Or(cmp.Compare(a.modified, b.modified), strings.Compare(a.name, b.name))
+	})
+	for _, s := range fresh {
+		last++
+		j := &job{file: file{id: last}}
+		j.file.see(s)
+		jobs = append(jobs, j)
+	}
+	return jobs, err
+}
+
+// run reads rollouts side by side and stores them in order. A job that
+// failed keeps its error, and its rollout leaves the index.
+func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) error {
+	var (
+		done    atomic.Int64
+		total   int64
+		working sync.WaitGroup
+	)
+	for _, j := range jobs {
+		if total += j.file.size; j.ledger != nil {
+			total -= j.ledger.Offset
+		}
+	}
+	defer working.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	toRead, toStore := make(chan *job, aheadJobs), make(chan *job, aheadJobs)
+	working.Go(func() {
+		defer close(toRead)
+		defer close(toStore)
+		for _, j := range jobs {
+			j.blocks, j.ledger = make(chan *block, aheadBlocks), cmp.Or(j.ledger, new(ledger))
+			select {
+			case toStore <- j:
+				toRead <- j
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	for range min(len(jobs), runtime.GOMAXPROCS(0), maxReaders) {
+		working.Go(func() {
+			r := reader{home: ix.Home, done: &done}
+			for j := range toRead {
+				r.do(ctx, j)
+			}
+		})
+	}
+
+	report := time.NewTicker(reportEvery)
+	defer report.Stop()
+	committed := time.Now()
+	for j := range toStore {
+		if err := ix.store(j, report.C, func() {
+			if progress != nil {
+				progress(min(done.Load(), total), total)
+			}
+		}); err != nil {
+			return err
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if j.err != nil {
+			if err := ix.drop(&j.file); err != nil {
+				return err
+			}
+		}
+		if time.Since(committed) > commitEvery {
+			if err := ix.db.conn.Exec("COMMIT; BEGIN"); err != nil {
+				return err
+			}
+			committed = time.Now()
+		}
+	}
+	return ctx.Err()
+}
+
+// store takes a job's blocks as they come, and calls report at each tick.
+func (ix *Index) store(j *job, tick <-chan time.Time, report func()) error {
+	for more := true; more; {
+		var b *block
+		select {
+		case <-tick:
+			report()
+		case b, more = <-j.blocks:
+		}
+		if b == nil {
+			continue
+		}
+		err := cmp.Or(ix.db.exec(`INSERT INTO blocks VALUES (?, ?)`, b.id, b.packed), ix.db.putTerms(b, addTerms))
+		if spareBlocks.Put(b); err != nil {
+			return err
+		}
+	}
+	if j.err != nil {
+		return nil
+	}
+	stored, encoded := j.file, j.encoded
+	j.ledger, j.encoded, j.blocks = nil, nil, nil
+	ix.table.put(&stored)
+	return cmp.Or(ix.db.saveFile(&stored), ix.db.exec(`REPLACE INTO ledgers VALUES (?, ?)`, stored.id, encoded))
+}
+
+// The two ways to give FTS5 a key and its terms.
+const (
+	addTerms    = `INSERT INTO terms (rowid, text) VALUES (?, ?)`
+	removeTerms = `INSERT INTO terms (terms, rowid, text) VALUES ('delete', ?, ?)`
+)
+
+func (db *database) putTerms(b *block, sql string) error {
+	rest := b.terms
+	for _, k := range b.keys {
+		var terms []byte
+		terms, rest, _ = bytes.Cut(rest, []byte("\n"))
+		if err := db.exec(sql, int64(k), terms); err != nil {
+			return err
+		}
+	}
+	return nil
+}
