@@ -1,5 +1,7 @@
 package api
 
+import "cmp"
+
 // The bounds of a search.
 const (
 	// MaxSearchText is the longest [SearchQuery.Text], in bytes.
@@ -24,8 +26,13 @@ type SearchQuery struct {
 	// In keeps these kinds of hit. Empty means all.
 	In []HitKind `json:"in,omitzero"`
 	// Exec adds the threads of `codex exec`.
-	Exec    bool     `json:"exec,omitzero"`
-	HostIDs []string `json:"hostIds,omitzero"`
+	Exec bool `json:"exec,omitzero"`
+	// CatalogOnly leaves out Chats and `codex exec`, as a node always does.
+	CatalogOnly bool `json:"catalogOnly,omitzero"`
+	// Progress asks for reports, before a host's page, while that host reads
+	// threads that it has not indexed yet. See [HostHits.Indexing].
+	Progress bool     `json:"progress,omitzero"`
+	HostIDs  []string `json:"hostIds,omitzero"`
 	// Limit is the number of hits from each host: 1 to 100, or 0 for 20.
 	Limit int `json:"limitPerHost,omitzero"`
 	// Cursors maps a host's id to the NextCursor of its previous page.
@@ -52,6 +59,16 @@ type HostHits struct {
 	NextCursor string `json:"nextCursor,omitzero"`
 	// Error is this host's failure alone. A failed host has no Hits.
 	Error *HostError `json:"error,omitzero"`
+	// Indexing makes this a report of progress, and not yet the host's page.
+	Indexing *Indexing `json:"indexing,omitzero"`
+}
+
+// Err is the failure as an [*Error], or nil if e is.
+func (e *HostError) Err() error {
+	if e == nil {
+		return nil
+	}
+	return &Error{Code: cmp.Or(e.Reason, ErrUnavailable.Code), Message: e.Message}
 }
 
 // Hit is the best match in one turn, or a thread's title.
@@ -74,6 +91,17 @@ type Hit struct {
 	Marks []Mark `json:"marks"`
 }
 
+// Pieces cuts the snippet at its marks. Every second piece, from the second on, is a matched one.
+func (h Hit) Pieces() []string {
+	pieces, at := make([]string, 0, 2*len(h.Marks)+1), 0
+	for _, mark := range h.Marks {
+		if at <= mark.Start && mark.Start <= mark.End && mark.End <= len(h.Snippet) {
+			pieces, at = append(pieces, h.Snippet[at:mark.Start], h.Snippet[mark.Start:mark.End]), mark.End
+		}
+	}
+	return append(pieces, h.Snippet[at:])
+}
+
 // Mark is a range of a snippet, in bytes of UTF-8. End is not part of it.
 type Mark struct {
 	Start int `json:"start"`
@@ -82,8 +110,7 @@ type Mark struct {
 
 // Indexing is how far a host is with reading its threads for a search.
 type Indexing struct {
-	HostID string `json:"hostId"`
-	// Done and Total are bytes of rollouts.
+	// Done and Total are bytes of rollouts. Both are 0 while another search has the index.
 	Done  int64 `json:"done"`
 	Total int64 `json:"total"`
 }

@@ -7,9 +7,9 @@ type UsageQuery struct {
 	By Grouping `json:"by,omitzero"`
 	// Since keeps the use at or after this Unix second, to the quarter of an hour.
 	Since int64 `json:"since,omitzero"`
-	// Zone is the IANA time zone whose days count. Empty means that of the Supervisor's machine.
-	Zone    string   `json:"zone,omitzero"`
-	HostIDs []string `json:"hostIds,omitzero"`
+	// CatalogOnly gives a Name only to the threads of the catalog, as a node always does.
+	CatalogOnly bool     `json:"catalogOnly,omitzero"`
+	HostIDs     []string `json:"hostIds,omitzero"`
 }
 
 // Grouping is what the rows of a [UsageReport] stand for.
@@ -17,7 +17,7 @@ type Grouping string
 
 // The values of [UsageQuery.By], each with its [UsageRow.Key].
 const (
-	ByDay     Grouping = "day"     // a date, such as 2026-05-24
+	ByDay     Grouping = "day"     // a date such as 2026-05-24, in the time zone of each host
 	ByProject Grouping = "project" // a thread's folder
 	ByModel   Grouping = "model"   // a model's name
 	ByThread  Grouping = "thread"  // a thread's id
@@ -39,4 +39,9 @@ type UsageRow struct {
 	Input  int64  `json:"input"`
 	Cached int64  `json:"cached"`
 	Output int64  `json:"output"`
+}
+
+// Add adds another row's tokens.
+func (r *UsageRow) Add(more UsageRow) {
+	r.Input, r.Cached, r.Output = r.Input+more.Input, r.Cached+more.Cached, r.Output+more.Output
 }

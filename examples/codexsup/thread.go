@@ -102,16 +102,3 @@ func (c *followCommand) Run(ctx context.Context, a *app) error {
 	}
 	return nil
 }
-
-type continueCommand struct {
-	Target oneThread `embed:""`
-}
-
-func (c *continueCommand) Run(ctx context.Context, a *app) error {
-	service, ref, err := c.Target.connect(ctx, a)
-	if err != nil {
-		return err
-	}
-	chat, err := service.Continue(ctx, ref)
-	return a.printChat(chat, suggestHost(ctx, service, ref, err))
-}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"sync"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
@@ -16,6 +15,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/target"
 	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -36,27 +36,17 @@ func (s *Browser) List(ctx context.Context, q api.Query) iter.Seq2[api.Host, err
 			yield(pages[0](ctx))
 			return
 		}
-
-		type settled struct {
-			host api.Host
-			err  error
-		}
-		results := make(chan settled, len(pages))
-		var listing sync.WaitGroup
-		defer listing.Wait()
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		for _, page := range pages {
-			listing.Go(func() {
+		sources := make([]syncx.Source[api.Host], len(pages))
+		for i, page := range pages {
+			sources[i] = func(ctx context.Context, emit func(api.Host)) error {
 				host, err := page(ctx)
-				results <- settled{host, err}
-			})
-		}
-		for range pages {
-			if r := <-results; !yield(r.host, r.err) || r.err != nil {
-				return
+				if err == nil {
+					emit(host)
+				}
+				return err
 			}
 		}
+		syncx.Merge(ctx, sources)(yield)
 	}
 }
 

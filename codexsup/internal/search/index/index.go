@@ -70,21 +70,15 @@ func (ix *Index) Update(ctx context.Context) error {
 
 // use brings the index up to date and calls read, twice if the file proves damaged.
 func (ix *Index) use(ctx context.Context, progress Progress, read func() error) error {
-	select {
-	case ix.turn <- struct{}{}:
-		defer func() { <-ix.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if progress == nil {
+		progress = func(int64, int64) {}
 	}
-	if err := os.MkdirAll(filepath.Dir(ix.Path), 0o700); err != nil {
+	release, err := ix.acquire(ctx, progress)
+	if err != nil {
 		return err
 	}
-	if _, err := ix.lock.TryLockContext(ctx, lockRetry); err != nil {
-		return err
-	}
-	defer ix.lock.Unlock() //nolint:errcheck // Closing the file lets go of it in any case.
-
-	err := ix.attempt(ctx, progress, read)
+	defer release()
+	err = ix.attempt(ctx, progress, read)
 	if !damaged(err) {
 		return err
 	}
@@ -95,6 +89,42 @@ func (ix *Index) use(ctx context.Context, progress Progress, read func() error) 
 		}
 	}
 	return ix.attempt(ctx, progress, read)
+}
+
+// acquire waits for this process's other calls and then for other processes.
+// It reports meanwhile, since one of them may be building the whole index.
+func (ix *Index) acquire(ctx context.Context, progress Progress) (release func(), err error) {
+	report := time.NewTicker(reportEvery)
+	defer report.Stop()
+	for turn, retry := ix.turn, (<-chan time.Time)(nil); err == nil; {
+		select {
+		case <-report.C:
+			progress(0, 0)
+			continue
+		case <-ctx.Done():
+			if turn != nil {
+				return nil, ctx.Err()
+			}
+			err = ctx.Err()
+			continue
+		case turn <- struct{}{}:
+			turn = nil
+		case <-retry:
+		}
+		var locked bool
+		if err = os.MkdirAll(filepath.Dir(ix.Path), 0o700); err == nil {
+			locked, err = ix.lock.TryLock()
+		}
+		if locked {
+			return func() {
+				_ = ix.lock.Unlock() // Closing the file lets go of it in any case.
+				<-ix.turn
+			}, nil
+		}
+		retry = time.After(lockRetry)
+	}
+	<-ix.turn
+	return nil, err
 }
 
 func (ix *Index) attempt(ctx context.Context, progress Progress, read func() error) (err error) {

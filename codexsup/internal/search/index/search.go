@@ -28,10 +28,7 @@ type Request struct {
 	api.SearchQuery
 	// Skip is how many hits the earlier pages had.
 	Skip int
-	// Hidden has the threads that are left out, unless a Chat runs on them.
-	Hidden map[string]bool
-	// Chats has the title, perhaps empty, of each thread that a Chat runs on.
-	Chats    map[string]string
+	Scope
 	Progress Progress
 }
 
@@ -174,13 +171,7 @@ func (s *search) wantsKind(k kind) bool { return len(s.In) == 0 || slices.Contai
 
 // admits reports whether the thread is among those that are searched.
 func (s *search) admits(thread *file) bool {
-	if thread == nil || thread.archived() || !catalog.Within(thread.cwd, s.Cwd) {
-		return false
-	}
-	if _, chat := s.Chats[thread.thread]; chat {
-		return true
-	}
-	return !s.Hidden[thread.thread] && (thread.source == byPerson || thread.source == byExec && s.Exec)
+	return s.shows(thread, s.Exec) && catalog.Within(thread.cwd, s.Cwd)
 }
 
 // threadShowing picks the one thread that a passage counts for: the one that

@@ -163,11 +163,7 @@ func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) error 
 	defer report.Stop()
 	committed := time.Now()
 	for j := range toStore {
-		if err := ix.store(j, report.C, func() {
-			if progress != nil {
-				progress(min(done.Load(), total), total)
-			}
-		}); err != nil {
+		if err := ix.store(j, report.C, func() { progress(min(done.Load(), total), total) }); err != nil {
 			return err
 		}
 		if ctx.Err() != nil {

@@ -12,8 +12,8 @@ import (
 
 // Usage sums the tokens of every rollout: archived threads, children and
 // reverted turns too, since those were paid for. The rows are in no order.
-func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, zone *time.Location, progress Progress) (rows []api.UsageRow, err error) {
-	err = ix.use(ctx, progress, func() error {
+func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, scope Scope) (rows []api.UsageRow, err error) {
+	err = ix.use(ctx, nil, func() error {
 		sums := map[string]*tokens{}
 		err := ix.eachSpend(q.Since, func(f *file, s spend) {
 			var key string
@@ -25,7 +25,7 @@ func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, zone *time.Locatio
 			case api.ByThread:
 				key = f.thread
 			default:
-				key = time.Unix(s.Quarter*quarterHour, 0).In(zone).Format(time.DateOnly)
+				key = time.Unix(s.Quarter*quarterHour, 0).Format(time.DateOnly)
 			}
 			if key = cmp.Or(key, "unknown"); sums[key] == nil {
 				sums[key] = new(tokens)
@@ -35,8 +35,8 @@ func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, zone *time.Locatio
 		rows = make([]api.UsageRow, 0, len(sums))
 		for key, sum := range sums {
 			row := api.UsageRow{Key: key, Input: sum[0], Cached: sum[1], Output: sum[2]}
-			if thread := ix.table.current[key]; q.By == api.ByThread && thread != nil && !thread.archived() && err == nil {
-				if row.Name = thread.title; row.Name == "" {
+			if thread := ix.table.current[key]; q.By == api.ByThread && scope.shows(thread, !q.CatalogOnly) && err == nil {
+				if row.Name = cmp.Or(scope.Chats[key], thread.title); row.Name == "" {
 					_, row.Name, err = ix.table.beginning(thread, func(f *file) (*ledger, error) { return ix.db.ledger(f.id) })
 				}
 			}
