@@ -19,6 +19,10 @@ const (
 	WebSocket Transport = "websocket" // a running server's ws:// or wss:// address
 )
 
+// PassiveName is the ClientName for one who only reads from a shared server.
+// Codex stamps any other on the threads and model requests of all its clients.
+const PassiveName = "codex_app_server_daemon"
+
 // Options says which App Server to use. The zero value starts the user's own
 // Codex on the user's own Codex home.
 type Options struct {

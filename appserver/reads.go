@@ -138,11 +138,20 @@ func (c *Conn) LoadedThreads(ctx context.Context) iter.Seq2[string, error] {
 // Descendants returns every unarchived thread spawned under id, at any depth.
 // It returns all that Codex has indexed or an error, never a part.
 func (c *Conn) Descendants(ctx context.Context, id string) ([]Thread, error) {
+	return c.descendants(ctx, id, false)
+}
+
+// ArchivedDescendants is [Conn.Descendants] for the archived ones.
+func (c *Conn) ArchivedDescendants(ctx context.Context, id string) ([]Thread, error) {
+	return c.descendants(ctx, id, true)
+}
+
+func (c *Conn) descendants(ctx context.Context, id string, archived bool) ([]Thread, error) {
 	if id == "" {
 		return nil, notSent(ErrInvalidID)
 	}
 	var threads []Thread
-	params := ListParams{AncestorThreadID: id, Limit: maxPageSize, StateDBOnly: true}
+	params := ListParams{AncestorThreadID: id, Archived: archived, Limit: maxPageSize, StateDBOnly: true}
 	cursors, ids := trail{}, trail{id: true}
 	for range maxDescendantPages {
 		page, err := c.ListThreads(ctx, params)

@@ -51,7 +51,7 @@ func openParts(ctx context.Context, opts Options) (*parts, error) {
 	}
 	p.store, p.nodes = records.New(p.life, db), fleet.New(p.life, opts.Fleet)
 	p.homes = homes.New(p.life, homes.Options{
-		StateDir: opts.StateDir, CodexHome: opts.CodexHome, Agents: agents,
+		StateDir: opts.StateDir, CodexHome: opts.CodexHome, Store: db, SharedStore: opts.Store != nil, Agents: agents,
 		Resident: opts.Resident, OnStarting: opts.OnStarting, AppServer: opts.AppServer,
 	})
 	p.search.open(p)

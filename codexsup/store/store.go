@@ -47,8 +47,8 @@ type Reader interface {
 	Made(model.Place) (bool, error)
 	AllMade() ([]model.Place, error)
 	// Revision changes when a Chat is added or removed or gets another route
-	// or binding, and when a thread is marked as made. It does not change with
-	// an ordinary turn, so the catalog can cache what depends on it.
+	// or binding, and when a thread is marked or unmarked as made. It does not
+	// change with an ordinary turn, so the catalog can cache what depends on it.
 	Revision() (int64, error)
 	// Position is where the feed of changes stands. It only grows.
 	Position() (int64, error)
@@ -86,6 +86,7 @@ type Tx interface {
 	RemoveChat(key string) error
 	PutHold(model.Place, model.Claim) error
 	MarkMade(model.Place) error
+	UnmarkMade(model.Place) error
 
 	// Append adds a message to an existing Chat and returns its ID, which is
 	// above every ID that the store has given before.

@@ -174,6 +174,8 @@ func (s *Doctor) checkStore(ctx context.Context, d *report) {
 	switch {
 	case errors.Is(err, store.ErrDamaged):
 		d.fail("store", "Restore it from a backup, or move it aside to start without its Chats. Codex's threads are not affected.", "%s is damaged: %v", name, err)
+	case errors.Is(err, store.ErrGone):
+		d.fail("store", "Put the folder back if you want its Chats, then restart this program.", "%s was deleted, moved or replaced while it was in use", name)
 	case err != nil:
 		d.fail("store", "Check the folder's free space and permissions.", "%s cannot be read: %v", name, err)
 	default:

@@ -73,6 +73,9 @@ func (c *Registry) endpointOptions(e endpointSpec) appserver.Options {
 	case e.URL != "":
 		o.Transport = appserver.WebSocket
 	}
+	if e.URL != "" {
+		o.ClientName = appserver.PassiveName
+	}
 	if c.Opts.AppServer != nil {
 		c.Opts.AppServer(&o)
 	}

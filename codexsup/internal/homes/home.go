@@ -1,11 +1,13 @@
 package homes
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
@@ -16,8 +18,10 @@ import (
 
 // homeSpec is all that the settings say about one Codex home.
 type homeSpec struct {
-	// HomeID is OpenClaw's id for the home.
+	// HomeID is the id under which the store knows the home, wherever it moves.
 	HomeID string
+	// WireID is OpenClaw's id for the home, which follows from its path.
+	WireID string
 	// Connection also tells apart the ways of reaching it.
 	Connection string
 	// Dir is the home's real path, and empty for a WebSocket server.
@@ -35,21 +39,30 @@ type Home struct {
 	// private is true for an agent's home, which is made on first use.
 	private bool
 	Catalog homeCatalog
+
+	registry *Registry
+	// named is the path as configured, and mark the state of its markFile.
+	named   string
+	mark    atomic.Pointer[stamp]
+	unsaved atomic.Pointer[sighting]
+	login   login
 }
 
-func newHomeSpec(server api.AppServer, dir string) homeSpec {
+// newHomeSpec is given no id for a WebSocket server, which is known by its URL.
+func newHomeSpec(server api.AppServer, dir, id string) homeSpec {
 	// These two are sent with each turn and need no new connection.
 	server.ApprovalPolicy, server.Sandbox = "", ""
 	server.Transport, server.HomeScope = server.ActualTransport(), ""
-	spec, identity := homeSpec{Server: server}, server.URL
+	spec, address := homeSpec{Server: server}, server.URL
 	if server.Transport != appserver.WebSocket {
 		spec.Dir = RealPath(dir)
-		identity = spec.Dir
+		address = spec.Dir
 	}
 	if server.Transport == appserver.Stdio {
 		spec.Server.URL = ""
 	}
-	spec.HomeID = records.Digest("openclaw:codex-session-catalog-home:v1\x00" + identity)
+	spec.WireID = pathID(address)
+	spec.HomeID = cmp.Or(id, spec.WireID)
 	spec.Connection = records.Digest(spec.HomeID + "\x00" + string(server.Transport) + "\x00" + spec.Server.URL)[:32]
 	return spec
 }
@@ -66,8 +79,9 @@ func RealPath(path string) string {
 	return path
 }
 
-func (c *Registry) newHome(spec homeSpec) *Home {
+func (c *Registry) newHome(spec homeSpec, named string) *Home {
 	h := &Home{homeSpec: spec, private: strings.HasPrefix(spec.Dir, RealPath(c.Opts.StateDir)+string(filepath.Separator))}
+	h.registry, h.named, h.login.seen = c, named, map[*appserver.Client][]stamp{}
 	h.Options = spec.Server.Options()
 	h.Options.Home, h.Options.Logger, h.Options.OnStarting = spec.Dir, c.life.Log, c.Opts.OnStarting
 	// Codex would keep a thread's writer lock for a minute after we let go.
@@ -75,7 +89,11 @@ func (c *Registry) newHome(spec homeSpec) *Home {
 	if c.Opts.AppServer != nil {
 		c.Opts.AppServer(&h.Options)
 	}
-	h.Reader, h.Runner = appserver.NewClient(h.Options), appserver.NewClient(h.Options)
+	passive := h.Options
+	if h.Shared() {
+		passive.ClientName = cmp.Or(passive.ClientName, appserver.PassiveName)
+	}
+	h.Reader, h.Runner = appserver.NewClient(passive), appserver.NewClient(h.Options)
 	h.Catalog.init(h, c.life.Log)
 	return h
 }
@@ -88,20 +106,43 @@ func (h *Home) Shared() bool { return h.Server.Transport != appserver.Stdio }
 // Read leases the passive connection. Its error is an *Error.
 func (h *Home) Read(ctx context.Context) (*appserver.Lease, error) { return h.Acquire(ctx, h.Reader) }
 
+// Acquire leases a connection of the home's Reader or Runner. Its error is an *Error.
 func (h *Home) Acquire(ctx context.Context, client *appserver.Client) (*appserver.Lease, error) {
+	if !h.inPlace() {
+		// The caller may be the home's index, which a new setup waits for.
+		h.registry.life.Spawn(h.registry.refresh)
+		return nil, explain.Superseded()
+	}
 	if h.private {
 		if err := os.MkdirAll(h.Dir, 0o700); err != nil {
 			return nil, api.ErrUnavailable.Errorf("the agent's Codex home cannot be made in the state folder").Because(err)
 		}
 	}
+	if !h.Shared() {
+		h.login.renew(h.Dir, client)
+	}
 	lease, err := client.Acquire(ctx)
 	switch {
 	case err == nil:
+		// A home's first Codex marks it, and that is noted before any Chat has a thread there.
+		if h.mark.Load().FileInfo == nil {
+			h.inPlace()
+		}
+		h.save()
 		return lease, nil
 	case !h.Shared() && !IsDir(h.Dir):
-		return nil, api.ErrUnavailable.Errorf("there is no Codex home yet; run `codex` once, or set CODEX_HOME").Because(err)
+		return nil, api.ErrUnavailable.Errorf("there is no Codex home yet, or it was moved; run `codex` once to make one, or set CODEX_HOME to where it is").Lasting().Because(err)
 	}
 	return nil, explain.Native(err, "")
+}
+
+// Admit refuses one more thread beside those that are loaded, if the home's
+// Codex would run out of descriptors and so fail the turns that it runs.
+func (h *Home) Admit(loaded int) error {
+	if most := appserver.MaxThreads(); loaded >= most && !h.Shared() {
+		return api.ErrUnavailable.Errorf("Codex has file descriptors for only %d Chats at once; wait for a turn to end, or raise the hard limit on open files and restart", most)
+	}
+	return nil
 }
 
 // Files returns the folder that the connection's App Server keeps its threads

@@ -11,15 +11,20 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
+	"github.com/codexsup/go-sdk/codexsup/store"
 )
 
 // Options are the Supervisor's options that say where and how Codex runs.
 type Options struct {
 	StateDir, CodexHome string
-	Agents              map[string]Harness
-	Resident            bool
-	OnStarting          func(waited time.Duration)
-	AppServer           func(*appserver.Options)
+	// Store notes which home is where. SharedStore says that it lies outside the
+	// state folder, so that other machines may use it too.
+	Store       store.Store
+	SharedStore bool
+	Agents      map[string]Harness
+	Resident    bool
+	OnStarting  func(waited time.Duration)
+	AppServer   func(*appserver.Options)
 }
 
 // Registry keeps the settings in force, and the homes and endpoints that they name.
@@ -57,7 +62,18 @@ func (c *Registry) Close() {
 // Configure puts new settings in force, unless they have a mistake.
 func (c *Registry) Configure(settings api.Settings) error {
 	c.configuring.Lock()
-	defer c.configuring.Unlock()
+	err := c.configure(settings)
+	c.configuring.Unlock()
+	if err != nil {
+		return err
+	}
+	for _, h := range c.Current().ByConnection {
+		h.save()
+	}
+	return nil
+}
+
+func (c *Registry) configure(settings api.Settings) error {
 	if c.life.Open.Err() != nil {
 		return life.Closed()
 	}
@@ -67,7 +83,7 @@ func (c *Registry) Configure(settings api.Settings) error {
 	if err := named.Validate(); err != nil {
 		return api.ErrInvalidArgument.Errorf("the settings have a mistake").Because(err)
 	}
-	next := &setup{Settings: settings, ByName: map[string]*Agent{}, ByConnection: map[string]*Home{}, Replaced: make(chan struct{})}
+	next := &setup{Settings: settings, registry: c, ByName: map[string]*Agent{}, ByConnection: map[string]*Home{}, Replaced: make(chan struct{})}
 	for name, harness := range c.Opts.Agents {
 		policy := api.Settings{AppServer: api.AppServer{ApprovalPolicy: harness.ApprovalPolicy, Sandbox: harness.Sandbox}}
 		if err := policy.Validate(); err != nil {
@@ -75,8 +91,12 @@ func (c *Registry) Configure(settings api.Settings) error {
 		}
 	}
 	names := slices.Compact(slices.Sorted(slices.Values(named.Agents)))
+	making := &making{Registry: c, old: old, next: next, found: map[string]identity{}}
 	for _, name := range names {
-		next.ByName[name] = c.newAgent(name, names, old, next)
+		next.ByName[name] = making.agent(name, names)
+	}
+	if making.err != nil {
+		return making.err
 	}
 	next.endpoints = c.newEndpoints(old, next)
 	c.setup.Store(next)

@@ -20,6 +20,7 @@ type setup struct {
 	// ByConnection is keyed by connection.
 	ByConnection map[string]*Home
 	endpoints    []*Endpoint
+	registry     *Registry
 	// Replaced is closed once another setup is in force.
 	Replaced chan struct{}
 }
@@ -39,19 +40,53 @@ type Host struct {
 	*Home
 }
 
-func (c *Registry) newAgent(name string, everyone []string, old, next *setup) *Agent {
-	server := next.AppServer
-	server.ClearEnv = slices.Concat(server.ClearEnv, tokenVariables(next.Settings))
-	homeAt := func(server api.AppServer, dir string) *Home {
-		spec := newHomeSpec(server, dir)
-		h := cmp.Or(next.ByConnection[spec.Connection], old.ByConnection[spec.Connection])
-		if h == nil || !reflect.DeepEqual(h.homeSpec, spec) {
-			h = c.newHome(spec)
-			c.homes = append(c.homes, h)
+// making is a setup on its way to being in force.
+type making struct {
+	*Registry
+	old, next *setup
+	// found has the homes that are identified so far, by their real paths.
+	found map[string]identity
+	err   error
+}
+
+func (c *making) identity(dir string) identity {
+	path := RealPath(dir)
+	if _, done := c.found[path]; !done && c.err == nil {
+		var taken []string
+		for _, other := range c.found {
+			taken = append(taken, other.id)
 		}
-		next.ByConnection[spec.Connection] = h
+		c.found[path], c.err = c.identify(dir, taken)
+	}
+	return c.found[path]
+}
+
+// home keeps the connections of a home that has not changed.
+func (c *making) home(server api.AppServer, dir string) *Home {
+	// The stamp comes first, so that a change from here on is noticed.
+	mark, found := stampOf(dir, markFile), identity{}
+	if server.ActualTransport() != appserver.WebSocket {
+		found = c.identity(dir)
+	}
+	spec := newHomeSpec(server, dir, found.id)
+	if h := c.next.ByConnection[spec.Connection]; h != nil && reflect.DeepEqual(h.homeSpec, spec) {
 		return h
 	}
+	h := c.old.ByConnection[spec.Connection]
+	if h == nil || !reflect.DeepEqual(h.homeSpec, spec) || !h.inPlace() {
+		h = c.newHome(spec, dir)
+		h.mark.Store(&mark)
+		h.unsaved.Store(found.unsaved)
+		c.homes = append(c.homes, h)
+	}
+	c.next.ByConnection[spec.Connection] = h
+	return h
+}
+
+func (c *making) agent(name string, everyone []string) *Agent {
+	next := c.next
+	server := next.AppServer
+	server.ClearEnv = slices.Concat(server.ClearEnv, tokenVariables(next.Settings))
 
 	harness, own := c.Opts.Agents[name]
 	if !own {
@@ -65,12 +100,12 @@ func (c *Registry) newAgent(name string, everyone []string, old, next *setup) *A
 	if server.SupervisionScope() == api.AgentHome {
 		dir = c.agentHome(name)
 	}
-	supervised := homeAt(server, dir)
+	supervised := c.home(server, dir)
 	a := &Agent{Name: name, Harness: harness, Hosts: []Host{{api.LocalHost, "Local Codex", supervised}}, Ordinary: supervised}
 	if server.HomeScope == "" && server.ActualTransport() != appserver.WebSocket {
 		private := server
 		private.Transport, private.URL = appserver.Stdio, ""
-		a.Ordinary = homeAt(private, c.agentHome(name))
+		a.Ordinary = c.home(private, c.agentHome(name))
 	}
 	if server.ActualTransport() != appserver.Stdio {
 		return a
@@ -84,10 +119,10 @@ func (c *Registry) newAgent(name string, everyone []string, old, next *setup) *A
 		if !IsDir(other.Path) {
 			continue
 		}
-		h := homeAt(server, other.Path)
+		h := c.home(server, other.Path)
 		if !slices.ContainsFunc(a.Hosts, func(known Host) bool { return known.Home == h }) {
 			label := "Local Codex · " + cmp.Or(other.Label, filepath.Base(other.Path))
-			a.Hosts = append(a.Hosts, Host{api.LocalHost + ":" + h.HomeID, label, h})
+			a.Hosts = append(a.Hosts, Host{api.LocalHost + ":" + h.WireID, label, h})
 		}
 	}
 	return a
@@ -102,9 +137,9 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// Agent returns the named agent, or the main one for "".
+// Agent returns the named agent, or the main one for "", with its homes as they are now.
 func (u *setup) Agent(name string) (*Agent, error) {
-	a, known := u.ByName[cmp.Or(name, api.MainAgent)]
+	a, known := u.checked().ByName[cmp.Or(name, api.MainAgent)]
 	if !known {
 		return nil, api.ErrInvalidArgument.Errorf("there is no agent %q; the agents are %q", name, slices.Sorted(maps.Keys(u.ByName)))
 	}
@@ -122,9 +157,15 @@ func (a *Agent) Host(id string) (Host, bool) {
 
 // Home returns the home at the end of a route. There is none to fall back to.
 func (u *setup) Home(route model.Route) (*Home, error) {
-	h, configured := u.ByConnection[route.Connection]
-	if !configured {
-		return nil, api.ErrUnavailable.Errorf("the Chat belongs to a Codex home or connection that is not configured now; restore CODEX_HOME and the appServer settings that it was made with")
+	u = u.checked()
+	if h, configured := u.ByConnection[route.Connection]; configured {
+		return h, nil
 	}
-	return h, nil
+	for _, h := range u.ByConnection {
+		if h.HomeID == route.Host {
+			return nil, api.ErrUnavailable.Errorf("the Chat was made over another connection to its Codex home; set appServer.transport and appServer.url back, or close the Chat").Lasting()
+		}
+	}
+	return nil, api.ErrUnavailable.Errorf("the Chat's Codex home was moved or replaced, or is not configured now; put it back, set CODEX_HOME to where it is, " +
+		"restore the appServer settings that the Chat was made with, or close the Chat").Lasting()
 }

@@ -75,3 +75,10 @@ func (t *tx) AllMade() ([]model.Place, error) {
 func (t *tx) MarkMade(p model.Place) error {
 	return t.exec("INSERT OR IGNORE INTO made VALUES (?, ?)", placeFields(&p)...)
 }
+
+func (t *tx) UnmarkMade(p model.Place) error {
+	if err := t.exec("DELETE FROM made WHERE host = ? AND thread = ?", placeFields(&p)...); err != nil || t.conn.db.Changes() == 0 {
+		return err
+	}
+	return t.exec("UPDATE revision SET n = n + 1")
+}

@@ -92,7 +92,10 @@ func holdsAndMadeArePerHost(s suite) {
 		s.ok(tx.PutHold(here, model.Claim{Owner: "first"}))
 		s.ok(tx.PutHold(here, claim))
 		s.ok(tx.MarkMade(here))
+		s.ok(tx.MarkMade(there))
 		s.ok(tx.MarkMade(here))
+		s.ok(tx.UnmarkMade(there))
+		s.ok(tx.UnmarkMade(there))
 	})
 	s.view(func(r store.Reader) {
 		expect(s, claim)(r.Hold(here))
@@ -131,6 +134,7 @@ func revisionFollowsTheCatalog(s suite) {
 	step("a message", false, func(tx store.Tx) error { return errOf(tx.Append("a", store.Message{})) })
 	step("a hold", false, func(tx store.Tx) error { return tx.PutHold(model.Place{Thread: "t"}, c.Claim) })
 	step("a made thread", true, func(tx store.Tx) error { return tx.MarkMade(model.Place{Thread: "t"}) })
+	step("an unmarked thread", true, func(tx store.Tx) error { return tx.UnmarkMade(model.Place{Thread: "t"}) })
 	step("a removed Chat", true, func(tx store.Tx) error { return tx.RemoveChat("a") })
 }
 

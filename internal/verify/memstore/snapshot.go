@@ -168,6 +168,15 @@ func (s *snapshot) MarkMade(p model.Place) error {
 	return nil
 }
 
+func (s *snapshot) UnmarkMade(p model.Place) error {
+	if s.made[p] {
+		s.writes++
+		s.revision++
+	}
+	delete(s.made, p)
+	return nil
+}
+
 func (s *snapshot) Messages(key string, after int64) ([]store.Message, error) {
 	return s.Page(key, store.Range{After: after})
 }
