@@ -40,13 +40,6 @@ func startChild(o Options) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := slices.Clone(o.Args)
-	if len(args) == 0 {
-		args = []string{"app-server"}
-	}
-	for _, override := range o.Config {
-		args = append(args, "-c", override)
-	}
 	theirIn, stdin, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -60,7 +53,7 @@ func startChild(o Options) (*child, error) {
 	defer theirOut.Close()
 
 	c := &child{stdin: stdin, stdout: stdout, started: time.Now(), ready: make(chan struct{})}
-	cmd := exec.Command(path, args...)
+	cmd := exec.Command(path, o.arguments()...)
 	cmd.Dir, cmd.Env = o.Dir, env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, &c.stderr
 	if c.Child, err = proc.Start(cmd); err != nil {
