@@ -4,6 +4,7 @@ package codexsup_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -91,6 +92,9 @@ func TestChatsFollowAHomeThatIsMoved(t *testing.T) {
 	real, err := os.Readlink(f.home.Dir)
 	f.ok(err)
 	f.opts.CodexHome = f.moveFolder(real)
+	f.cannotSend(key, "leave a link")
+	f.diagnoses(bound, "error home", "leave a link")
+	f.ok(os.Symlink(f.opts.CodexHome, real))
 	f.remembers(key, "before the move")
 	f.remembers(pendingKey, "re b")
 	same(t, "the source's Chat", f.branch(bound).Key, key)
@@ -102,7 +106,7 @@ func TestChatsFollowAHomeThatIsMoved(t *testing.T) {
 	// While the original is there, a copy is another home.
 	original := f.opts.CodexHome
 	f.opts.CodexHome = f.copyFolder(original)
-	f.cannotSend(key, "set CODEX_HOME")
+	f.cannotSend(key, "restore CODEX_HOME")
 	f.restart()
 	f.opts.CodexHome = original
 	f.ok(os.Remove(filepath.Join(original, "installation_id")))
@@ -120,6 +124,7 @@ func TestOrdinaryChatsFollowTheirStateFolder(t *testing.T) {
 		f.restart()
 		f.opts.StateDir = relocate(f.opts.StateDir)
 		f.remembers(chat.Key, "before the move")
+		f.diagnoses(f.history(chat.Key).Chat.ThreadID, "ok rollout "+f.opts.StateDir)
 		same(t, "the Chat's folder", f.history(chat.Key).Chat.Cwd, filepath.Join(f.opts.StateDir, "agents", "main", "workspace"))
 	}
 }
@@ -147,6 +152,11 @@ func TestAHomeThatIsReplacedUnderAHostIsAnotherHome(t *testing.T) {
 			second := f.moveFolder(f.home.Dir)
 			f.ok(os.Rename(aside, f.home.Dir))
 			f.remembers(key, "in the old home")
+			databases, err := filepath.Glob(filepath.Join(second, "state_*.sqlite*"))
+			for _, database := range databases {
+				err = errors.Join(err, os.Remove(database))
+			}
+			f.ok(err)
 			f.configure(func(s *codexsup.Settings) { s.Homes = []codexsup.Home{{Path: second}} })
 			f.remembers(other, "in the new home")
 		})

@@ -72,6 +72,10 @@ func (c threadCheck) run(ctx context.Context) (found bool) {
 		c.checkRollout(ctx, path)
 		return true
 	}
+	if from := c.host.MovedFrom(thread); from != "" {
+		c.fail("home", "To mend that, "+homes.MovedAdvice+".", "The home was moved from %s to %s, and Codex still looks for thread %s at the old path", from, c.dir, c.id)
+		return true
+	}
 	if c.host.RolloutGone(thread) {
 		c.fail("thread", "Put the file back from a backup.", "Codex's database has thread %s, but its rollout %s is gone", c.id, thread.Path)
 		return true

@@ -131,7 +131,7 @@ func (h *Home) Acquire(ctx context.Context, client *appserver.Client) (*appserve
 		h.save()
 		return lease, nil
 	case !h.Shared() && !IsDir(h.Dir):
-		return nil, api.ErrUnavailable.Errorf("there is no Codex home yet, or it was moved; run `codex` once to make one, or set CODEX_HOME to where it is").Lasting().Because(err)
+		return nil, api.ErrUnavailable.Errorf("there is no Codex home yet, or it was moved; run `codex` once to make one, put it back, or set CODEX_HOME").Lasting().Because(err)
 	}
 	return nil, explain.Native(err, "")
 }

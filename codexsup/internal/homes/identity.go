@@ -32,6 +32,8 @@ type sighting struct {
 	Agent string
 	// Since is when it was first seen so, in Unix milliseconds.
 	Since int64
+	// moved is whether the home had another path before. It is not stored.
+	moved bool
 }
 
 // identity is a home's id, with the sighting that the store still lacks, if any.
@@ -83,7 +85,9 @@ func (c *Registry) identify(named string, taken []string) (found identity, _ err
 		}
 		here.Since = time.Now().UnixMilli()
 		found = identity{id: s.changed(), unsaved: &here}
-		return nil
+		was, recorded, err := sightings.Get(r, "", found.id)
+		here.moved = recorded && was.Path != here.Path || !recorded && found.id != pathID(here.Path)
+		return err
 	})
 	if err != nil {
 		return found, explain.Store(err)
@@ -200,33 +204,24 @@ func (h *Home) save() {
 	if seen == nil {
 		return
 	}
-	err := h.registry.Opts.Store.Update(h.registry.life.Open, func(tx store.Tx) error {
-		if err := h.moveWorkspace(tx, *seen); err != nil {
-			return err
-		}
-		return sightings.Put(tx, "", h.HomeID, *seen)
-	})
+	var err error
+	if seen.moved && h.private {
+		err = h.repoint(seen.Agent)
+	}
+	if err == nil {
+		err = h.registry.Opts.Store.Update(h.registry.life.Open, func(tx store.Tx) error {
+			if seen.moved && seen.Agent != "" {
+				if err := h.moveWorkspace(tx, seen.Agent); err != nil {
+					return err
+				}
+			}
+			return sightings.Put(tx, "", h.HomeID, *seen)
+		})
+	}
 	if err != nil {
-		h.registry.life.Log.Debug("the Codex home was not noted in the store", "error", err)
+		h.registry.life.Log.Warn("the place of a Codex home could not be noted", "error", err)
 		h.unsaved.CompareAndSwap(nil, seen)
 	}
-}
-
-// moveWorkspace lets the Chats that work in their agent's workspace follow the state folder.
-func (h *Home) moveWorkspace(tx store.Tx, seen sighting) error {
-	if seen.Agent == "" {
-		return nil
-	}
-	within := filepath.Join("agents", seen.Agent, "workspace")
-	now := filepath.Join(h.registry.Opts.StateDir, within)
-	chats, err := tx.Chats()
-	for _, chat := range chats {
-		if err == nil && chat.Route.Host == h.HomeID && chat.Cwd != now && strings.HasSuffix(chat.Cwd, string(filepath.Separator)+within) && IsDir(now) {
-			chat.Cwd = now
-			err = tx.PutChat(chat)
-		}
-	}
-	return err
 }
 
 // LastSeen returns the path at which the home with that id was last seen, or "".

@@ -166,6 +166,6 @@ func (u *setup) Home(route model.Route) (*Home, error) {
 			return nil, api.ErrUnavailable.Errorf("the Chat was made over another connection to its Codex home; set appServer.transport and appServer.url back, or close the Chat").Lasting()
 		}
 	}
-	return nil, api.ErrUnavailable.Errorf("the Chat's Codex home was moved or replaced, or is not configured now; put it back, set CODEX_HOME to where it is, " +
-		"restore the appServer settings that the Chat was made with, or close the Chat").Lasting()
+	return nil, api.ErrUnavailable.Errorf("the Chat's Codex home was moved or replaced, or is not configured now; put it back, " +
+		"restore CODEX_HOME and the appServer settings that the Chat was made with, or close the Chat").Lasting()
 }

@@ -16,18 +16,27 @@ import (
 func (h *Home) ReadThread(ctx context.Context, conn *appserver.Conn, id string) (appserver.Thread, error) {
 	thread, err := conn.ReadThread(ctx, id)
 	if err == nil && h.RolloutGone(thread) {
+		if from := h.MovedFrom(thread); from != "" {
+			return thread, errMoved(from)
+		}
 		return thread, appserver.ErrNoThread
 	}
 	return thread, err
 }
 
+// RolloutGone reports whether the file that Codex names for a thread is missing.
 func (h *Home) RolloutGone(thread appserver.Thread) bool {
-	gone := func(path string) bool {
-		_, err := os.Lstat(path)
-		return errors.Is(err, fs.ErrNotExist)
-	}
 	// A loaded thread has no file until its first item.
-	return h.Dir != "" && thread.Path != "" && thread.Status.Type == appserver.StatusNotLoaded && gone(thread.Path) && gone(thread.Path+".zst")
+	return h.Dir != "" && thread.Path != "" && thread.Status.Type == appserver.StatusNotLoaded && rolloutGone(thread.Path)
+}
+
+func rolloutGone(path string) bool {
+	_, plain := os.Lstat(path)
+	if !errors.Is(plain, fs.ErrNotExist) {
+		return false
+	}
+	_, packed := os.Lstat(path + ".zst")
+	return errors.Is(packed, fs.ErrNotExist)
 }
 
 // Sighting is a thread as the model sees it, apart from its holder.
