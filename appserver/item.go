@@ -35,7 +35,8 @@ type Item struct {
 // ItemDetail holds the members of the common items. Those that an item lacks are zero.
 type ItemDetail struct {
 	ClientID string
-	// Text is an agent message or a plan, the text parts of a user message, or a reasoning summary.
+	// Text is an agent message with any questions that it puts, a plan, a review,
+	// the text parts of a user message or of a hook's, or a reasoning summary.
 	Text, Phase          string
 	Command, Cwd, Output string
 	Status               string
@@ -44,13 +45,18 @@ type ItemDetail struct {
 	Content              []Part
 	Changes              []FileChange
 	Arguments, Result    jsonx.Raw // of a tool call
+	Error                string    // why a tool call failed
+	// Path is an image that was viewed or made, or the name of a spawned agent.
+	Path string
+	// Prompt is what a spawned agent or an image generator was given.
+	Prompt string
 }
 
 // Part is a piece of a message. It leaves out an attachment's path and data.
 type Part struct{ Type, Text, Name string }
 
-// FileChange is an edit to one file. Kind is add, delete or update.
-type FileChange struct{ Path, Kind, Diff string }
+// FileChange is an edit to one file. Kind is add, delete or update, and an update may move the file.
+type FileChange struct{ Path, Kind, Diff, MovePath string }
 
 // MarshalJSON returns Raw.
 func (i Item) MarshalJSON() ([]byte, error) { return i.Raw.MarshalJSON() }
@@ -76,13 +82,22 @@ func scanItem(s *jsonx.Scanner) (item Item) {
 func (i Item) Detail() (ItemDetail, error) {
 	var d ItemDetail
 	var summary []Part
+	var asked []string
 	s := jsonx.Scan(i.Raw)
 	for name := range s.Members() {
 		switch string(name) {
 		case "clientId":
 			d.ClientID = s.Text()
-		case "text":
+		case "text", "review":
 			d.Text = s.Text()
+		case "questions":
+			asked = scanQuestions(s)
+		case "path", "savedPath", "agentPath":
+			d.Path = s.Text()
+		case "prompt", "revisedPrompt":
+			d.Prompt = s.Text()
+		case "error":
+			d.Error = textAt(s, "message")
 		case "phase":
 			d.Phase = s.Text()
 		case "command":
@@ -93,7 +108,7 @@ func (i Item) Detail() (ItemDetail, error) {
 			d.Output = s.Text()
 		case "status":
 			d.Status = s.Text()
-		case "tool":
+		case "tool", "name":
 			d.Tool = s.Text()
 		case "server":
 			d.Server = s.Text()
@@ -105,14 +120,14 @@ func (i Item) Detail() (ItemDetail, error) {
 			}
 		case "content":
 			d.Content = scanParts(s)
-		case "summary":
+		case "summary", "fragments":
 			summary = scanParts(s)
 		case "changes":
 			d.Changes = scanChanges(s)
 		case "arguments":
 			d.Arguments = s.Raw()
-		case "result", "contentItems":
-			if s.Peek() != 'n' {
+		case "result", "contentItems", "output":
+			if s.Peek() != 'n' && i.Type != "imageGeneration" { // whose result is the image's bytes
 				d.Result = s.Raw()
 			}
 		}
@@ -124,7 +139,31 @@ func (i Item) Detail() (ItemDetail, error) {
 		summary = d.Content
 	}
 	d.Text = cmp.Or(d.Text, joinText(summary))
+	for _, line := range asked {
+		if !strings.Contains(d.Text, strings.TrimPrefix(line, "- ")) {
+			d.Text = strings.TrimSpace(d.Text + "\n" + line)
+		}
+	}
 	return d, nil
+}
+
+// scanQuestions gives each question and each of its options as a line of Markdown.
+func scanQuestions(s *jsonx.Scanner) (lines []string) {
+	for range s.Elements() {
+		title := len(lines)
+		lines = append(lines, "")
+		for name := range s.Members() {
+			switch string(name) {
+			case "title":
+				lines[title] = s.Text()
+			case "options":
+				for range s.Elements() {
+					lines = append(lines, "- "+s.Text())
+				}
+			}
+		}
+	}
+	return lines
 }
 
 func scanParts(s *jsonx.Scanner) (parts []Part) {
@@ -133,7 +172,7 @@ func scanParts(s *jsonx.Scanner) (parts []Part) {
 			parts = append(parts, Part{Type: "text", Text: s.Text()})
 			continue
 		}
-		var part Part
+		part := Part{Type: "text"}
 		scanTexts(s, map[string]*string{"type": &part.Type, "text": &part.Text, "name": &part.Name})
 		parts = append(parts, part)
 	}
@@ -143,18 +182,25 @@ func scanParts(s *jsonx.Scanner) (parts []Part) {
 func scanChanges(s *jsonx.Scanner) (changes []FileChange) {
 	for range s.Elements() {
 		var change FileChange
-		scanTexts(s, map[string]*string{"path": &change.Path, "kind": &change.Kind, "diff": &change.Diff})
+		for name := range s.Members() {
+			switch string(name) {
+			case "path":
+				change.Path = s.Text()
+			case "diff":
+				change.Diff = s.Text()
+			case "kind":
+				scanTexts(s, map[string]*string{"type": &change.Kind, "move_path": &change.MovePath})
+			}
+		}
 		changes = append(changes, change)
 	}
 	return changes
 }
 
-// scanTexts reads the named members of an object. A member that is a tagged object reads as its tag.
+// scanTexts reads the named members of an object.
 func scanTexts(s *jsonx.Scanner, members map[string]*string) {
 	for name := range s.Members() {
-		if text := members[string(name)]; text != nil && s.Peek() == '{' {
-			*text = textAt(s, "type")
-		} else if text != nil {
+		if text := members[string(name)]; text != nil {
 			*text = s.Text()
 		}
 	}

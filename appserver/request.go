@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -55,11 +56,24 @@ type Request struct {
 	Permissions jsonx.Raw   `json:"permissions"` // for a command, what it asks for beyond its sandbox
 	Schema      jsonx.Raw   `json:"requestedSchema"`
 	Questions   []Question  `json:"questions"`
+	// Action is set on a command request that is not for a new command: writeStdin is for input to a running one.
+	Action string `json:"kind"`
+	// Network is the host that a running command wants to reach.
+	Network NetworkTarget `json:"networkApprovalContext"`
+	// Mode is an elicitation's: form, url, or one of a vendor's own.
+	Mode string `json:"mode"`
 
+	remembers  bool // Codex can remember the answer to this elicitation for the session
 	conn       *Conn
 	wireID     jsonx.Raw
 	unreadable error // why the request cannot be shown in full, and so cannot be granted
 	answered   bool  // guarded by the write lock
+}
+
+// NetworkTarget is a host, and the protocol that would reach it.
+type NetworkTarget struct {
+	Host     string `json:"host"`
+	Protocol string `json:"protocol"`
 }
 
 // Question is one question of a request for user input.
@@ -100,10 +114,46 @@ func newRequest(c *Conn, wireID []byte, e *Event) *Request {
 			if s.Peek() == '{' {
 				r.Permissions = s.Raw()
 			}
+		case "title", "description":
+			r.Message = strings.TrimSpace(r.Message + "\n" + s.Text())
+		case "_meta":
+			r.scanMeta(s)
 		}
+	}
+	if r.Action == "command" {
+		r.Action = ""
+	}
+	if r.Mode == "openai/userVerification" {
+		r.unreadable = errors.New("it needs a proof that only Codex's own clients can give")
 	}
 	e.ThreadID, e.TurnID, e.ItemID = r.ThreadID, r.TurnID, r.ItemID
 	return r
+}
+
+// scanMeta reads what Codex adds to the elicitation with which it asks to approve an MCP tool's call.
+func (r *Request) scanMeta(s *jsonx.Scanner) {
+	for name := range s.Members() {
+		switch string(name) {
+		case "tool_name":
+			r.Tool = s.Text()
+		case "tool_params":
+			r.Arguments = s.Raw()
+		case "persist": // one word, or a list
+			r.remembers = bytes.Contains(s.Raw(), []byte(`"session"`))
+		}
+	}
+}
+
+// CanAccept is false for a request that can only be declined or cancelled.
+func (r *Request) CanAccept() bool { return r.unreadable == nil && r.Kind != RequestUnknown }
+
+// CanAcceptForSession reports whether Codex would remember an approval.
+func (r *Request) CanAcceptForSession() bool {
+	switch r.Kind {
+	case RequestCommand, RequestFileChange, RequestPermissions:
+		return r.CanAccept() && r.Action == ""
+	}
+	return r.CanAccept() && r.remembers
 }
 
 type (
@@ -117,6 +167,7 @@ type (
 	elicitationReply struct {
 		Action  string    `json:"action"`
 		Content jsonx.Raw `json:"content"`
+		Meta    jsonx.Raw `json:"_meta,omitzero"`
 	}
 	answersReply struct {
 		Answers map[string]answer `json:"answers"`
@@ -137,7 +188,7 @@ type (
 
 // Accept approves a command, a file change, permissions, or an elicitation
 // that needs no content. forSession also approves the like for the rest of the
-// session, except for an elicitation.
+// session, where [Request.CanAcceptForSession].
 func (r *Request) Accept(ctx context.Context, forSession bool) error {
 	decision, scope := "accept", "turn"
 	if forSession {
@@ -147,7 +198,11 @@ func (r *Request) Accept(ctx context.Context, forSession bool) error {
 	case RequestPermissions:
 		return r.grant(ctx, r.Kind, permissionsReply{r.Permissions, scope})
 	case RequestElicitation:
-		return r.AcceptForm(ctx, nil)
+		result := elicitationReply{Action: "accept", Content: jsonx.Raw("{}")}
+		if forSession && r.remembers {
+			result.Meta = jsonx.Raw(`{"persist":"session"}`)
+		}
+		return r.grant(ctx, r.Kind, result)
 	case RequestFileChange:
 		return r.grant(ctx, r.Kind, decisionReply{decision})
 	}
@@ -174,7 +229,7 @@ func (r *Request) AcceptForm(ctx context.Context, content jsonx.Raw) error {
 	if len(content) == 0 {
 		content = jsonx.Raw("{}")
 	}
-	return r.grant(ctx, RequestElicitation, elicitationReply{"accept", content})
+	return r.grant(ctx, RequestElicitation, elicitationReply{Action: "accept", Content: content})
 }
 
 // ToolResult answers a call of a dynamic tool.

@@ -36,13 +36,23 @@ func (s *schema) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(s))
 }
 
+// with returns one of an object's choices, given the members that they all share.
+func (s schema) with(shared map[string]*schema) *schema {
+	if shared != nil {
+		own := s.Properties
+		s.Properties = maps.Clone(shared)
+		maps.Copy(s.Properties, own)
+	}
+	return &s
+}
+
 // admits is stricter than the schema: Codex ignores a misspelt member, so one is a fault here.
 func (s *schema) admits(root *schema, value any) bool {
 	if s.Ref != "" {
 		return root.Definitions[strings.TrimPrefix(s.Ref, "#/definitions/")].admits(root, value)
 	}
 	if choices := slices.Concat(s.OneOf, s.AnyOf, s.AllOf); len(choices) > 0 {
-		return slices.ContainsFunc(choices, func(choice *schema) bool { return choice.admits(root, value) })
+		return slices.ContainsFunc(choices, func(choice *schema) bool { return choice.with(s.Properties).admits(root, value) })
 	}
 	if s.Type == "null" {
 		return value == nil

@@ -1,8 +1,10 @@
 package appserver
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
@@ -32,6 +34,29 @@ type TurnError struct {
 	Info    jsonx.Raw // Codex's own kind of error
 
 	others []byte
+}
+
+// Reason is Message in words. Codex passes on a provider's refusal as it came, which is often JSON.
+func (e TurnError) Reason() string {
+	start := strings.IndexByte(e.Message, '{')
+	if start < 0 {
+		return e.Message
+	}
+	var body struct {
+		Error struct {
+			Message string `json:"message"`
+		} `json:"error"`
+		Message string `json:"message"`
+		Detail  string `json:"detail"`
+	}
+	s := jsonx.Scan([]byte(e.Message[start:]))
+	raw := s.Raw()
+	err := jsonx.Unmarshal(raw, &body)
+	words := cmp.Or(body.Error.Message, body.Message, body.Detail)
+	if err != nil || words == "" {
+		return e.Message
+	}
+	return e.Message[:start] + words + e.Message[start+len(raw):]
 }
 
 // Unfinished reports whether the turn has no end yet. A turn that runs in

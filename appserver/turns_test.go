@@ -154,7 +154,7 @@ func TestASpawnedThreadsFirstRequestReachesItsParentOnly(t *testing.T) {
 		return e.Method == appserver.EventTurnCompleted && e.ThreadID == r.ThreadID
 	})
 	for bystander.events.Pending() > 0 {
-		if event := must(bystander.events.Next(t.Context())); event.ThreadID != bystander.id {
+		if event := must(bystander.events.Next(t.Context())); event.ThreadID != bystander.id && event.ThreadID != "" {
 			t.Errorf("a bystander got %s of %s", event.Method, event.ThreadID)
 		}
 	}

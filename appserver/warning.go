@@ -9,16 +9,19 @@ import (
 
 // warning has the members of every notification that may warn.
 type warning struct {
-	Message   string `json:"message"`
-	Summary   string `json:"summary"`
-	Details   string `json:"details"`
-	Path      string `json:"path"`
-	Name      string `json:"name"`
-	Status    string `json:"status"`
-	Error     string `json:"error"`
-	FromModel string `json:"fromModel"`
-	ToModel   string `json:"toModel"`
-	Reason    string `json:"reason"`
+	Message   string   `json:"message"`
+	Summary   string   `json:"summary"`
+	Details   string   `json:"details"`
+	Path      string   `json:"path"`
+	Name      string   `json:"name"`
+	Status    string   `json:"status"`
+	Error     string   `json:"error"`
+	FromModel string   `json:"fromModel"`
+	ToModel   string   `json:"toModel"`
+	Reason    string   `json:"reason"`
+	Checks    []string `json:"verifications"`
+	Buffering bool     `json:"showBufferingUi"`
+	Folders   []string `json:"samplePaths"`
 }
 
 func (w warning) text() string {
@@ -31,10 +34,30 @@ func (w warning) text() string {
 
 // warnings words each such notification, and gives "" where it is good news.
 var warnings = map[string]func(warning) string{
-	EventWarning:        warning.text,
-	"configWarning":     warning.text,
-	"deprecationNotice": warning.text,
-	"guardianWarning":   warning.text,
+	EventWarning:                          warning.text,
+	"configWarning":                       warning.text,
+	"deprecationNotice":                   warning.text,
+	"guardianWarning":                     warning.text,
+	"modelProvider/authRecoveryStarted":   warning.text,
+	"modelProvider/authRecoveryCompleted": warning.text,
+	"autoApprovalReview/strictReviewRequired": func(warning) string {
+		return "This turn's actions now get a stricter automatic review, and may take longer."
+	},
+	"model/verification": func(w warning) string {
+		if len(w.Checks) == 0 {
+			return ""
+		}
+		return "The provider asks that the account be verified (" + strings.Join(w.Checks, ", ") + ")."
+	},
+	"model/safetyBuffering/updated": func(w warning) string {
+		if !w.Buffering {
+			return ""
+		}
+		return "The provider is holding the reply for a safety check."
+	},
+	"windows/worldWritableWarning": func(w warning) string {
+		return strings.TrimSpace("The sandbox cannot protect folders that everyone may write to. " + strings.Join(w.Folders, ", "))
+	},
 	"model/rerouted": func(w warning) string {
 		return fmt.Sprintf("The provider answers with %s in place of %s (%s).", w.ToModel, w.FromModel, w.Reason)
 	},

@@ -25,7 +25,6 @@ func TestFullAccessEndsWhenTheAgentBecomesSandboxed(t *testing.T) {
 func TestFastOffEndsTheFastTier(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.home.Configure(`model = "gpt-5.5"`)
 	key := f.chat()
 	for _, setting := range []string{"on", "off", "on"} {
 		f.say(key, "/codex fast "+setting)

@@ -18,11 +18,21 @@ const (
 
 const configFile = "config.toml"
 
-func offlineConfig(url string) string {
+// modelCatalog describes [DefaultModel] to Codex, which would warn of an unknown model in each turn.
+const modelCatalog = `{"models":[{
+	"slug":"` + DefaultModel + `","display_name":"` + DefaultModel + `","visibility":"list","priority":1,"supported_in_api":true,
+	"base_instructions":"You are a scripted model.","context_window":272000,"shell_type":"unified_exec",
+	"supported_reasoning_levels":[{"effort":"low","description":""},{"effort":"medium","description":""},{"effort":"high","description":""}],
+	"service_tiers":[{"id":"priority","name":"Fast","description":""}],
+	"support_verbosity":true,"truncation_policy":{"mode":"bytes","limit":10000},"experimental_supported_tools":[]
+}]}`
+
+func offlineConfig(url, catalogPath string) string {
 	config := fmt.Sprintf(`model = %q
 model_provider = %q
 openai_base_url = %[3]q
 chatgpt_base_url = %[3]q
+model_catalog_json = %[4]q
 check_for_update_on_startup = false
 cli_auth_credentials_store = "file"
 [analytics]
@@ -34,7 +44,7 @@ plugins = false
 shell_snapshot = false
 default_mode_request_user_input = true
 request_permissions_tool = true
-`, DefaultModel, DefaultProvider, url)
+`, DefaultModel, DefaultProvider, url, catalogPath)
 	for _, provider := range []string{DefaultProvider, OtherProvider} {
 		config += fmt.Sprintf(`[model_providers.%s]
 name = %[1]q

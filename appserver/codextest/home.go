@@ -2,6 +2,7 @@ package codextest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -107,7 +108,8 @@ func createHome(dir, codex string) (*Home, error) {
 		Model:  model,
 		fatalf: func(format string, args ...any) { panic(fmt.Sprintf(format, args...)) },
 	}
-	if err := writeConfig(h.Dir, offlineConfig(model.URL)); err != nil {
+	catalog := filepath.Join(dir, "models.json")
+	if err := errors.Join(os.WriteFile(catalog, []byte(modelCatalog), 0o600), writeConfig(h.Dir, offlineConfig(model.URL, catalog))); err != nil {
 		h.Close()
 		return nil, err
 	}
@@ -129,7 +131,14 @@ func (h *Home) Env() []string {
 
 // isolation keeps Codex from the person's own folders, and the model from their HTTP proxy.
 func (h *Home) isolation() []string {
-	return []string{"HOME=" + h.User, "CODEX_SQLITE_HOME=", "NO_PROXY=127.0.0.1,localhost"}
+	// On Linux, Codex warns unless it finds a bubblewrap on the PATH.
+	path := os.Getenv("PATH") + string(filepath.ListSeparator) + h.resources()
+	return []string{"HOME=" + h.User, "CODEX_SQLITE_HOME=", "NO_PROXY=127.0.0.1,localhost", "PATH=" + path}
+}
+
+// resources is the folder of the programs that come with Codex.
+func (h *Home) resources() string {
+	return filepath.Join(filepath.Dir(h.Codex), "..", "codex-resources")
 }
 
 func (h *Home) must(err error) {

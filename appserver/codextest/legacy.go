@@ -1,10 +1,12 @@
 package codextest
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
@@ -94,7 +96,8 @@ func (r *legacyRollout) addItem(i item) { r.add("response_item", i) }
 func (r *legacyRollout) addTurn(turn Turn) {
 	at := r.thread.Time.Unix()
 	r.addEvent(eventMessage{Type: "task_started", TurnID: turn.ID, StartedAt: at})
-	r.add("turn_context", turnContext{turn.ID, r.thread.Cwd, "on-request", jsonx.Raw(`{"type":"read-only"}`), r.thread.Model, "auto"})
+	sandbox := encode(map[string]string{"type": cmp.Or(r.thread.Sandbox, appserver.SandboxFullAccess)})
+	r.add("turn_context", turnContext{turn.ID, r.thread.Cwd, cmp.Or(r.thread.Approval, "on-request"), sandbox, r.thread.Model, "auto"})
 	if turn.User != "" || len(turn.Images)+len(turn.LocalImages) > 0 {
 		content := []part{{Type: "input_text", Text: turn.User}}
 		for _, url := range turn.Images {

@@ -14,17 +14,20 @@ import (
 // Thread describes a stored thread. Every field is optional.
 type Thread struct {
 	ID       string
-	Name     string    // the title; none if empty
-	Cwd      string    // default: the home's Work
-	Source   string    // cli (default), vscode, exec, mcp, or a custom one such as atlas
-	Provider string    // default: DefaultProvider
-	Model    string    // default: DefaultModel
-	Branch   string    // the Git branch
-	Parent   string    // makes this a spawned descendant of that thread
-	Time     time.Time // when it was made and last used; default: a minute after the thread before
-	Archived bool
-	Turns    []Turn // nil means one short turn
-	Path     string // set by Add: the rollout file
+	Name     string // the title; none if empty
+	Cwd      string // default: the home's Work
+	Source   string // cli (default), vscode, exec, mcp, or a custom one such as atlas
+	Provider string // default: DefaultProvider
+	Model    string // default: DefaultModel
+	// Sandbox and Approval are what its turns ran under. The defaults,
+	// danger-full-access and on-request, put no limit on a Chat made from it.
+	Sandbox, Approval string
+	Branch            string    // the Git branch
+	Parent            string    // makes this a spawned descendant of that thread
+	Time              time.Time // when it was made and last used; default: a minute after the thread before
+	Archived          bool
+	Turns             []Turn // nil means one short turn
+	Path              string // set by Add: the rollout file
 }
 
 // Turn is one exchange of a stored thread.
