@@ -49,7 +49,7 @@ func (a *app) dialURL(ctx context.Context, scopes ...codexsup.Scope) (*gateway.C
 	if err != nil {
 		return nil, err
 	}
-	opts := gateway.DialOptions{URL: a.URL, Token: a.Token, Scopes: scopes, RootCAs: roots, OnStarting: a.showStarting()}
+	opts := gateway.DialOptions{URL: a.URL, Token: a.Token, Scopes: scopes, RootCAs: roots, OnStarting: a.showStarting(), OnLink: a.showLink}
 	// OpenClaw's Gateway wants a device key of a client on another machine.
 	if address, err := url.Parse(a.URL); err == nil && !netguard.IsLoopback(address.Hostname()) {
 		opts.DeviceKeyFile = filepath.Join(stateDir, "operator-key")
@@ -89,13 +89,29 @@ func (a *app) dialServe(ctx context.Context) (*gateway.Client, error) {
 		})
 		return nil, nil
 	}
-	client, err := gateway.Dial(ctx, gateway.DialOptions{URL: serve.URL, Token: serve.Token, OnStarting: a.showStarting()})
+	client, err := gateway.Dial(ctx, gateway.DialOptions{
+		URL: serve.URL, Token: serve.Token, OnStarting: a.showStarting(), OnLink: a.showLink,
+		Relocate: func() (string, string, error) {
+			if now, running := findBeacon(here.stateDir); running && samePath(now.CodexHome, serve.CodexHome) && (now.Token == serve.Token || now.Settings == serve.Settings) {
+				return now.URL, now.Token, nil
+			}
+			return "", "", codexsup.ErrUnavailable.Errorf("the serve has stopped")
+		},
+	})
 	if err != nil {
 		if now, _ := findBeacon(here.stateDir); now.Token != serve.Token {
 			return nil, nil // it has just stopped
 		}
 	}
 	return client, err
+}
+
+func (a *app) showLink(connected bool) {
+	if connected {
+		a.hint("The Gateway is back.")
+	} else {
+		a.warn("The Gateway is away; waiting for it. Ctrl-C ends this.")
+	}
 }
 
 // keep holds a connection, if one was made, until the command ends.

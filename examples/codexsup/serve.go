@@ -5,14 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
-	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +19,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/controlui"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
-	"github.com/codexsup/go-sdk/internal/netguard"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
@@ -38,11 +35,12 @@ var owner = codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}}
 
 type serveCommand struct {
 	Port           *uint16  `placeholder:"N" help:"Port to listen on; 0 picks a free one (default: 18789)."`
-	Bind           string   `placeholder:"ADDR" help:"Address to listen on (default: 127.0.0.1). Any but loopback needs TLS."`
-	TLSCert        string   `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate."`
+	Bind           string   `placeholder:"ADDR" help:"Address to listen on (default: 127.0.0.1). Any but loopback is served with TLS."`
+	TLSCert        string   `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve TLS with this PEM certificate, in place of one that serve makes itself."`
 	TLSKey         string   `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's key."`
 	BehindTLSProxy bool     `name:"behind-tls-proxy" help:"Listen beyond loopback without TLS, because a proxy in front ends it."`
 	AllowHost      []string `placeholder:"NAME" help:"A host name that clients may use, such as that proxy's."`
+	Log            bool     `help:"Log who paired, approved, ran and was refused what, as JSON on standard error, which is the default unless that is a terminal."`
 
 	// linkCommand replaces what a browser is told to run for a new link.
 	linkCommand string
@@ -100,12 +98,13 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 		return nil, err
 	}
 	a.atExit(release)
-	public, address, err := c.listen(cfg.Gateway)
+	public, err := c.listen(cfg.Gateway, here.stateDir)
 	if err != nil {
 		return nil, err
 	}
 	a.atExit(func() error { _ = public.Close(); return nil }) // the HTTP server may have closed it
 
+	address, log := public.url, c.logger(a)
 	s, local := &server{URL: address}, beacon{URL: address, Token: rand.Text(), PID: os.Getpid(), CodexHome: here.codexHome, Config: here.config}
 	local.Settings = settingsDigest(cfg.Settings)
 	token := cmp.Or(a.Token, cfg.Gateway.Token)
@@ -114,14 +113,16 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	}
 	s.gateway, err = gateway.Open(gateway.Options{
 		StateDir: here.stateDir, Token: token, Authenticate: local.authenticate, NodePolicy: nodecmd.Policy(cfg.NodeCommands),
-		AllowedHosts: c.AllowHost, AllowedOrigins: cfg.Gateway.AllowedOrigins, BehindTLSProxy: c.BehindTLSProxy, Logger: a.logger(),
+		URL: public.nodeURL, Pinned: public.pinned,
+		AllowCommands: func(commands []string) (nodecmd.Policy, error) { return allowCommands(here.config, commands) },
+		AllowedHosts:  c.AllowHost, AllowedOrigins: cfg.Gateway.AllowedOrigins, BehindTLSProxy: c.BehindTLSProxy, Logger: log,
 	})
 	if err != nil {
 		return nil, err
 	}
 	a.atExit(s.gateway.Close)
 	showStarting := a.showStarting()
-	sup, err := a.open(ctx, cfg, codexsup.Options{Resident: true, Fleet: s.gateway, Logger: a.logger(), OnStarting: func(waited time.Duration) {
+	sup, err := a.open(ctx, cfg, codexsup.Options{Resident: true, Fleet: s.gateway, Logger: log, OnStarting: func(waited time.Duration) {
 		s.gateway.Starting(waited)
 		showStarting(waited)
 	}})
@@ -131,7 +132,7 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 
 	ui, err := controlui.New(controlui.Options{
 		Service: sup.As(owner), Pairing: s.gateway, StateDir: here.stateDir, LinkCommand: cmp.Or(c.linkCommand, "codexsup link"),
-		AllowedHosts: c.AllowHost, BehindTLSProxy: c.BehindTLSProxy, Logger: a.logger(),
+		AllowedHosts: c.AllowHost, BehindTLSProxy: c.BehindTLSProxy, Logger: log,
 	})
 	if err != nil {
 		return nil, err
@@ -171,44 +172,34 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	return s, nil
 }
 
+// logger keeps a person's terminal to warnings.
+func (c *serveCommand) logger(a *app) *slog.Logger {
+	if !c.Log && (a.Err.Width > 0 || c.linkCommand != "") {
+		return a.logger()
+	}
+	return slog.New(slog.NewJSONHandler(a.Err, nil))
+}
+
+func allowCommands(path string, commands []string) (nodecmd.Policy, error) {
+	edit, err := config.AllowNodeCommands(path, commands)
+	if err == nil {
+		_, err = edit.Apply()
+	}
+	var cfg config.Config
+	if err == nil {
+		cfg, err = config.Load(path)
+	}
+	if err != nil {
+		return nodecmd.Policy{}, codexsup.ErrUnavailable.Errorf("turns were not allowed, because %v; mend that, and invite again", err).Lasting()
+	}
+	return nodecmd.Policy(cfg.NodeCommands), nil
+}
+
 func (b beacon) authenticate(token string) (codexsup.Caller, bool) {
 	if subtle.ConstantTimeCompare([]byte(token), []byte(b.Token)) != 1 {
 		return codexsup.Caller{}, false
 	}
 	return owner, true
-}
-
-// listen returns the listener and its URL. Flags win over the configuration.
-func (c *serveCommand) listen(cfg config.Gateway) (net.Listener, string, error) {
-	host, port := strings.Trim(cmp.Or(c.Bind, cfg.Bind, localIP), "[]"), cmp.Or(cfg.Port, defaultPort)
-	if c.Port != nil {
-		port = int(*c.Port)
-	}
-	if c.TLSCert != "" {
-		cfg.TLS = config.TLS{Enabled: true, CertFile: c.TLSCert, KeyFile: c.TLSKey}
-	}
-	var secure *tls.Config
-	if cfg.TLS.Enabled {
-		certificate, err := tls.LoadX509KeyPair(cfg.TLS.CertFile, cfg.TLS.KeyFile)
-		if err != nil {
-			return nil, "", usage("TLS needs a certificate and its key, from --tls-cert and --tls-key: %v", err)
-		}
-		secure = &tls.Config{Certificates: []tls.Certificate{certificate}}
-	} else if !netguard.IsLoopback(host) && !c.BehindTLSProxy {
-		return nil, "", usage("%s is not loopback, and a token must not cross a network in the clear; give --tls-cert and --tls-key", host)
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
-	if err != nil {
-		return nil, "", codexsup.ErrUnavailable.Errorf("%v; choose another --port or --bind", err)
-	}
-	if net.ParseIP(host).IsUnspecified() {
-		host = "localhost"
-	}
-	address := net.JoinHostPort(host, strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
-	if secure == nil {
-		return listener, "ws://" + address, nil
-	}
-	return tls.NewListener(listener, secure), "wss://" + address, nil
 }
 
 func (a *app) serveHTTP(listener net.Listener, handler http.Handler) {

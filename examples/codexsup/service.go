@@ -101,6 +101,9 @@ func (c *serviceInstallCommand) Run(a *app) error {
 	if len(secrets) > 0 {
 		a.warn("The service does not get %s, since others can read its definition. Keep each secret in a file that the configuration names.", strings.Join(secrets, ", "))
 	}
+	if c.Flags.Node && !slices.Contains(c.Args, "--allow-resume") {
+		a.hint("The node will run no turns. To let it, end the command with: -- --allow-resume")
+	}
 	return a.print(p, func() { p.showInstalled(a, c.Flags.DryRun) })
 }
 
