@@ -23,5 +23,5 @@ var watchStatusMethod = streaming("codexsup.status.watch", func(ctx context.Cont
 // WatchStatus is [codexsup.Supervisor.WatchStatus]. After a lost connection it
 // goes on with a whole Overview, whose Changed lacks the steps in between.
 func (c *Client) WatchStatus(ctx context.Context, q codexsup.StatusQuery) iter.Seq2[codexsup.Overview, error] {
-	return watchStatusMethod.follow(ctx, c, q)
+	return watchStatusMethod.keep(ctx, c, q, func() {})
 }

@@ -75,16 +75,15 @@ type follower struct {
 
 func (f *follower) run(ctx context.Context) error {
 	t, err := f.s.Targets.Locate(f.ref)
-	if err == nil && t.Home == nil {
-		err = api.ErrIneligible.Errorf("a thread on a paired node cannot be followed from here; run `codexsup follow` on that machine")
-	}
 	if err == nil {
 		t, err = f.s.Targets.Complete(ctx, t)
 	}
 	if err != nil {
 		return err
 	}
-	f.ref.ThreadID = t.Thread
+	if f.ref.ThreadID = t.Thread; t.Home == nil {
+		return f.relay(ctx, t.NodeID)
+	}
 
 	var seen trace
 	writes, index := newFileWatch(), newFileWatch()
@@ -117,6 +116,19 @@ func (f *follower) run(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// relay gives the events of a node's thread, for as long as the caller may have them.
+func (f *follower) relay(ctx context.Context, nodeID string) error {
+	for event, err := range f.s.Nodes.Follow(ctx, nodeID, f.ref.ThreadID, f.since) {
+		if err == nil {
+			_, err = f.s.Targets.Locate(f.ref)
+		}
+		if err != nil || !f.yield(event, nil) {
+			return err
+		}
+	}
+	return nil
 }
 
 // moved reports whether the thread has another rollout now. A revert leaves the old one as it was.

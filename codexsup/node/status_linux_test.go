@@ -1,0 +1,119 @@
+package node_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/node"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
+	"github.com/codexsup/go-sdk/internal/verify/fleettest"
+)
+
+var statusThreads = flag.Int("status.threads", 5000, "size of the home for BenchmarkStatus")
+
+// BenchmarkStatus watches a large home whose daemon runs 50 turns. p95-ms is
+// from the model asking for a command until a watch shows the thread waiting,
+// so it includes Codex's own time. The node's way ends at a client of its Gateway.
+func BenchmarkStatus(b *testing.B) {
+	const running = 50
+	ctx := b.Context()
+	home := expect.Must(codextest.CachedHome(ctx, codextest.VariedRecipe(codextest.BenchmarkSeed, *statusThreads), func(text string) { b.Log(text) }))(b)
+	b.Cleanup(home.Close)
+	home.Configure(`approval_policy = "on-request"`)
+	var asked atomic.Pointer[time.Time]
+	held := codextest.HoldBetween("Working", " still.")
+	home.Model.Keep(0)
+	home.Model.Script(func(r codextest.Request) codextest.Reply {
+		if r.UserText() == "work" {
+			return held.Reply
+		}
+		asked.Store(new(time.Now()))
+		return codextest.Command("true")
+	})
+	daemon := home.Daemon(b)
+	theirs := codextest.Dial(b, daemon.Options)
+	start := func() string {
+		return expect.Must(theirs.StartThread(ctx, nil, appserver.StartParams{}))(b).Thread.ID
+	}
+	for range running {
+		expect.Must(theirs.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: start(), Text: "work"}))(b)
+	}
+	expect.Eventually(b, "all of them run", func() bool { return home.Model.Count() == running })
+
+	open := func() fleettest.Machine {
+		m := fleettest.Machine{Home: home, StateDir: b.TempDir()}
+		m.Sup = expect.Must(codexsup.Open(ctx, codexsup.Options{
+			StateDir: m.StateDir, CodexHome: home.Dir, Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: home.Codex}},
+			AppServer: func(o *appserver.Options) { o.Env = append(o.Env, home.Env()...) },
+		}))(b)
+		b.Cleanup(func() { _ = m.Sup.Close() })
+		return m
+	}
+	allWork := func(o codexsup.Overview) bool {
+		return len(o.Items) >= running && o.Items[0].State == codexsup.WorkWorking && o.Items[running-1].State == codexsup.WorkWorking
+	}
+	b.Run("cold", func(b *testing.B) {
+		for b.Loop() {
+			sup := open().Sup
+			expect.Same(b, "whether all work", allWork(expect.Must(sup.Status(ctx, codexsup.StatusQuery{}))(b)), true)
+			expect.OK(b, sup.Close())
+		}
+	})
+
+	m, g := open(), fleettest.NewGateway(b)
+	m.RunNode(b, node.Options{URL: g.URL, Token: g.Token(), Name: "laptop"})
+	g.Approve(b, "laptop")
+	for _, way := range []struct {
+		name    string
+		service codexsup.Service
+	}{{"local", m.Sup}, {"node", dialOwner(b, g)}} {
+		b.Run(way.name, func(b *testing.B) {
+			until, id := overviews(b, way.service), start()
+			until(allWork)
+			var times []time.Duration
+			for b.Loop() {
+				turn := expect.Must(theirs.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: id, Text: "ask"}))(b)
+				until(shows(codexsup.WorkWaiting))
+				times = append(times, time.Since(*asked.Load()))
+				expect.OK(b, theirs.InterruptTurn(ctx, nil, id, turn.ID))
+				until(func(o codexsup.Overview) bool {
+					return slices.ContainsFunc(o.Items, func(w codexsup.Work) bool { return w.TurnID == turn.ID && w.State == codexsup.WorkFinished })
+				})
+			}
+			slices.Sort(times)
+			b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
+
+			const settle, idle = 3 * time.Second, 10 * time.Second
+			time.Sleep(settle)
+			before := ownTicks(b, daemon.PID)
+			time.Sleep(idle)
+			b.ReportMetric(float64(ownTicks(b, daemon.PID)-before)/idle.Seconds(), "idle-cpu-%")
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
+// ownTicks is the processor time, in hundredths of a second, of this process and of its children but one.
+func ownTicks(b *testing.B, except int) (ticks int) {
+	for _, path := range expect.Must(filepath.Glob("/proc/[0-9]*/stat"))(b) {
+		stat, _ := os.ReadFile(path) // The process may have ended.
+		var pid, parent, user, system int
+		if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > 12 {
+			expect.Must(fmt.Sscan(filepath.Base(filepath.Dir(path))+" "+fields[1]+" "+fields[11]+" "+fields[12], &pid, &parent, &user, &system))(b)
+		}
+		if pid == os.Getpid() || parent == os.Getpid() && pid != except {
+			ticks += user + system
+		}
+	}
+	return ticks
+}
