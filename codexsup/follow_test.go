@@ -93,7 +93,7 @@ func TestFollowRefusesWhatItCannotShow(t *testing.T) {
 	for ref, want := range map[codexsup.Ref]*codexsup.Error{
 		{ThreadID: f.home.Add(codextest.Thread{Archived: true}).ID}: codexsup.ErrIneligible,
 		{ThreadID: "01900000-0000-7000-8000-000000000001"}:          codexsup.ErrNotFound,
-		{ThreadID: "12345678", HostID: "node:far"}:                  codexsup.ErrIneligible,
+		{ThreadID: "12345678", HostID: "node:far"}:                  codexsup.ErrNotFound,
 	} {
 		_, err := codexsup.Finish(f.sup().Follow(f.ctx, ref))
 		f.refused(err, want)

@@ -257,7 +257,9 @@ func TestWatchTellsOfStepsOnlyIfAskedAndShowsTheDaemonsRowsAsActive(t *testing.T
 		event = expect.Must(events.Next(f.ctx))(t)
 	}
 	bot(step(codexsup.WorkFinished))
-	plain(func(c codexsup.Change) bool { return c.Session != nil && c.Session.Status == "notLoaded" && c.Session.CanContinue })
+	plain(func(c codexsup.Change) bool {
+		return c.Session != nil && c.Session.Status == "notLoaded" && c.Session.CanContinue
+	})
 }
 
 func TestStatusIsRefusedAsTheCatalogIs(t *testing.T) {

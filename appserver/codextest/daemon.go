@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -56,7 +57,7 @@ func (h *Home) StartDaemon() (*Daemon, error) {
 			_, _ = os.Remove(target), os.Remove(target+".lock")
 		}
 	})
-	for deadline := time.After(patience); !accepts(socket); {
+	for deadline := time.After(patience); !h.hasDaemon(); {
 		select {
 		case <-exited:
 			return nil, fmt.Errorf("the daemon exited before it listened:\n%s", &log)
@@ -67,4 +68,10 @@ func (h *Home) StartDaemon() (*Daemon, error) {
 		}
 	}
 	return d, nil
+}
+
+func (h *Home) hasDaemon() bool {
+	// Only what the link leads to is sure to fit a socket address.
+	socket, err := filepath.EvalSymlinks(appserver.ControlSocket(h.Dir))
+	return err == nil && accepts(socket)
 }

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/verify/pty"
 )
 
@@ -43,7 +42,7 @@ func (h *Home) Terminal(tb TB, prompt string) *Terminal {
 	tb.Helper()
 	h.Configure(fmt.Sprintf("[projects.%q]\ntrust_level = \"trusted\"", h.Work))
 	args := []string{"--sandbox", "read-only", "--ask-for-approval", "on-request"}
-	if !accepts(appserver.ControlSocket(h.Dir)) {
+	if !h.hasDaemon() {
 		// Any override keeps the terminal from starting a daemon of its own.
 		args = append(args, "-c", "check_for_update_on_startup=false")
 	}

@@ -8,14 +8,8 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 )
 
-const (
-	// clientName is the one that Codex keeps for a client with no turns of its
-	// own. Any other becomes the originator and User-Agent of every thread in
-	// the daemon, in its rollout and in its requests to the model.
-	clientName = "codex_app_server_daemon"
-	// patience bounds each call, so that a stuck daemon holds nothing up for long.
-	patience = 5 * time.Second
-)
+// patience bounds each call, so that a stuck daemon holds nothing up for long.
+const patience = 5 * time.Second
 
 // Address is the way to the daemon of one home.
 type Address struct {
@@ -34,7 +28,7 @@ func Of(home appserver.Options) Address {
 	if a.options.Transport == appserver.Unix && a.options.URL == "" {
 		a.home, a.options.URL = home.Home, "unix://"+appserver.ControlSocket(home.Home)
 	}
-	a.options.ClientName, a.options.RequestTimeout, a.options.OnStarting = clientName, patience, nil
+	a.options.ClientName, a.options.RequestTimeout, a.options.OnStarting = appserver.PassiveName, patience, nil
 	return a
 }
 
