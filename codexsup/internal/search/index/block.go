@@ -7,41 +7,34 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/codexsup/go-sdk/codexsup/internal/search/words"
+	"github.com/codexsup/go-sdk/internal/said"
 )
 
 // blockSize is where a block ends. A search unpacks a whole block for one passage.
 const blockSize = 12 << 10
 
-// passage is one thing that was said or done.
-type passage struct {
-	kind kind
-	// offset is where its record starts in the rollout, and at is its Unix second.
-	offset, at int64
-	turn, text []byte
-}
-
-func (p passage) appendTo(block []byte) []byte {
-	for _, n := range []int64{int64(p.kind), p.offset, p.at, int64(len(p.turn)), int64(len(p.text))} {
+func appendPassage(block []byte, p said.Passage) []byte {
+	for _, n := range []int64{int64(p.Kind), p.Offset, p.At, int64(len(p.Turn)), int64(len(p.Text))} {
 		block = binary.AppendVarint(block, n)
 	}
-	return append(append(block, p.turn...), p.text...)
+	return append(append(block, p.Turn...), p.Text...)
 }
 
 // passagesIn gives the passages of an unpacked block, which share its memory.
-func passagesIn(block []byte) iter.Seq[passage] {
-	return func(yield func(passage) bool) {
+func passagesIn(block []byte) iter.Seq[said.Passage] {
+	return func(yield func(said.Passage) bool) {
 		number := func() int64 {
 			n, size := binary.Varint(block)
 			block = block[max(size, 0):]
 			return n
 		}
 		for len(block) > 0 {
-			p := passage{kind: kind(number()), offset: number(), at: number()}
+			p := said.Passage{Kind: said.Kind(number()), Offset: number(), At: number()}
 			turn, text := number(), number()
 			if turn < 0 || text <= 0 || turn+text > int64(len(block)) {
 				return
 			}
-			p.turn, p.text, block = block[:turn], block[turn:turn+text], block[turn+text:]
+			p.Turn, p.Text, block = block[:turn], block[turn:turn+text], block[turn+text:]
 			if !yield(p) {
 				return
 			}
@@ -71,8 +64,8 @@ func (b *block) analyze(passages []byte) {
 	rollout, first := b.id>>numberBits, int(b.id&(maxPassages-1))
 	for p := range passagesIn(passages) {
 		var length int
-		b.terms, length = words.AppendTerms(b.terms, p.text)
-		b.terms, b.keys = append(b.terms, '\n'), append(b.keys, newKey(rollout, first+len(b.keys), p.kind, length))
+		b.terms, length = words.AppendTerms(b.terms, p.Text)
+		b.terms, b.keys = append(b.terms, '\n'), append(b.keys, newKey(rollout, first+len(b.keys), p.Kind, length))
 	}
 }
 

@@ -5,19 +5,10 @@ import (
 	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/internal/said"
 )
 
-// kind is an [api.HitKind] in a few bits.
-type kind uint8
-
-const (
-	kindTitle kind = iota
-	kindUser
-	kindAssistant
-	kindCommand
-	kindFile
-)
-
+// kinds has the name of each [said.Kind].
 var kinds = []api.HitKind{api.HitTitle, api.HitUser, api.HitAssistant, api.HitCommand, api.HitFile}
 
 // Known reports whether there is such a kind of hit.
@@ -42,11 +33,11 @@ const (
 	shortest = 8
 )
 
-func newKey(rollout int64, number int, k kind, words int) key {
+func newKey(rollout int64, number int, k said.Kind, words int) key {
 	// The length is in steps of half an octave.
 	length := min(int64(2*math.Log2(float64(max(words, shortest))/shortest)), 1<<lengthBits-1)
 	packed := key(rollout<<rolloutShift | int64(number)<<numberShift | int64(k)<<lengthBits | length)
-	if k == kindTitle {
+	if k == said.Title {
 		packed |= titleBit
 	}
 	return packed
@@ -56,7 +47,7 @@ func (k key) rollout() int64 { return int64(k&^titleBit) >> rolloutShift }
 
 func (k key) number() int { return int(k>>numberShift) & (maxPassages - 1) }
 
-func (k key) kind() kind { return kind(k>>lengthBits) & (1<<kindBits - 1) }
+func (k key) kind() said.Kind { return said.Kind(k>>lengthBits) & (1<<kindBits - 1) }
 
 // class is the kind and the length together.
 func (k key) class() int { return int(k) & (1<<numberShift - 1) }

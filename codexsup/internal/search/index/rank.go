@@ -1,29 +1,30 @@
 package index
 
 import (
-	"bytes"
 	"cmp"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/codexsup/go-sdk/internal/said"
 )
 
 // A score is the logarithm of how likely it is that someone who remembers a
 // passage types these words. They are likelier to come from a short passage,
 // and people look more often for what they said, and for what is recent.
 var byKind = [...]struct{ weight, padding float64 }{
-	kindTitle:     {2, 12},
-	kindUser:      {0.5, 12},
-	kindAssistant: {0, 12},
+	said.Title:     {2, 12},
+	said.User:      {0.5, 12},
+	said.Assistant: {0, 12},
 	// These are short by nature, which must not lift them over what was said.
-	kindCommand: {-1, 60},
-	kindFile:    {-0.5, 60},
+	said.Command: {-1, 60},
+	said.File:    {-0.5, 60},
 }
 
 const recencyWeight = 0.2
 
 // prior is the part of a score that a passage's key tells.
-func (s *search) prior(k kind, words float64) float64 {
+func (s *search) prior(k said.Kind, words float64) float64 {
 	return byKind[k].weight - float64(s.query.Size())*math.Log(words+byKind[k].padding)
 }
 
@@ -41,12 +42,12 @@ func (s *search) rankBatch() {
 	})
 	start := len(s.found)
 	for _, f := range s.batch {
-		own := [2]string{f.thread.thread, string(f.turn)}
-		shared := [2]string{"family " + s.table.family(f.thread), string(f.turn)}
+		own := [2]string{f.thread.thread, string(f.Turn)}
+		shared := [2]string{"family " + s.table.family(f.thread), string(f.Turn)}
 		switch {
-		case f.kind == kindTitle:
+		case f.Kind == said.Title:
 			shared = own
-		case isNumbered(f.turn):
+		case said.IsNumbered(f.Turn):
 			shared[1] = f.match.Snippet
 		}
 		// A thread may well say the same thing in two turns of its own.
@@ -62,6 +63,3 @@ func (s *search) rankBatch() {
 	slices.SortStableFunc(s.found[start:], func(a, b *finding) int { return a.place - b.place })
 	s.batch = s.batch[:0]
 }
-
-// isNumbered reports whether a turn is named after a line of its rollout, and so otherwise in a fork.
-func isNumbered(turn []byte) bool { return bytes.HasPrefix(turn, []byte(numberedTurn)) }

@@ -12,15 +12,12 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/said"
 	"github.com/codexsup/go-sdk/rollout"
 )
 
-const (
-	// maxText is how much of one message is searched. Codex takes no longer prompt in most scripts.
-	maxText = 2 << 20
-	// tailSize is how many bytes show that a file has only grown.
-	tailSize = 256
-)
+// tailSize is how many bytes show that a file has only grown.
+const tailSize = 256
 
 var errRewritten = errors.New("the rollout was rewritten")
 
@@ -73,9 +70,7 @@ func (r *reader) read(ctx context.Context, j *job, text *io.SectionReader) (err 
 	if r.records == nil {
 		r.records = rollout.NewRecords(text, l.Offset)
 	}
-	r.records.Reset(text, l.Offset)
 	r.passages = r.passages[:0]
-
 	first, counted := l.Passages, l.Offset
 	flush := func() {
 		b := spareBlocks.Get().(*block)
@@ -86,38 +81,26 @@ func (r *reader) read(ctx context.Context, j *job, text *io.SectionReader) (err 
 		case <-ctx.Done():
 		}
 	}
-	x := extraction{file: &j.file, ledger: l, abridge: r.records.Abridge, emit: func(p passage) {
-		if l.Passages < maxPassages {
-			r.passages = p.appendTo(r.passages)
+	reading := said.Reading{Thread: j.file.thread, Facts: &j.file.Facts, Ledger: &l.Ledger, Emit: func(p said.Passage) {
+		if len(p.Text) > 0 && l.Passages < maxPassages {
+			r.passages = appendPassage(r.passages, p)
 			l.Passages++
 		}
 		if len(r.passages) >= blockSize {
 			flush()
 		}
+		if passed := min(p.Offset, j.file.size); passed-counted > 1<<20 {
+			r.done.Add(passed - counted)
+			counted = passed
+		}
 	}}
-	r.records.Want, r.records.MaxString = x.wants, maxText
-	for r.records.Next() && ctx.Err() == nil {
-		record := r.records.Record()
-		if record.Whole {
-			x.take(record)
-			l.Offset = record.End
-		}
-		if record.End-counted > 1<<20 && !j.file.packed() {
-			r.done.Add(record.End - counted)
-			counted = record.End
-		}
-	}
-	if err := errors.Join(r.records.Err(), ctx.Err()); err != nil {
+	if err := reading.Read(ctx, r.records, text); err != nil {
 		return err
 	}
 	r.done.Add(j.file.size - counted)
 	if len(r.passages) > 0 {
 		flush()
 	}
-	if r.records.Offset() < text.Size() {
-		l.Lines-- // The unfinished line will be met again.
-	}
-	l.Offset = max(l.Offset, r.records.Offset())
 	l.Tail = tailOf(text, l.Offset)
 	j.encoded, err = jsonx.Sparse(l)
 	return errors.Join(err, ctx.Err())

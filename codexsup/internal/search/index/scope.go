@@ -1,5 +1,7 @@
 package index
 
+import "github.com/codexsup/go-sdk/internal/said"
+
 // Scope says which threads may show their text, beside those of the catalog.
 type Scope struct {
 	// Hidden has the threads that are left out, unless a Chat runs on them.
@@ -14,5 +16,5 @@ func (s Scope) shows(thread *file, exec bool) bool {
 		return false
 	}
 	_, chat := s.Chats[thread.thread]
-	return chat || !s.Hidden[thread.thread] && (thread.source == byPerson || thread.source == byExec && exec)
+	return chat || !s.Hidden[thread.thread] && (thread.Source == said.ByPerson || thread.Source == said.ByExec && exec)
 }

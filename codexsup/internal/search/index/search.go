@@ -12,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/search/words"
 	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/internal/said"
 )
 
 const (
@@ -75,7 +76,7 @@ type search struct {
 
 // finding is a passage that matches.
 type finding struct {
-	passage
+	said.Passage
 	match words.Match
 	// thread is the current file of the thread that shows it.
 	thread *file
@@ -146,8 +147,8 @@ func (s *search) candidates(expression string, below int64) (tier []candidate, l
 		k := key(row.ColumnInt64(0))
 		if f == nil || f.id != k.rollout() {
 			f = s.table.byID[k.rollout()]
-			if open = f != nil && f.used >= s.Since && s.threadShowing(f, 0) != nil; open {
-				fresh = s.freshness(f.used)
+			if open = f != nil && f.Used >= s.Since && s.threadShowing(f, 0) != nil; open {
+				fresh = s.freshness(f.Used)
 			}
 		}
 		if open && s.wantsKind(k.kind()) {
@@ -167,11 +168,13 @@ func (s *search) candidates(expression string, below int64) (tier []candidate, l
 	return tier, last, err
 }
 
-func (s *search) wantsKind(k kind) bool { return len(s.In) == 0 || slices.Contains(s.In, kinds[k]) }
+func (s *search) wantsKind(k said.Kind) bool {
+	return len(s.In) == 0 || slices.Contains(s.In, kinds[k])
+}
 
 // admits reports whether the thread is among those that are searched.
 func (s *search) admits(thread *file) bool {
-	return s.shows(thread, s.Exec) && catalog.Within(thread.cwd, s.Cwd)
+	return s.shows(thread, s.Exec) && catalog.Within(thread.Cwd, s.Cwd)
 }
 
 // threadShowing picks the one thread that a passage counts for: the one that
@@ -203,15 +206,15 @@ func (s *search) findByName() {
 }
 
 func (s *search) matchTitle(thread *file, title string) {
-	if s.wantsKind(kindTitle) && s.admits(thread) {
-		s.consider(thread, passage{kind: kindTitle, at: thread.used, text: []byte(title)})
+	if s.wantsKind(said.Title) && s.admits(thread) {
+		s.consider(thread, said.Passage{Kind: said.Title, At: thread.Used, Text: []byte(title)})
 	}
 }
 
 // verify reads a candidate, and adds it to the batch if it does match.
 func (s *search) verify(k key) error {
 	f := s.table.byID[k.rollout()]
-	if k.kind() == kindTitle {
+	if k.kind() == said.Title {
 		s.matchTitle(f, f.title)
 		return nil
 	}
@@ -228,7 +231,7 @@ func (s *search) verify(k key) error {
 		if number++; number <= k.number() {
 			continue
 		}
-		if thread := s.threadShowing(f, p.offset); thread != nil && !f.isUndone(p.offset) {
+		if thread := s.threadShowing(f, p.Offset); thread != nil && !f.IsUndone(p.Offset) {
 			s.consider(thread, p)
 		}
 		return nil
@@ -236,13 +239,13 @@ func (s *search) verify(k key) error {
 	return errDamaged
 }
 
-func (s *search) consider(thread *file, p passage) {
-	if p.at < s.Since {
+func (s *search) consider(thread *file, p said.Passage) {
+	if p.At < s.Since {
 		return
 	}
-	if match, ok := s.query.Match(p.text); ok {
-		p.turn, p.text = slices.Clone(p.turn), nil
-		s.batch = append(s.batch, &finding{passage: p, match: match, thread: thread, score: match.Fit + s.prior(p.kind, float64(match.Words)) + s.freshness(p.at)})
+	if match, ok := s.query.Match(p.Text); ok {
+		p.Turn, p.Text = slices.Clone(p.Turn), nil
+		s.batch = append(s.batch, &finding{Passage: p, match: match, thread: thread, score: match.Fit + s.prior(p.Kind, float64(match.Words)) + s.freshness(p.At)})
 	}
 }
 
@@ -253,13 +256,13 @@ func (s *search) describe(f *finding, hit *api.Hit) error {
 		return err
 	}
 	*hit = api.Hit{
-		ThreadID: thread.thread, TurnID: string(f.turn), Name: cmp.Or(s.Chats[thread.thread], thread.title),
-		Cwd: thread.cwd, At: f.at, Kind: kinds[f.kind], Snippet: f.match.Snippet, Marks: make([]api.Mark, len(f.match.Marks)),
+		ThreadID: thread.thread, TurnID: string(f.Turn), Name: cmp.Or(s.Chats[thread.thread], thread.title),
+		Cwd: thread.Cwd, At: f.At, Kind: kinds[f.Kind], Snippet: f.match.Snippet, Marks: make([]api.Mark, len(f.match.Marks)),
 	}
 	for i, mark := range f.match.Marks {
 		hit.Marks[i] = api.Mark(mark)
 	}
-	if hit.Name != "" && f.kind != kindTitle {
+	if hit.Name != "" && f.Kind != said.Title {
 		return nil
 	}
 	firstTurn, opening, err := s.table.beginning(thread, s.ledger)
@@ -272,15 +275,15 @@ func (s *search) describe(f *finding, hit *api.Hit) error {
 // origin follows a turn that a legacy fork has copied back to the oldest thread that still shows it.
 func (s *search) origin(f *finding) (*file, error) {
 	origin := f.thread
-	for at, step := origin, 0; at != nil && at.base == "" && len(f.turn) > 0 && !isNumbered(f.turn) && step < maxLineage; step++ {
-		if at = s.table.current[at.parent]; !s.admits(at) {
+	for at, step := origin, 0; at != nil && at.Base == "" && len(f.Turn) > 0 && !said.IsNumbered(f.Turn) && step < maxLineage; step++ {
+		if at = s.table.current[at.Parent]; !s.admits(at) {
 			continue
 		}
 		l, err := s.ledger(at)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(l.Turns, func(t turn) bool { return t.ID == string(f.turn) && !at.isUndone(t.Start) }) {
+		if slices.ContainsFunc(l.Turns, func(t said.Turn) bool { return t.ID == string(f.Turn) && !at.IsUndone(t.Start) }) {
 			origin = at
 		}
 	}

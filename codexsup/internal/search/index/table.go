@@ -8,18 +8,8 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/said"
 	"github.com/codexsup/go-sdk/rollout"
-)
-
-// source is who began a thread.
-type source int64
-
-const (
-	// byNobody is a rollout that does not begin with its thread's header.
-	byNobody source = iota
-	byPerson
-	byExec
-	byProgram
 )
 
 // maxLineage bounds a chain of forks, so that a circle ends.
@@ -32,17 +22,7 @@ type file struct {
 	// thread and fileID are in the name. They differ after a revert.
 	thread, fileID string
 
-	source source
-	cwd    string
-	// parent is the thread that this one was forked from.
-	parent string
-	// base is the id of the file whose first baseEnd bytes come before this one.
-	base    string
-	baseEnd int64
-	// used is the Unix second of the last passage.
-	used int64
-	// undone has the starts and ends of the stretches that were rolled back.
-	undone [][2]int64
+	said.Facts
 	// title is set only in a thread's current file.
 	title string
 
@@ -62,10 +42,6 @@ func (f *file) see(s sighting) {
 	f.thread, f.fileID = rollout.IDsInName(s.name)
 }
 
-func (f *file) isUndone(offset int64) bool {
-	return slices.ContainsFunc(f.undone, func(stretch [2]int64) bool { return stretch[0] <= offset && offset < stretch[1] })
-}
-
 // table is the index's files in memory.
 type table struct {
 	byID     map[int64]*file
@@ -82,12 +58,12 @@ func loadTable(db *database) (*table, error) {
 		errUndone error
 	)
 	err := db.each(`SELECT id, name, size, modified, inode, source, cwd, parent, base, base_end, used, undone, title FROM rollouts`, func(row *sqlite3.Stmt) bool {
-		f := &file{
-			id: row.ColumnInt64(0), source: source(row.ColumnInt64(5)), cwd: row.ColumnText(6), parent: row.ColumnText(7),
-			base: row.ColumnText(8), baseEnd: row.ColumnInt64(9), used: row.ColumnInt64(10), title: row.ColumnText(12),
-		}
+		f := &file{id: row.ColumnInt64(0), title: row.ColumnText(12), Facts: said.Facts{
+			Source: said.Source(row.ColumnInt64(5)), Cwd: row.ColumnText(6), Parent: row.ColumnText(7),
+			Base: row.ColumnText(8), BaseEnd: row.ColumnInt64(9), Used: row.ColumnInt64(10),
+		}}
 		f.see(sighting{row.ColumnText(1), stamp{row.ColumnInt64(2), row.ColumnInt64(3), row.ColumnInt64(4)}})
-		if undone := row.ColumnRawText(11); len(undone) > len("[]") && jsonx.Unmarshal(undone, &f.undone) != nil {
+		if undone := row.ColumnRawText(11); len(undone) > len("[]") && jsonx.Unmarshal(undone, &f.Undone) != nil {
 			errUndone = errDamaged
 		}
 		files = append(files, f)
@@ -108,21 +84,21 @@ func (t *table) remove(f *file) {
 }
 
 func (db *database) saveFile(f *file) error {
-	undone, err := jsonx.Marshal(f.undone)
+	undone, err := jsonx.Marshal(f.Undone)
 	if err != nil {
 		return err
 	}
 	return db.exec(`REPLACE INTO rollouts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		f.id, f.name, f.size, f.modified, f.inode, int64(f.source), f.cwd, f.parent, f.base, f.baseEnd, f.used, string(undone), f.title)
+		f.id, f.name, f.size, f.modified, f.inode, int64(f.Source), f.Cwd, f.Parent, f.Base, f.BaseEnd, f.Used, string(undone), f.title)
 }
 
 // link works out each thread's current file, and which threads show which files.
 func (t *table) link() {
 	t.current, t.newest = make(map[string]*file, len(t.byID)), 0
 	for _, f := range t.byID {
-		f.shownBy, t.newest = f.shownBy[:0], max(t.newest, f.used)
+		f.shownBy, t.newest = f.shownBy[:0], max(t.newest, f.Used)
 		// The id of a revert's file tells its time.
-		if other := t.current[f.thread]; f.source != byNobody && (other == nil || other.fileID == f.thread || f.fileID != f.thread && f.fileID > other.fileID) {
+		if other := t.current[f.thread]; f.Source != said.ByNobody && (other == nil || other.fileID == f.thread || f.fileID != f.thread && f.fileID > other.fileID) {
 			t.current[f.thread] = f
 		}
 	}
@@ -141,7 +117,7 @@ func (t *table) lineage(f *file, visit func(f *file, end int64)) {
 	end := int64(math.MaxInt64)
 	for step := 0; f != nil && step < maxLineage; step++ {
 		visit(f, end)
-		f, end = t.byFileID[f.base], f.baseEnd
+		f, end = t.byFileID[f.Base], f.BaseEnd
 	}
 }
 
@@ -152,7 +128,7 @@ func (t *table) beginning(thread *file, ledgerOf func(*file) (*ledger, error)) (
 		if err = cmp.Or(err, errLedger); err != nil {
 			return
 		}
-		if i := slices.IndexFunc(l.Turns, func(t turn) bool { return t.Start < end && !f.isUndone(t.Start) }); i >= 0 {
+		if i := slices.IndexFunc(l.Turns, func(t said.Turn) bool { return t.Start < end && !f.IsUndone(t.Start) }); i >= 0 {
 			turnID, opening = l.Turns[i].ID, cmp.Or(l.Opening, opening)
 		}
 	})
@@ -161,15 +137,15 @@ func (t *table) beginning(thread *file, ledgerOf func(*file) (*ledger, error)) (
 
 // isOlder goes by ancestry, and else by the time in the threads' ids.
 func (f *file) isOlder(other *file) bool {
-	return other.parent == f.thread || f.parent != other.thread && f.thread < other.thread
+	return other.Parent == f.thread || f.Parent != other.thread && f.thread < other.thread
 }
 
 // family names the thread that a file's thread goes back to through forks.
 // That thread may be gone.
 func (t *table) family(f *file) string {
 	root := f.thread
-	for step := 0; f != nil && f.parent != "" && step < maxLineage; step++ {
-		root, f = f.parent, t.current[f.parent]
+	for step := 0; f != nil && f.Parent != "" && step < maxLineage; step++ {
+		root, f = f.Parent, t.current[f.Parent]
 	}
 	return root
 }

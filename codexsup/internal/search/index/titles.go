@@ -8,6 +8,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup/internal/search/words"
 	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/internal/said"
 )
 
 // titlesFact is the stamp of the file of titles when they were last taken from it.
@@ -49,7 +50,7 @@ func (db *database) setTitle(f *file, title string) error {
 			return nil
 		}
 		terms, length := words.AppendTerms(nil, []byte(title))
-		return db.exec(sql, int64(newKey(f.id, 0, kindTitle, length)), terms)
+		return db.exec(sql, int64(newKey(f.id, 0, said.Title, length)), terms)
 	}
 	was := f.title
 	f.title = title

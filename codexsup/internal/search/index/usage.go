@@ -8,29 +8,30 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/internal/said"
 )
 
 // Usage sums the tokens of every rollout: archived threads, children and
 // reverted turns too, since those were paid for. The rows are in no order.
 func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, scope Scope) (rows []api.UsageRow, err error) {
 	err = ix.use(ctx, nil, func() error {
-		sums := map[string]*tokens{}
-		err := ix.eachSpend(q.Since, func(f *file, s spend) {
+		sums := map[string]*said.Tokens{}
+		err := ix.eachSpend(q.Since, func(f *file, s said.Spend) {
 			var key string
 			switch q.By {
 			case api.ByProject:
-				key = cmp.Or(ix.table.current[f.thread], f).cwd
+				key = cmp.Or(ix.table.current[f.thread], f).Cwd
 			case api.ByModel:
 				key = s.Model
 			case api.ByThread:
 				key = f.thread
 			default:
-				key = time.Unix(s.Quarter*quarterHour, 0).Format(time.DateOnly)
+				key = time.Unix(s.Quarter*said.QuarterHour, 0).Format(time.DateOnly)
 			}
 			if key = cmp.Or(key, "unknown"); sums[key] == nil {
-				sums[key] = new(tokens)
+				sums[key] = new(said.Tokens)
 			}
-			sums[key].add(s.Tokens)
+			sums[key].Add(s.Tokens)
 		})
 		rows = make([]api.UsageRow, 0, len(sums))
 		for key, sum := range sums {
@@ -49,22 +50,22 @@ func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, scope Scope) (rows
 
 // eachSpend visits each use once. A legacy fork copies its parent's reports,
 // so of the copies of a turn only the fullest counts, and of those the oldest.
-func (ix *Index) eachSpend(since int64, visit func(*file, spend)) error {
+func (ix *Index) eachSpend(since int64, visit func(*file, said.Spend)) error {
 	type copyOf struct {
 		file  *file
-		spent []spend
+		spent []said.Spend
 		sum   int64
 	}
 	give := func(c copyOf) {
 		for _, s := range c.spent {
-			if (s.Quarter+1)*quarterHour > since {
+			if (s.Quarter+1)*said.QuarterHour > since {
 				visit(c.file, s)
 			}
 		}
 	}
 	forked := map[string]bool{}
 	for _, f := range ix.table.byID {
-		if f.parent != "" {
+		if f.Parent != "" {
 			forked[ix.table.family(f)] = true
 		}
 	}
@@ -77,7 +78,7 @@ func (ix *Index) eachSpend(since int64, visit func(*file, spend)) error {
 			return false
 		}
 		family := ix.table.family(f)
-		if f.modified/int64(time.Second) < since && f.used < since && !forked[family] {
+		if f.modified/int64(time.Second) < since && f.Used < since && !forked[family] {
 			return true
 		}
 		var l *ledger
@@ -91,7 +92,7 @@ func (ix *Index) eachSpend(since int64, visit func(*file, spend)) error {
 				continue
 			}
 			for _, s := range t.Spent {
-				c.sum += s.Tokens.sum()
+				c.sum += s.Tokens.Sum()
 			}
 			name := [2]string{family, cmp.Or(t.Alike, t.ID)}
 			if other, twice := fullest[name]; !twice || c.sum > other.sum || c.sum == other.sum && f.isOlder(other.file) {

@@ -1,4 +1,4 @@
-package index
+package said
 
 import (
 	"bytes"
@@ -15,27 +15,16 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/internal/catalog"
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/rollout"
 )
 
 // numberedTurn begins the id of a turn that Codex names after a line.
 const numberedTurn = "rollout-"
 
-// extraction takes from a rollout's records what its transcript shows. The
-// model's own items are left out, since they repeat the messages and add
-// Codex's hidden context.
-type extraction struct {
-	*file
-	*ledger
-	// emit takes a passage, whose memory is then used again.
-	emit func(passage)
-	// abridge puts an ellipsis where the reader cut a text short.
-	abridge func(string) string
-	record  *rollout.Record
-}
+// IsNumbered reports whether a turn is named after a line of its rollout, and so otherwise in a fork.
+func IsNumbered(turn []byte) bool { return bytes.HasPrefix(turn, []byte(numberedTurn)) }
 
 // wants counts a line, and says from its opening whether it could matter.
-func (x *extraction) wants(opening []byte) bool {
+func (x *Reading) wants(opening []byte) bool {
 	x.Lines++
 	kind, event := kindsIn(opening)
 	switch string(kind) {
@@ -77,11 +66,11 @@ func kindsIn(opening []byte) (kind, event []byte) {
 	return kind, nil
 }
 
-func (x *extraction) take(record *rollout.Record) {
-	x.record = record
+func (x *Reading) take() {
+	record := x.record
 	s := jsonx.Scan(record.Payload)
 	switch {
-	case x.source == byNobody:
+	case x.Source == ByNobody:
 		if record.Kind == "session_meta" {
 			x.header(s)
 		}
@@ -111,16 +100,16 @@ func textOf(object jsonx.Raw, name string) string {
 	return ""
 }
 
-func (x *extraction) header(s *jsonx.Scanner) {
-	id, began := "", byPerson
+func (x *Reading) header(s *jsonx.Scanner) {
+	id, began := "", ByPerson
 	for name := range s.Members() {
 		switch string(name) {
 		case "id":
 			id = s.Text()
 		case "cwd":
-			x.cwd = s.Text()
+			x.Cwd = s.Text()
 		case "forked_from_id":
-			x.parent = s.Text()
+			x.Parent = s.Text()
 		case "source":
 			began = sourceOf(s.Raw())
 		case "history_mode":
@@ -128,46 +117,46 @@ func (x *extraction) header(s *jsonx.Scanner) {
 		case "history_base":
 			base := s.Raw()
 			if s := jsonx.Scan(base); member(s, "end_byte_offset") {
-				x.base, x.baseEnd = textOf(base, "thread_id"), s.Int()
+				x.Base, x.BaseEnd = textOf(base, "thread_id"), s.Int()
 			}
 		}
 	}
-	if id == x.thread {
-		x.source, x.Created = began, x.time()
-		x.used = x.Created
+	if id == x.Thread {
+		x.Source, x.Created = began, x.time()
+		x.Used = x.Created
 	}
 }
 
-func sourceOf(raw jsonx.Raw) source {
+func sourceOf(raw jsonx.Raw) Source {
 	switch name := appserver.Source(cmp.Or(jsonx.Scan(raw).Text(), textOf(raw, "custom"))); {
 	case name.Interactive():
-		return byPerson
+		return ByPerson
 	case name == appserver.SourceExec:
-		return byExec
+		return ByExec
 	}
-	return byProgram
+	return ByProgram
 }
 
 // time is the record's Unix second.
-func (x *extraction) time() int64 {
+func (x *Reading) time() int64 {
 	if x.Copied != 0 {
 		return x.Copied
 	}
 	var at time.Time
 	if at.UnmarshalJSON(x.record.Timestamp) != nil || at.IsZero() {
-		return x.used
+		return x.Used
 	}
 	return at.Unix()
 }
 
-func (x *extraction) context(s *jsonx.Scanner) {
+func (x *Reading) context(s *jsonx.Scanner) {
 	found := 0
 	for name := range s.Members() {
 		switch string(name) {
 		case "cwd":
 			// What a fork copied says where its parent worked.
-			if cwd := s.TextLike(x.cwd); x.Copied == 0 {
-				x.cwd = cmp.Or(cwd, x.cwd)
+			if cwd := s.TextLike(x.Cwd); x.Copied == 0 {
+				x.Cwd = cmp.Or(cwd, x.Cwd)
 			}
 			found++
 		case "model":
@@ -180,11 +169,11 @@ func (x *extraction) context(s *jsonx.Scanner) {
 	}
 }
 
-func (x *extraction) event(s *jsonx.Scanner) {
+func (x *Reading) event(s *jsonx.Scanner) {
 	switch payload := x.record.Payload; x.record.Event {
 	case "task_started", "turn_started":
 		x.begin(textOf(payload, "turn_id"), "")
-		if x.Open = true; x.parent != "" && member(s, "started_at") {
+		if x.Open = true; x.Parent != "" && member(s, "started_at") {
 			if started := s.Int(); started < x.Created {
 				x.Copied = started
 			}
@@ -204,9 +193,9 @@ func (x *extraction) event(s *jsonx.Scanner) {
 		if !x.Open {
 			x.begin("", text)
 		}
-		x.say(kindUser, "", text)
+		x.say(User, "", text)
 	case "agent_message":
-		x.say(kindAssistant, "", textOf(payload, "message"))
+		x.say(Assistant, "", textOf(payload, "message"))
 	case "patch_apply_end":
 		if member(s, "changes") {
 			x.changes(s, "")
@@ -220,46 +209,46 @@ func (x *extraction) event(s *jsonx.Scanner) {
 
 // begin starts a turn. Where old rollouts have no event for that, Codex names
 // the turn after the number of its first line.
-func (x *extraction) begin(id, prompt string) {
-	next := turn{ID: id, Start: x.record.Start}
+func (x *Reading) begin(id, prompt string) {
+	next := Turn{ID: id, Start: x.record.Start}
 	if id == "" {
 		next.ID, next.Alike = numberedTurn+strconv.Itoa(x.Lines-1), fmt.Sprintf("%d %x", len(x.Turns), xxh3.HashString(prompt))
 	}
 	x.Turns, x.Copied = append(x.Turns, next), 0
 }
 
-func (x *extraction) turn() *turn {
+func (x *Reading) turn() *Turn {
 	if len(x.Turns) == 0 {
 		x.begin("", "")
 	}
 	return &x.Turns[len(x.Turns)-1]
 }
 
-func (x *extraction) rollBack(turns int64) {
+func (x *Reading) rollBack(turns int64) {
 	start := x.record.Start
 	for _, t := range slices.Backward(x.Turns) {
-		if turns > 0 && !x.isUndone(t.Start) {
+		if turns > 0 && !x.IsUndone(t.Start) {
 			start, turns = t.Start, turns-1
 		}
 	}
-	x.undone, x.Open = append(x.undone, [2]int64{start, x.record.End}), false
+	x.Undone, x.Open = append(x.Undone, [2]int64{start, x.record.End}), false
 	if len(x.Turns) > 0 && start == x.Turns[0].Start {
 		x.Opening = ""
 	}
 }
 
 // item reads an item that text begins with, and no further than it must: a command's output comes last.
-func (x *extraction) item(text []byte, turnID string) {
+func (x *Reading) item(text []byte, turnID string) {
 	switch s := jsonx.Scan(text); textOf(text, "type") {
 	case "UserMessage":
-		x.say(kindUser, turnID, content(s))
+		x.say(User, turnID, content(s))
 	case "AgentMessage":
-		x.say(kindAssistant, turnID, content(s))
+		x.say(Assistant, turnID, content(s))
 	case "Plan":
-		x.say(kindAssistant, turnID, textOf(text, "text"))
+		x.say(Assistant, turnID, textOf(text, "text"))
 	case "CommandExecution":
 		if member(s, "command") {
-			x.say(kindCommand, turnID, commandLine(s))
+			x.say(Command, turnID, commandLine(s))
 		}
 	case "FileChange":
 		if member(s, "changes") {
@@ -296,14 +285,14 @@ func commandLine(s *jsonx.Scanner) string {
 	return strings.Join(arguments, " ")
 }
 
-func (x *extraction) changes(s *jsonx.Scanner, turnID string) {
+func (x *Reading) changes(s *jsonx.Scanner, turnID string) {
 	for name := range s.Members() {
-		x.say(kindFile, turnID, jsonx.Scan(slices.Concat([]byte(`"`), name, []byte(`"`))).Text())
+		x.say(File, turnID, jsonx.Scan(slices.Concat([]byte(`"`), name, []byte(`"`))).Text())
 	}
 }
 
 // call reads a legacy rollout's command, under any name that Codex has given the tool.
-func (x *extraction) call(s *jsonx.Scanner) {
+func (x *Reading) call(s *jsonx.Scanner) {
 	var arguments jsonx.Raw
 	switch name := textOf(x.record.Payload, "name"); {
 	case x.record.Event == "local_shell_call" && member(s, "action"):
@@ -316,69 +305,25 @@ func (x *extraction) call(s *jsonx.Scanner) {
 		if string(name) == "cmd" || string(name) == "command" {
 			// A patch is no command to Codex, and comes as changed files.
 			if line := commandLine(s); !strings.Contains(line, "*** Begin Patch") {
-				x.say(kindCommand, "", line)
+				x.say(Command, "", line)
 			}
 			return
 		}
 	}
 }
 
-func (x *extraction) say(k kind, turnID, text string) {
-	if x.Answered = x.Answered || k != kindUser; strings.TrimSpace(text) == "" {
+func (x *Reading) say(k Kind, turnID, text string) {
+	x.Answered = x.Answered || k != User
+	if text = strings.TrimSpace(x.records.Abridge(text)); text == "" && k != User {
 		return
 	}
-	if text = x.abridge(text); k == kindUser && x.Opening == "" {
+	if k == User && x.Opening == "" {
 		x.Opening = catalog.Opening(text)
 	}
 	if turnID == "" {
 		turnID = x.turn().ID
 	}
 	at := x.time()
-	x.used = max(x.used, at)
-	x.emit(passage{kind: k, offset: x.record.Start, at: at, turn: []byte(turnID), text: []byte(text)})
-}
-
-// count takes a report of use. Codex repeats its last report whenever a rate
-// limit moves, and a fork's totals begin at its parent's.
-func (x *extraction) count(s *jsonx.Scanner) {
-	var total, last tokens
-	for name := range s.Members() {
-		switch string(name) {
-		case "total_token_usage":
-			total = tokensIn(s)
-		case "last_token_usage":
-			last = tokensIn(s)
-		}
-	}
-	before := x.Total
-	if total == (tokens{}) || total == before {
-		return
-	}
-	x.Total = total
-	used := tokens{total[0] - before[0], total[1] - before[1], total[2] - before[2]}
-	switch first := before == (tokens{}); {
-	case first && x.base != "" && !x.Answered:
-		return
-	case first && (x.base != "" || x.parent != ""), slices.Min(used[:]) < 0:
-		used = last
-	}
-	t, quarter := x.turn(), x.time()/quarterHour
-	if n := len(t.Spent); n == 0 || t.Spent[n-1].Quarter != quarter || t.Spent[n-1].Model != x.Model {
-		t.Spent = append(t.Spent, spend{Quarter: quarter, Model: x.Model})
-	}
-	t.Spent[len(t.Spent)-1].Tokens.add(used)
-}
-
-func tokensIn(s *jsonx.Scanner) (t tokens) {
-	for name := range s.Members() {
-		switch string(name) {
-		case "input_tokens":
-			t[0] = s.Int()
-		case "cached_input_tokens":
-			t[1] = s.Int()
-		case "output_tokens":
-			t[2] = s.Int()
-		}
-	}
-	return t
+	x.Used = max(x.Used, at)
+	x.Emit(Passage{Kind: k, Offset: x.record.Start, At: at, Turn: []byte(turnID), Text: []byte(text)})
 }
