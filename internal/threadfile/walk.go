@@ -1,0 +1,177 @@
+package threadfile
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/rollout"
+)
+
+// visitor is given each record of a conversation, as the current one of r.
+type visitor func(r *rollout.Records, role role) error
+
+// reading is one pass over a thread's rollouts, and what it found beside the conversation.
+type reading struct {
+	// repair drops repeated records, and reports all that is amiss. Without it
+	// the pass gives what Codex would read, and reports only what is lost.
+	repair bool
+	// progress, if set, is told how many bytes have been read.
+	progress func(int64)
+
+	facts Facts
+	notes
+	turns, unknown int
+	tools, goal    bool
+
+	part      rollout.Part
+	inherited bool
+	ordinal   int64 // the one that should come next, or -1
+	repeats   repeats
+}
+
+func (p *reading) walk(ctx context.Context, lineage *rollout.Lineage, visit visitor) error {
+	var done int64
+	for i, part := range lineage.Parts {
+		p.part, p.inherited, p.ordinal, p.repeats = part, i < len(lineage.Parts)-1, -1, repeats{}
+		r := rollout.NewRecords(part.History, 0)
+		for first := true; r.Next(); first = false {
+			record := r.Record()
+			if first && p.repair {
+				p.checkHeader(record, i == 0 && !lineage.Broken)
+			}
+			if role := p.examine(record, first); role == forModel || role == forView {
+				if err := visit(r, role); err != nil {
+					return err
+				}
+			}
+			if p.progress != nil {
+				p.progress(done + record.End)
+			}
+		}
+		if err := r.Err(); err != nil {
+			return err
+		}
+		done += part.History.Size()
+	}
+	p.lostSome("unknown_record", p.unknown, "record is", "records are", "of a kind that this version does not know, and left out")
+	return context.Cause(ctx)
+}
+
+// at names the place of a record.
+func (p *reading) at(record *rollout.Record) string {
+	place := fmt.Sprintf("line %d", record.Line)
+	if p.inherited {
+		place += " of the history inherited from " + p.part.ThreadID
+	}
+	if p.turns > 0 {
+		place += fmt.Sprintf(" (turn %d)", p.turns)
+	}
+	return place
+}
+
+func (p *reading) checkHeader(record *rollout.Record, oldest bool) {
+	var meta struct {
+		ID string `json:"id"`
+	}
+	if record.Kind != kindMeta || jsonx.Unmarshal(record.Payload, &meta) != nil || meta.ID != p.part.ThreadID {
+		p.mended("lost_header", "%s: the header is lost or another thread's, so a new one is made", p.at(record))
+	}
+	if oldest && record.Kind != kindMeta && record.Ordinal > 1 {
+		p.lost("missing_history", "the %d records before the first one that is left cannot be found", record.Ordinal)
+	}
+}
+
+// examine reports a record's damage, and returns its role unless it is to be left out.
+func (p *reading) examine(record *rollout.Record, first bool) role {
+	if !record.Whole {
+		// Without repair, an unfinished line is one that Codex is writing.
+		if p.repair && !first || !p.repair && !record.Unfinished {
+			p.lost("torn_record", "%s: %d bytes are not a whole record, and are left out", p.at(record), record.End-record.Start)
+		}
+		p.ordinal = -1
+		return unknown
+	}
+	if record.Glued {
+		p.mended("glued_record", "%s: a record shared its line with something else, and is saved", p.at(record))
+	}
+	if record.Mended {
+		p.mended("bad_utf8", "%s: bytes that are not text are replaced or removed", p.at(record))
+	}
+	if p.repair && p.repeats.has(record) {
+		p.mended("repeated_record", "%s: a repeat of an earlier record is left out", p.at(record))
+		return unknown
+	}
+	if p.repair {
+		p.checkOrdinal(record)
+	}
+	role := roleOf(record)
+	switch {
+	case role == unknown:
+		p.unknown++
+	case role == forView && record.Event == eventStarted:
+		p.turns++
+	case record.Kind == kindMeta, record.Kind == kindTurn, record.Event == eventSettings:
+		p.facts.learn(record, p.part.File)
+		p.tools = p.tools || bytes.Contains(record.Payload, []byte(`"dynamic_tools":[{`))
+	case record.Event == "thread_goal_updated":
+		p.goal = true
+	}
+	return role
+}
+
+// checkOrdinal only reports: the new thread has no ordinals.
+func (p *reading) checkOrdinal(record *rollout.Record) {
+	switch {
+	case p.ordinal < 0 || record.Ordinal == p.ordinal:
+	case record.Ordinal < 0:
+		p.mended("bad_ordinal", "%s: the record has no ordinal, and keeps its place", p.at(record))
+	default:
+		p.mended("bad_ordinal", "%s: ordinal %d stands where %d should be, and the record keeps its place", p.at(record), record.Ordinal, p.ordinal)
+	}
+	if p.ordinal = record.Ordinal; p.ordinal >= 0 {
+		p.ordinal++
+	}
+}
+
+// maxRemembered bounds how far back a repeat is noticed, in records.
+const maxRemembered = 1 << 17
+
+// repeats notices a record that was written twice. Equal text is not proof,
+// because a fork gives all the records that it copies one timestamp.
+type repeats struct {
+	seen        map[uint64]int // the newest place of each text
+	count, turn int            // the place of the last record, and of its turn's first
+	echo        int            // the place that the last record repeated, or 0
+}
+
+func (s *repeats) has(record *rollout.Record) bool {
+	if s.seen == nil || len(s.seen) == maxRemembered {
+		s.seen = map[uint64]int{}
+	}
+	sum := xxh3.HashSeed(record.Payload, xxh3.HashSeed(record.Timestamp, uint64(record.Ordinal)))
+	earlier, found := s.seen[sum]
+	opens := record.Kind == kindEvent && record.Event == eventStarted
+	if found && (record.Ordinal >= 0 || opens || earlier == s.count || s.echo > 0 && earlier == s.echo+1 || earlier > s.turn && identified(record)) {
+		s.echo = earlier
+		return true
+	}
+	s.count++
+	if s.seen[sum], s.echo = s.count, 0; opens {
+		s.turn = s.count
+	}
+	return false
+}
+
+// identified reports whether a record has an id, which no other of its turn shares.
+func identified(record *rollout.Record) bool {
+	for name := range jsonx.Scan(record.Payload).Members() {
+		if string(name) == "id" || string(name) == "call_id" {
+			return true
+		}
+	}
+	return false
+}
