@@ -45,6 +45,9 @@ func Refused(code, message, thread string) (reason string, ok bool) {
 	return "", false
 }
 
+// OtherHome is the message with which a codexsup node refuses a sourceHomeId.
+const OtherHome = "the node now offers another Codex home than the one that has this thread; start it on that home again, or close the Chat and continue the thread afresh"
+
 const oversizedTurn = "one turn is too large for a reply; the cursor past it is: "
 
 // OversizedTurn is the message with which a node refuses a [TurnsList] whose

@@ -29,6 +29,8 @@ const (
 const (
 	CapThreads  = "codex-app-server-threads"
 	CapSessions = "codex-cli-sessions"
+	// CapSource says that the node names its home, and takes that name back.
+	CapSource = "codex-cli-session-source"
 )
 
 // Dangerous reports whether a command does more than read, and so needs an explicit allow.

@@ -31,6 +31,10 @@ type ResumeParams struct {
 	Cwd string `json:"cwd,omitzero"`
 	// TimeoutMs is cut to [MaxResumeTimeout]; 0 means [DefaultResumeTimeout].
 	TimeoutMs int64 `json:"timeoutMs,omitzero"`
+	// SourceHomeID is as in [PageParams]. An OpenClaw node runs the turn in its
+	// catalog's home only if AgentID is set too.
+	SourceHomeID string `json:"sourceHomeId,omitzero"`
+	AgentID      string `json:"agentId,omitzero"`
 }
 
 // Timeout is TimeoutMs as a duration.
@@ -46,7 +50,7 @@ func (p *ResumeParams) check() error {
 	if p.SessionID = strings.TrimSpace(p.SessionID); !sessionID.MatchString(p.SessionID) {
 		return invalid("sessionId is not a thread's id")
 	}
-	return cmp.Or(checkPrompt(p.Prompt), optional("cwd", &p.Cwd, maxPath))
+	return cmp.Or(checkPrompt(p.Prompt), optional("cwd", &p.Cwd, maxPath), checkHome(&p.SourceHomeID), optional("agentId", &p.AgentID, maxID))
 }
 
 // checkPrompt does not trim, since the space around a prompt can be indentation.

@@ -23,6 +23,8 @@ type ListParams struct {
 	Cursor     string `json:"cursor,omitzero"`
 	SearchTerm string `json:"searchTerm,omitzero"`
 	Cwd        string `json:"cwd,omitzero"`
+	// SourceHomeID is as in [PageParams].
+	SourceHomeID string `json:"sourceHomeId,omitzero"`
 }
 
 func (p *ListParams) decode(data []byte) error { return decodeClosed(data, p) }
@@ -30,7 +32,7 @@ func (p *ListParams) decode(data []byte) error { return decodeClosed(data, p) }
 func (p *ListParams) check() error {
 	return cmp.Or(
 		optional("agentId", &p.AgentID, maxID), pageSize(&p.Limit, 50, MaxRows), optional("cursor", &p.Cursor, maxCursor),
-		optional("searchTerm", &p.SearchTerm, maxLabel), optional("cwd", &p.Cwd, maxPath),
+		optional("searchTerm", &p.SearchTerm, maxLabel), optional("cwd", &p.Cwd, maxPath), checkHome(&p.SourceHomeID),
 	)
 }
 
@@ -38,6 +40,10 @@ func (p *ListParams) check() error {
 type ThreadPage struct {
 	Sessions   []Row  `json:"sessions"`
 	NextCursor string `json:"nextCursor,omitzero"`
+	// SourceHomeID names the Codex home that the rows are from, and CanContinue
+	// says whether turns can run there. A node without [CapSource] sends neither.
+	SourceHomeID string `json:"sourceHomeId,omitzero"`
+	CanContinue  *bool  `json:"canContinueCodex,omitzero"`
 }
 
 // Row is a thread of a node's catalog. It has no member for the fallbackName
@@ -144,5 +150,7 @@ func (p *ThreadPage) check() error {
 		}
 		listed[row.ThreadID] = true
 	}
-	return optional("nextCursor", &p.NextCursor, maxCursor)
+	return cmp.Or(optional("nextCursor", &p.NextCursor, maxCursor), checkHome(&p.SourceHomeID))
 }
+
+func checkHome(id *string) error { return optional("sourceHomeId", id, maxID) }

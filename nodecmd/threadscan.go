@@ -30,6 +30,10 @@ func (p *ThreadPage) decode(data []byte) error {
 			p.Sessions = s.rows(make([]Row, 0, min(len(data)/smallRow, MaxRows)))
 		case "nextCursor":
 			p.NextCursor = s.text(name, "")
+		case "sourceHomeId":
+			p.SourceHomeID = s.text(name, "")
+		case "canContinueCodex":
+			s.err = jsonx.Unmarshal(s.Raw(), &p.CanContinue)
 		default:
 			s.skip(name)
 		}

@@ -20,6 +20,8 @@ type PageParams struct {
 	Cursor   string `json:"cursor,omitzero"`
 	// Limit is 1 to [MaxPage], or 0 for 20.
 	Limit int `json:"limit,omitzero"`
+	// SourceHomeID is that of a [ThreadPage]. A node that now offers another home refuses.
+	SourceHomeID string `json:"sourceHomeId,omitzero"`
 }
 
 func (p *PageParams) decode(data []byte) error { return decodeClosed(data, p) }
@@ -27,7 +29,7 @@ func (p *PageParams) decode(data []byte) error { return decodeClosed(data, p) }
 func (p *PageParams) check() error {
 	return cmp.Or(
 		optional("agentId", &p.AgentID, maxID), required("threadId", &p.ThreadID, maxID),
-		optional("cursor", &p.Cursor, maxCursor), pageSize(&p.Limit, 20, MaxPage),
+		optional("cursor", &p.Cursor, maxCursor), pageSize(&p.Limit, 20, MaxPage), checkHome(&p.SourceHomeID),
 	)
 }
 

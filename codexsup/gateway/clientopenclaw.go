@@ -41,7 +41,7 @@ func (c *Client) listAtOpenClaw(ctx context.Context, q codexsup.Query) (hosts []
 	if q.Cwd != "" || q.Openings {
 		return nil, errNeedsOurs("a list by folder or with openings")
 	}
-	result, err := foreignList.ask(ctx, c, catalogListParams{catalogID, listParams{Query: q}})
+	result, err := foreignList.ask(ctx, c, catalogListParams{CatalogID: catalogID, listParams: listParams{Query: q}})
 	if err != nil {
 		return nil, err
 	}

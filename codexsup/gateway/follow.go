@@ -16,7 +16,7 @@ type followParams struct {
 }
 
 var followMethod = streaming("codexsup.follow", func(ctx context.Context, c *call, p followParams) iter.Seq2[codexsup.Event, error] {
-	return relay.Fit(adapter.Of(c.sup).Browser.Follow(ctx, p.Ref))
+	return relay.Fit(adapter.Of(c.sup).Browser.FollowSince(ctx, p.Ref, p.SinceTurn))
 })
 
 // Follow is [codexsup.Supervisor.Follow]. It outlasts a lost connection and a

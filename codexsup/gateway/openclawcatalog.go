@@ -37,6 +37,11 @@ func catalogOf(hosts ...codexsup.Host) catalog {
 type catalogListParams struct {
 	CatalogID string `json:"catalogId,omitzero"`
 	listParams
+	// AllowPartialResults changes nothing: each host goes out in its event as it
+	// settles, and the reply waits for all.
+	AllowPartialResults bool `json:"allowPartialResults,omitzero"`
+	// MetadataOnly asks for the catalog without its hosts.
+	MetadataOnly bool `json:"metadataOnly,omitzero"`
 }
 
 type catalogListResult struct {
@@ -52,6 +57,9 @@ type catalogHostEvent struct {
 var catalogList = reading("sessions.catalog.list", func(ctx context.Context, c *call, p catalogListParams) (catalogListResult, error) {
 	if err := checkCatalog(cmp.Or(p.CatalogID, catalogID)); err != nil {
 		return catalogListResult{}, err
+	}
+	if p.MetadataOnly {
+		return catalogListResult{[]catalog{catalogOf()}}, c.sup.Caller().Require(codexsup.ScopeWrite)
 	}
 	hosts, err := c.eachHost(ctx, p.listParams, func(host codexsup.Host) bool {
 		_ = c.socket.sendEvent(eventCatalogHost, &catalogHostEvent{p.ProgressID, cmp.Or(p.Agent, codexsup.MainAgent), catalogOf(host)}) // the reply has it too

@@ -25,6 +25,11 @@ const changesPerSecond = 400
 func userHome() codexsup.Query { return codexsup.Query{HostIDs: []string{codexsup.LocalHost}} }
 
 func (n *node) threads(ctx context.Context, p nodecmd.ListParams) (page nodecmd.ThreadPage, err error) {
+	home, err := n.home()
+	if err = cmp.Or(err, n.checkHome(p.SourceHomeID)); err != nil {
+		return page, err
+	}
+	page.SourceHomeID, page.CanContinue = home.HomeID, new(true)
 	q := userHome()
 	q.Search, q.Cwd, q.Limit, q.Cursors = p.SearchTerm, p.Cwd, p.Limit, map[string]string{codexsup.LocalHost: p.Cursor}
 	for host, err := range n.sup.List(ctx, q) {

@@ -46,7 +46,7 @@ func (n *node) connect(ctx context.Context) error {
 		Token: n.gateway.Token, DeviceToken: n.device.token, Identity: n.device.Identity,
 	}
 	if dial.Commands, _ = n.offer(); len(dial.Commands) > 0 {
-		dial.Caps = []string{nodecmd.CapThreads, nodecmd.CapSessions}
+		dial.Caps = []string{nodecmd.CapThreads, nodecmd.CapSessions, nodecmd.CapSource}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	c := &connection{node: n, ctx: ctx, reads: make(chan struct{}, maxReads), calls: map[string]*call{}}
@@ -76,6 +76,9 @@ func (n *node) connect(ctx context.Context) error {
 		case <-reconfigured:
 			reconfigured = n.parts.Homes.Current().Replaced
 			if commands, _ := n.offer(); !slices.Equal(commands, dial.Commands) {
+				if len(commands) == 0 {
+					n.turnsOwned.stopAll()
+				}
 				return errReconfigured // commands are declared only in a handshake
 			}
 		}

@@ -15,7 +15,7 @@ func (n *node) follow(ctx context.Context, p nodecmd.FollowParams, s stream[node
 	if err != nil {
 		return nodecmd.None{}, err
 	}
-	for event, err := range relay.Fit(n.parts.Browser.Follow(ctx, ref)) {
+	for event, err := range relay.Fit(n.parts.Browser.FollowSince(ctx, ref, p.SinceTurn)) {
 		if err == nil {
 			err = s.push(event)
 		}

@@ -89,13 +89,14 @@ type node struct {
 	commands []string
 	status   Status
 	// running maps a thread to its runner.
-	running sync.Map
+	running    sync.Map
+	turnsOwned ownedTurns
 }
 
 // Run serves a Gateway until ctx ends, and then stops its turns and returns
 // nil. It returns an error only when trying again cannot help, as with a wrong
-// token. A turn is also stopped when its connection ends, since nobody could
-// then watch or answer it.
+// token. A turn of a codexsup Gateway outlasts its connection, with its requests
+// waiting. One of OpenClaw's is stopped, since nobody could come back to it.
 func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 	if err := sup.Caller().Require(codexsup.ScopeAdmin); err != nil {
 		return err
@@ -128,9 +129,9 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 	}
 	defer device.close()
 	n := &node{sup: sup, parts: adapter.Of(sup), opts: opts, gateway: gateway, device: device, commands: consented(opts)}
+	defer n.turnsOwned.stopAll()
 
 	for pause := firstRetry; ; pause = min(2*pause, longestRetry) {
-		began := time.Now()
 		err := n.connect(ctx)
 		if ctx.Err() != nil {
 			return nil
@@ -138,10 +139,11 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 		if final := n.hopeless(err); final != nil {
 			return final
 		}
-		if time.Since(began) > longestRetry || errors.Is(err, errReconfigured) {
+		if n.status.State == Connected {
 			pause = firstRetry
 		}
 		if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Details.Code == wire.PairingRequired {
+			n.turnsOwned.stopAll() // it was revoked
 			pause = min(pause, pairingRetry)
 			n.report(Pairing, "an operator of the Gateway must approve the device "+device.ID())
 		} else {

@@ -31,9 +31,16 @@ func (n *node) listed(ctx context.Context, thread string) (codexsup.Ref, error) 
 	return ref, n.parts.Targets.Listed(ctx, ref)
 }
 
+func (n *node) pinned(ctx context.Context, p nodecmd.PageParams) (codexsup.Ref, error) {
+	if err := n.checkHome(p.SourceHomeID); err != nil {
+		return codexsup.Ref{}, err
+	}
+	return n.listed(ctx, p.ThreadID)
+}
+
 // turns gives as many of the turns asked for as fit in a reply.
 func (n *node) turns(ctx context.Context, p nodecmd.PageParams) (page nodecmd.TurnPage, err error) {
-	ref, err := n.listed(ctx, p.ThreadID)
+	ref, err := n.pinned(ctx, p)
 	if err != nil {
 		return page, err
 	}
@@ -70,7 +77,7 @@ func (n *node) turnPage(ctx context.Context, ref codexsup.Ref, cursor string, li
 }
 
 func (n *node) items(ctx context.Context, p nodecmd.PageParams) (nodecmd.ItemPage, error) {
-	ref, err := n.listed(ctx, p.ThreadID)
+	ref, err := n.pinned(ctx, p)
 	if err != nil {
 		return nodecmd.ItemPage{}, err
 	}

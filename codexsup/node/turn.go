@@ -52,6 +52,9 @@ func (n *node) claim(ctx context.Context, thread string) (ref codexsup.Ref, rele
 }
 
 func (n *node) resume(ctx context.Context, p nodecmd.ResumeParams) (nodecmd.Resumed, error) {
+	if err := n.checkHome(p.SourceHomeID); err != nil {
+		return nodecmd.Resumed{}, err
+	}
 	ref, release, err := n.claim(ctx, p.SessionID)
 	if err != nil {
 		return nodecmd.Resumed{}, err

@@ -65,7 +65,9 @@ func (s *Nodes) List(ctx context.Context, agent string, node api.Node, q api.Que
 		for _, row := range page.Sessions {
 			// An OpenClaw node also matches previews.
 			if filter.PicksTitle(row.Name, row.Cwd) {
-				host.Sessions = append(host.Sessions, nodeSession(node, row))
+				session := nodeSession(node, row)
+				session.CanContinue = session.CanContinue && Continues(page)
+				host.Sessions = append(host.Sessions, session)
 			}
 		}
 		host.NextCursor = page.NextCursor
@@ -113,6 +115,9 @@ func nodeSession(n api.Node, row nodecmd.Row) api.Session {
 	}
 	return session
 }
+
+// Continues is false if a node says that no turn can run in the home that it lists.
+func Continues(page nodecmd.ThreadPage) bool { return page.CanContinue == nil || *page.CanContinue }
 
 func canContinue(n api.Node) bool {
 	return !slices.ContainsFunc(nodecmd.ToContinue(), func(command string) bool { return !n.Has(command) })

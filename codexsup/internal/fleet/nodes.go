@@ -112,6 +112,8 @@ func Refusal(err error, thread string) *api.Error {
 		e = api.ErrInvalidArgument.Errorf("the node did not accept the request; if it had a cursor, start again without it")
 	case code == api.ErrTooLarge.Code:
 		e = api.ErrTooLarge.Errorf("the request or its reply is too large for the node; ask for less at a time")
+	case failure.Message == nodecmd.OtherHome:
+		e = api.ErrIneligible.Errorf(nodecmd.OtherHome)
 	case thread == "":
 	case code == api.ErrNotFound.Code, code == api.ErrIneligible.Code:
 		e = NotListed(thread)

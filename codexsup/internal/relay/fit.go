@@ -45,3 +45,12 @@ func Fit(events iter.Seq2[api.Event, error]) iter.Seq2[api.Event, error] {
 		}
 	}
 }
+
+// Size is about how many bytes an event holds.
+func Size(event api.Event) int {
+	if event == (api.Event{Type: event.Type, TurnID: event.TurnID, ItemID: event.ItemID, Text: event.Text}) {
+		return len(event.Type) + len(event.ItemID) + len(event.Text)
+	}
+	data, _ := jsonx.Marshal(&event) // it came as JSON
+	return len(data)
+}

@@ -29,6 +29,10 @@ func (s *Seen) Restart() { s.owed = maps.Clone(s.had) }
 
 // Fresh returns the part of an event that the reader has not had, if any.
 func (s *Seen) Fresh(event api.Event) (api.Event, bool) {
+	if event.Type == api.EventReverted {
+		*s = Seen{}
+		return event, true
+	}
 	if s.had == nil || event.TurnID != s.turn && event.TurnID != "" {
 		*s = Seen{turn: event.TurnID, had: map[uint64]int{}}
 	}

@@ -1,0 +1,250 @@
+package node
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/relay"
+	"github.com/codexsup/go-sdk/nodecmd"
+)
+
+func init() { handleStream(nodecmd.Turn, (*node).ownedTurn) }
+
+// keptEnded is how many ended turns stay in memory. The thread has the others.
+const keptEnded = 16
+
+// owned is a turn that outlasts the call that started it.
+type owned struct {
+	name turnName
+	// input is the digest of what was asked.
+	input string
+	// started is closed once turn or err is set, and ended once the thread is free again.
+	started, ended chan struct{}
+	turn           codexsup.Turn
+	err            error
+	stop           context.CancelFunc
+	// givenUp means that the node stopped it, and no caller.
+	givenUp atomic.Bool
+}
+
+type turnName struct{ thread, key string }
+
+// ownedTurns is a node's turns, oldest first.
+type ownedTurns struct {
+	mu   sync.Mutex
+	all  []*owned
+	work sync.WaitGroup
+}
+
+// find returns the turn of that name. If there is none and fresh is set, that
+// is added, unless ctx has ended: a Gateway cancels a start before it asks what
+// became of it, so an answer of "absent" stays true.
+func (o *ownedTurns) find(ctx context.Context, name turnName, fresh *owned) *owned {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if i := slices.IndexFunc(o.all, func(t *owned) bool { return t.name == name }); i >= 0 {
+		return o.all[i]
+	}
+	if fresh == nil || ctx.Err() != nil {
+		return nil
+	}
+	excess := len(o.all) - keptEnded
+	o.all = append(slices.DeleteFunc(o.all, func(t *owned) bool {
+		drop := excess > 0 && t.over()
+		if drop {
+			excess--
+		}
+		return drop
+	}), fresh)
+	return fresh
+}
+
+func (o *ownedTurns) forget(t *owned) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.all = slices.DeleteFunc(o.all, func(other *owned) bool { return other == t })
+}
+
+// stopAll ends the turns that no Gateway can come back to.
+func (o *ownedTurns) stopAll() {
+	o.mu.Lock()
+	for _, t := range o.all {
+		t.stop()
+	}
+	o.mu.Unlock()
+	o.work.Wait()
+}
+
+func (t *owned) over() bool {
+	select {
+	case <-t.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func await(ctx context.Context, closed <-chan struct{}) error {
+	select {
+	case <-closed:
+		return nil
+	case <-ctx.Done():
+		return codexsup.ErrUncertain.Errorf("the call ended first")
+	}
+}
+
+func (n *node) ownedTurn(ctx context.Context, c nodecmd.TurnCall, s stream[nodecmd.None, codexsup.Event]) (reply nodecmd.TurnReply, err error) {
+	name := turnName{strings.ToLower(c.ThreadID), c.Key}
+	switch c.Verb {
+	case nodecmd.Send, nodecmd.Ask, nodecmd.Compact:
+		return reply, n.start(ctx, name, c)
+	case nodecmd.Release:
+		return reply, n.release(ctx, c)
+	}
+	t := n.turnsOwned.find(ctx, name, nil)
+	if t != nil {
+		if err := await(ctx, t.started); err != nil {
+			return reply, err
+		}
+	}
+	if t == nil || t.err != nil {
+		return n.pastTurn(ctx, name, c, s.push)
+	}
+	switch c.Verb {
+	case nodecmd.Attach:
+		return reply, t.tell(ctx, s.push)
+	case nodecmd.Answer:
+		return reply, t.turn.Answer(ctx, c.RequestID, c.Answer)
+	case nodecmd.Interrupt:
+		return reply, t.turn.Interrupt(ctx)
+	case nodecmd.Steer:
+		if t.over() {
+			return reply, errTurnOver()
+		}
+		c.Input.Steer = true
+		_, err := n.sup.Relay(ctx, codexsup.Ref{ThreadID: name.thread}, c.Input)
+		return reply, err
+	case nodecmd.Settle:
+		if t.over() {
+			return nodecmd.TurnReply{Fate: nodecmd.Ended}, nil
+		}
+		return nodecmd.TurnReply{Fate: nodecmd.Running}, nil
+	}
+	return reply, errVerb(c.Verb)
+}
+
+func errVerb(verb nodecmd.Verb) error {
+	return codexsup.ErrInvalidArgument.Errorf("this node cannot %.40q a turn; update it", verb)
+}
+
+func errTurnOver() error { return codexsup.ErrIneligible.Errorf("the turn has ended") }
+
+func (n *node) start(ctx context.Context, name turnName, c nodecmd.TurnCall) error {
+	// The limit frees a thread whose Gateway never comes back to answer.
+	life, stop := context.WithTimeout(context.WithoutCancel(ctx), longestCall)
+	fresh := &owned{name: name, input: digest(c), started: make(chan struct{}), ended: make(chan struct{}), stop: stop}
+	t := n.turnsOwned.find(ctx, name, fresh)
+	if t == fresh {
+		n.turnsOwned.work.Go(func() { n.run(life, t, c) })
+	} else {
+		stop()
+	}
+	switch {
+	case t == nil:
+		return ctx.Err()
+	case t.input != fresh.input:
+		return errKeyReused()
+	}
+	if err := await(ctx, t.started); err != nil || t.err == errRanBefore {
+		return err
+	}
+	return t.err
+}
+
+// run sees a turn through. Ending ctx interrupts it.
+func (n *node) run(ctx context.Context, t *owned, c nodecmd.TurnCall) {
+	defer close(t.ended)
+	defer t.stop()
+	release := func() {}
+	if t.err = n.checkHome(c.SourceHomeID); t.err == nil {
+		t.turn, release, t.err = n.launch(ctx, t, c)
+	}
+	if t.err != nil {
+		n.turnsOwned.forget(t)
+		close(t.started)
+		return
+	}
+	close(t.started)
+	defer release()
+	n.opts.Logger.Info("the Gateway runs a turn", "thread", t.name.thread, "verb", c.Verb)
+	lasting := context.WithoutCancel(ctx)
+	defer context.AfterFunc(ctx, func() {
+		t.givenUp.Store(true)
+		if err := t.turn.Interrupt(lasting); err != nil {
+			n.opts.Logger.Warn("a turn was not stopped", "thread", t.name.thread, "error", err)
+		}
+	})()
+	if result, _ := t.turn.Wait(lasting); result.Status == codexsup.Interrupted && c.Verb == nodecmd.Send {
+		n.noteCause(lasting, t, t.cause(result.Cause))
+	}
+}
+
+func (t *owned) cause(reported codexsup.Cause) codexsup.Cause {
+	if t.givenUp.Load() {
+		return codexsup.CauseShutdown
+	}
+	return reported
+}
+
+// launch gives the thread back by itself if it fails.
+func (n *node) launch(ctx context.Context, t *owned, c nodecmd.TurnCall) (turn codexsup.Turn, release func(), err error) {
+	in := codexsup.Input{Text: c.Input.Text, Images: c.Input.Images, IdempotencyKey: c.Key, Interactive: true}
+	ref, release, err := n.claim(ctx, t.name.thread)
+	if err != nil {
+		return nil, nil, err
+	}
+	if c.Verb != nodecmd.Send {
+		release()
+		return nil, nil, errVerb(c.Verb)
+	}
+	turn, err = n.noted(ctx, t, func() (codexsup.Turn, error) { return n.sup.Relay(ctx, ref, in) })
+	if err != nil {
+		release()
+	}
+	return turn, release, err
+}
+
+// tell holds the last event back until the thread can take the next turn.
+func (t *owned) tell(ctx context.Context, push func(codexsup.Event) error) error {
+	for event, err := range relay.Fit(t.turn.Events(ctx)) {
+		if event.Type == codexsup.EventDone {
+			err = await(ctx, t.ended)
+			if event.Status == codexsup.Interrupted {
+				event.Cause = t.cause(event.Cause)
+			}
+		}
+		if err == nil {
+			err = push(event)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *node) release(ctx context.Context, c nodecmd.TurnCall) error {
+	if err := n.checkHome(c.SourceHomeID); err != nil {
+		return err
+	}
+	_, release, err := n.claim(ctx, c.ThreadID)
+	if err != nil {
+		return err
+	}
+	release()
+	return nil
+}
