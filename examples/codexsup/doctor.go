@@ -43,7 +43,7 @@ func (c *doctorCommand) Run(ctx context.Context, a *app) error {
 		switch {
 		case err == nil:
 			result.Findings = append(result.Findings, findings...)
-		case errors.Is(err, store.ErrDamaged), errors.Is(err, store.ErrNewer):
+		case errors.Is(err, store.ErrDamaged), errors.Is(err, store.ErrNewer), errors.Is(err, store.ErrGone):
 			result.add("store", codexsup.SeverityError, err.Error(), "")
 		default:
 			// A migration that was made must not go untold.

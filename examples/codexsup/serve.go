@@ -161,10 +161,12 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 		return nil, err
 	}
 	a.atExit(douse)
+	notify := a.startNotifier(ctx, sup, cfg.Notify)
 	a.followConfig(ctx, here.config, cfg, func(next config.Config) error {
 		if err := sup.Configure(next.Settings); err != nil {
 			return err
 		}
+		notify(next.Notify)
 		s.gateway.SetNodePolicy(nodecmd.Policy(next.NodeCommands))
 		local.Settings = settingsDigest(next.Settings)
 		return local.write(here.stateDir)
