@@ -6,12 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 func TestReadConfigGivesThePolicyOfARealStart(t *testing.T) {
@@ -22,7 +22,7 @@ func TestReadConfigGivesThePolicyOfARealStart(t *testing.T) {
 		git.Dir, git.Env = home.Work, home.Env()
 		check(git.Run())
 	}
-	for _, dir := range []string{"repo/sub", "repo/strict/.codex", "plain/sub"} {
+	for _, dir := range []string{"repo/sub", "repo/strict/.codex", "repo/hollow/.git", "repo/hollow/sub", "plain/sub", "plain/.git"} {
 		check(os.MkdirAll(filepath.Join(home.Work, dir), 0o700))
 	}
 	check(os.WriteFile(filepath.Join(repo, "strict/.codex/config.toml"), []byte(`sandbox_mode = "read-only"`), 0o600))
@@ -37,6 +37,8 @@ func TestReadConfigGivesThePolicyOfARealStart(t *testing.T) {
 		{"worktree of a trusted repository", "tree", verdict(repo, "trusted")},
 		{"trusted plain folder", "plain", verdict(plain, "trusted")},
 		{"below a trusted plain folder", "plain/sub", verdict(plain, "trusted")},
+		{"below an empty .git in a trusted repository", "repo/hollow/sub", verdict(repo, "trusted")},
+		{"below a trusted folder with an empty .git", "repo/hollow/sub", verdict(filepath.Join(repo, "hollow"), "trusted")},
 		{"mode with limits", "repo", `sandbox_mode = "workspace-write"` + limits},
 		{"limits without a mode", "repo", limits + verdict(repo, "trusted")},
 		{"full access", "repo", "sandbox_mode = \"danger-full-access\"\napproval_policy = \"never\""},
@@ -47,17 +49,48 @@ func TestReadConfigGivesThePolicyOfARealStart(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			check(home.WriteConfig(home.Dir, c.toml))
-			cwd := filepath.Join(home.Work, c.cwd)
-			got := must(conn.ReadConfig(t.Context(), cwd))
-			want := must(conn.StartThread(t.Context(), nil, appserver.StartParams{Overrides: appserver.Overrides{Cwd: cwd}, Ephemeral: true}))
-			if len(got.Sandbox.WritableRoots) == 0 {
-				got.Sandbox.WritableRoots = nil
-			}
-			if !reflect.DeepEqual(got.Policy, want.Policy) || got.Model != want.Model {
-				t.Errorf("got %+v, Codex uses %+v", got, want.Policy)
-			}
+			sameAsAStart(t, conn, filepath.Join(home.Work, c.cwd), nil)
 		})
 	}
+
+	home.Configure(`default_permissions = ":danger-full-access"`)
+	for _, overrides := range []map[string]jsonx.Raw{
+		{"sandbox_mode": jsonx.Raw(`"read-only"`), "approval_policy": jsonx.Raw(`"never"`)},
+		{"sandbox_mode": jsonx.Raw(`"workspace-write"`), "sandbox_workspace_write.network_access": jsonx.Raw(`false`)},
+		{"default_permissions": jsonx.Raw(`":workspace"`), "approvals_reviewer": jsonx.Raw(`"user"`)},
+	} {
+		sameAsAStart(t, conn, repo, overrides)
+	}
+}
+
+// sameAsAStart compares what is worked out with what Codex does, and returns it.
+func sameAsAStart(t *testing.T, conn *appserver.Conn, cwd string, overrides map[string]jsonx.Raw) appserver.Config {
+	t.Helper()
+	config := must(must(conn.ReadConfig(t.Context(), cwd)).With(overrides))
+	var want struct {
+		appserver.Policy
+		Model   string                  `json:"model"`
+		Sandbox appserver.SandboxPolicy `json:"sandbox"`
+		Profile struct {
+			ID string `json:"id"`
+		} `json:"activePermissionProfile"`
+	}
+	start := appserver.StartParams{Overrides: appserver.Overrides{Cwd: cwd, Config: overrides}, Ephemeral: true}
+	check(conn.Write(t.Context(), nil, "thread/start", start, &want))
+	want.Policy.Sandbox = want.Sandbox
+	if config.Sandbox.Profile != "" {
+		want.Policy.Sandbox.Profile = want.Profile.ID
+	}
+	if want.Profile.ID != "" && want.Profile.ID[0] != ':' {
+		want.Policy.Sandbox = appserver.SandboxPolicy{Type: appserver.PolicyProfile, Profile: want.Profile.ID}
+	}
+	if got, want := must(jsonx.Marshal(config.Policy)), must(jsonx.Marshal(want.Policy)); !bytes.Equal(got, want) {
+		t.Errorf("with %s: got %s, Codex uses %s", overrides, got, want)
+	}
+	if config.Model != want.Model {
+		t.Errorf("got model %s, Codex uses %s", config.Model, want.Model)
+	}
+	return config
 }
 
 func TestATurnRunsUnderTheUsersOwnProfileAndLeavesTheConfigAlone(t *testing.T) {

@@ -12,10 +12,12 @@ type Overrides struct {
 	ModelProvider string    `json:"modelProvider,omitzero"`
 	Cwd           string    `json:"cwd,omitzero"`
 	Approval      jsonx.Raw `json:"approvalPolicy,omitzero"`
-	// Sandbox is a mode. Starting a thread with a writable one makes Codex mark
-	// Cwd as trusted in the user's config.toml; to avoid that, start read-only
-	// and give each turn its Policy.
+	Reviewer      string    `json:"approvalsReviewer,omitzero"`
+	// Sandbox is a mode, and Profile a permission profile in its place. Starting
+	// a thread with a writable one makes Codex mark Cwd as trusted in the user's
+	// config.toml, which [Config.Starting] avoids.
 	Sandbox               string               `json:"sandbox,omitzero"`
+	Profile               string               `json:"permissions,omitzero"`
 	DeveloperInstructions *string              `json:"developerInstructions,omitzero"`
 	Config                map[string]jsonx.Raw `json:"config,omitempty"`
 }

@@ -1,6 +1,10 @@
 package appserver
 
-import "github.com/codexsup/go-sdk/internal/jsonx"
+import (
+	"strconv"
+
+	"github.com/codexsup/go-sdk/internal/jsonx"
+)
 
 // The sandbox modes of [Overrides].
 const (
@@ -8,6 +12,15 @@ const (
 	SandboxWorkspaceWrite = "workspace-write"
 	SandboxFullAccess     = "danger-full-access"
 )
+
+// The approval policies that have a name.
+const (
+	ApprovalUntrusted = "untrusted"
+	ApprovalOnRequest = "on-request"
+	ApprovalNever     = "never"
+)
+
+func approvalNamed(name string) jsonx.Raw { return jsonx.Raw(strconv.Quote(name)) }
 
 // The types of a [SandboxPolicy].
 const (
@@ -24,12 +37,22 @@ type Policy struct {
 	Approval jsonx.Raw     `json:"approvalPolicy,omitzero"` // "untrusted", "on-request", "never" or an object
 	Reviewer string        `json:"approvalsReviewer,omitzero"`
 	Sandbox  SandboxPolicy `json:"sandboxPolicy,omitzero"`
+	// Sealed takes the shell, patches and files away from the turn and from the thread's later ones.
+	Sealed bool `json:"-"`
+}
+
+// ApprovalName is the name of the approval policy, or granular for one that is an object.
+func (p Policy) ApprovalName() (name string) {
+	if len(p.Approval) > 0 && jsonx.Unmarshal(p.Approval, &name) != nil {
+		return "granular"
+	}
+	return name
 }
 
 // SandboxPolicy is a whole sandbox, with its limits.
 type SandboxPolicy struct {
 	Type                string   `json:"type"`
-	Profile             string   `json:"profile,omitzero"`        // for PolicyProfile
+	Profile             string   `json:"profile,omitzero"`        // if set, Codex is given this name alone
 	WritableRoots       []string `json:"writableRoots,omitempty"` // besides the working folder
 	NetworkAccess       bool     `json:"networkAccess,omitzero"`
 	ExcludeTmpdirEnvVar bool     `json:"excludeTmpdirEnvVar,omitzero"`

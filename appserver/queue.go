@@ -1,9 +1,6 @@
 package appserver
 
-import (
-	"cmp"
-	"context"
-)
+import "context"
 
 // Queued is a message that waits to become a turn.
 type Queued struct {
@@ -34,7 +31,7 @@ func (s queuedSubmission) describe() Queued {
 
 // ListQueue returns the waiting messages of a stored thread, loaded or not, in the order they will run.
 func (c *Conn) ListQueue(ctx context.Context, threadID string) ([]Queued, error) {
-	submissions, err := listAll[queuedSubmission](ctx, c, "thread/queue/list", threadID)
+	submissions, err := listAll[queuedSubmission](ctx, c, "thread/queue/list", listParams{ThreadID: threadID})
 	var queue []Queued
 	for _, s := range submissions {
 		queue = append(queue, s.describe())
@@ -74,26 +71,4 @@ func (c *Conn) StartQueue(ctx context.Context, fence Fence, threadID string) (Tu
 	var turn Turn
 	err := c.write(ctx, fence, "thread/queue/start", threadRef{threadID}, turnInto(&turn))
 	return turn, err
-}
-
-// listAll reads every page of one of a thread's lists. It returns all rows or an error, never a part.
-func listAll[Row any](ctx context.Context, c *Conn, method, threadID string) ([]Row, error) {
-	params := struct {
-		ThreadID string `json:"threadId"`
-		Cursor   string `json:"cursor,omitzero"`
-	}{ThreadID: threadID}
-	var rows []Row
-	for seen := (trail{}); ; {
-		var page struct {
-			Rows       []Row  `json:"data"`
-			NextCursor string `json:"nextCursor"`
-		}
-		if err := cmp.Or(c.Call(ctx, method, params, &page), seen.visit("cursor", params.Cursor)); err != nil {
-			return nil, err
-		}
-		rows = append(rows, page.Rows...)
-		if params.Cursor = page.NextCursor; params.Cursor == "" {
-			return rows, nil
-		}
-	}
 }

@@ -11,7 +11,7 @@ type BackgroundTerminal struct {
 
 // ListBackgroundTerminals returns the running commands of a loaded thread.
 func (c *Conn) ListBackgroundTerminals(ctx context.Context, threadID string) ([]BackgroundTerminal, error) {
-	return listAll[BackgroundTerminal](ctx, c, "thread/backgroundTerminals/list", threadID)
+	return listAll[BackgroundTerminal](ctx, c, "thread/backgroundTerminals/list", listParams{ThreadID: threadID})
 }
 
 // TerminateBackgroundTerminal ends a command. One that has ended already is no error.

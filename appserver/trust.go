@@ -1,14 +1,32 @@
 package appserver
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 )
 
 // projects is the user's verdict on each folder.
-type projects map[string]struct {
+type projects map[string]project
+
+type project struct {
 	Trust string `json:"trust_level"`
+}
+
+// find ignores case on Windows, where Codex writes its keys in lower case.
+func (p projects) find(dir string) (project, bool) {
+	found, ok := p[dir]
+	if !ok && runtime.GOOS == "windows" {
+		for _, key := range slices.Sorted(maps.Keys(p)) {
+			if strings.EqualFold(key, dir) {
+				return p[key], true
+			}
+		}
+	}
+	return found, ok
 }
 
 // trustOf returns trusted, untrusted or "". As in Codex, a verdict covers the
@@ -20,7 +38,7 @@ func (p projects) trustOf(cwd string) string {
 	for _, dir := range []string{cwd, repositoryRoot(cwd)} {
 		resolved, _ := filepath.EvalSymlinks(dir)
 		for _, key := range []string{resolved, filepath.Clean(dir)} {
-			if project, ok := p[key]; ok && dir != "" {
+			if project, ok := p.find(key); ok && dir != "" {
 				return project.Trust
 			}
 		}
@@ -29,11 +47,13 @@ func (p projects) trustOf(cwd string) string {
 }
 
 // repositoryRoot returns the main checkout of the repository around dir, or "".
+// A .git folder with no HEAD, such as a sandbox leaves behind, makes no repository.
 func repositoryRoot(dir string) string {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil && info.IsDir() {
+		if _, err := os.Stat(filepath.Join(dir, ".git", "HEAD")); err == nil {
 			return dir
-		} else if err == nil {
+		}
+		if info, err := os.Stat(filepath.Join(dir, ".git")); err == nil && !info.IsDir() {
 			return mainCheckout(dir)
 		}
 	}
@@ -49,7 +69,7 @@ func mainCheckout(worktree string) string {
 		return ""
 	}
 	named, _ := os.Stat(linkIn(filepath.Join(entry, "gitdir"), ""))
-	actual, _ := os.Stat(marker)
+	actual, _ := os.Lstat(marker)
 	if !os.SameFile(named, actual) {
 		return ""
 	}

@@ -77,11 +77,15 @@ func (c *Conn) StartTurn(ctx context.Context, fence Fence, p TurnParams) (Turn, 
 	params := struct {
 		TurnParams
 		Policy
-		Input   []inputPart `json:"input"`
-		Tier    **string    `json:"serviceTier,omitzero"`
-		Profile string      `json:"permissions,omitzero"`
+		Input        []inputPart `json:"input"`
+		Tier         **string    `json:"serviceTier,omitzero"`
+		Profile      string      `json:"permissions,omitzero"`
+		Environments []struct{}  `json:"environments,omitzero"`
 	}{TurnParams: p, Policy: p.Policy, Input: inputOf(p.Text, p.Images)}
-	if p.Policy.Sandbox.Type == PolicyProfile {
+	if p.Policy.Sealed {
+		params.Environments = []struct{}{}
+	}
+	if p.Policy.Sandbox.Profile != "" {
 		params.Profile, params.Sandbox = p.Policy.Sandbox.Profile, SandboxPolicy{}
 	}
 	if p.ServiceTier != nil {

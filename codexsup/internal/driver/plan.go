@@ -22,7 +22,7 @@ import (
 const defaultInstructions = `You are working in a Chat that is run by codexsup. Your replies are read there as Markdown.
 Earlier messages may be a copy of another Codex thread without its tool calls and their results, so check the files before you rely on them.`
 
-const refreshNotice = `The instructions below replace the earlier general instructions from codexsup, and nothing else. Managed, guardian, security, collaboration and project instructions still apply.`
+const refreshNotice = `The instructions below replace the earlier general instructions from codexsup, and nothing else. The user's own, managed, guardian, security, collaboration and project instructions still apply.`
 
 const sideRules = `This is a side question. Answer the newest user message and nothing else.
 Do not go on with the earlier work, and do not change files or any other state.
@@ -33,12 +33,13 @@ const serviceTier = "service_tier"
 // plan is the harness configuration for one operation. Start, fork and resume
 // all take their parameters from it.
 type plan struct {
-	cwd          string
+	cwd  string
+	user appserver.Config
+	// instructions are ours, which follow the user's. A relayed turn has none.
 	instructions *string
 	config       map[string]jsonx.Raw
 	policy       appserver.Policy
 	tools        []appserver.ToolSpec
-	userTier     string
 	// declared fingerprints the tools of the thread that this operation made.
 	declared string
 }
@@ -47,40 +48,34 @@ type plan struct {
 // lays the harness over that.
 func (o *operation) makePlan() (plan, error) {
 	harness, side := o.Agent.Harness, o.Req.Verb == model.Ask
-	if o.Req.Verb == model.Relay {
-		harness = homes.Harness{ApprovalPolicy: harness.ApprovalPolicy, Sandbox: harness.Sandbox}
-	}
 	p := plan{cwd: cmp.Or(o.Chat.Cwd, o.seen.Cwd), config: map[string]jsonx.Raw{}}
-	maps.Copy(p.config, harness.Config)
 	if o.home.Dir != "" && !homes.IsDir(p.cwd) {
 		return p, api.ErrUnavailable.Errorf("the Chat's folder %q is gone; make it again, or abandon the Chat if it has had no turn", p.cwd)
 	}
-	switch {
-	case side:
-		harness.ApprovalPolicy, harness.Sandbox = "never", appserver.SandboxReadOnly
-	case o.Chat.FullAccess && !harness.Sandboxed:
-		harness.ApprovalPolicy, harness.Sandbox = "never", appserver.SandboxFullAccess
+	if o.Req.Verb != model.Relay {
+		maps.Copy(p.config, harness.Config)
 	}
-	config, err := o.Lease.ReadConfig(o.ctx, p.cwd)
-	if err != nil {
-		return p, explain.Native(err, "")
-	}
-	p.policy = config.Override(harness.ApprovalPolicy, harness.Sandbox)
-	if o.Req.Verb == model.Relay {
-		return p, nil // the thread is the user's own, and keeps its instructions
-	}
-	p.userTier = cmp.Or(config.ServiceTier, "default")
-
 	if o.Chat.Locked {
 		maps.DeleteFunc(p.config, func(key string, _ jsonx.Raw) bool {
 			return key == "model" || key == "model_provider" || key == "profile"
 		})
 	}
+	config, err := o.Lease.ReadConfig(o.ctx, p.cwd)
+	if err != nil {
+		return p, explain.Native(err, "")
+	}
+	if p.user, err = config.With(p.config); err != nil {
+		return p, api.ErrInvalidArgument.Errorf("the harness's Config is wrong: %v", err)
+	}
+	if p.policy, err = o.choosePolicy(p.user); err != nil || o.Req.Verb == model.Relay {
+		return p, err // a relayed turn's thread is the user's own, and keeps its instructions
+	}
+
 	for name, value := range harness.Env {
 		p.config["shell_environment_policy.set."+name], _ = jsonx.Marshal(value)
 	}
-	if side && config.Sandbox.Type == appserver.PolicyProfile {
-		// A profile may hide files, and the read-only sandbox would show them all.
+	if p.policy.Sealed {
+		// The model is not offered what could only fail, nor an agent that might have the files.
 		for _, feature := range []string{"shell_tool", "view_image", "multi_agent", "multi_agent_v2"} {
 			p.config["features."+feature] = jsonx.Raw("false")
 		}
@@ -107,29 +102,33 @@ func (o *operation) makePlan() (plan, error) {
 // resumeOverrides name the user's tier where the plan names none. Codex would
 // restore the thread's last one, and `/codex fast off` would do nothing.
 func (p plan) resumeOverrides() appserver.Overrides {
-	overrides := p.overrides(model.Selection{})
-	if p.userTier != "" && p.config[serviceTier] == nil {
+	overrides := p.policy.Loading(p.settings(model.Selection{}))
+	if p.instructions != nil && p.config[serviceTier] == nil {
 		overrides.Config = maps.Clone(p.config)
-		overrides.Config[serviceTier] = jsonx.Raw(strconv.Quote(p.userTier))
+		overrides.Config[serviceTier] = jsonx.Raw(strconv.Quote(cmp.Or(p.user.ServiceTier, "default")))
 	}
 	return overrides
 }
 
-// overrides always load a thread read-only. Codex answers a writable sandbox
-// here by adding a trust entry to the user's config.toml, so the real policy
-// goes with each turn instead.
+// overrides are those of a new thread, whose whole policy comes with its first turn.
 func (p plan) overrides(selection model.Selection) appserver.Overrides {
-	return appserver.Overrides{
-		Model: selection.Model, ModelProvider: selection.Provider, Cwd: p.cwd,
-		Approval: p.policy.Approval, Sandbox: appserver.SandboxReadOnly, DeveloperInstructions: p.instructions, Config: p.config,
+	return p.user.Starting(p.policy, p.settings(selection))
+}
+
+func (p plan) settings(selection model.Selection) appserver.Overrides {
+	overrides := appserver.Overrides{Model: selection.Model, ModelProvider: selection.Provider, Cwd: p.cwd, Config: p.config}
+	if p.instructions != nil {
+		// Codex takes these in place of the configured ones.
+		overrides.DeveloperInstructions = new(paragraphs(p.user.DeveloperInstructions, *p.instructions))
 	}
+	return overrides
 }
 
 // fingerprint covers what Codex applies only as it loads a thread.
 func (p plan) fingerprint() string {
 	parts := []string{p.cwd}
 	if p.instructions != nil {
-		parts = append(parts, *p.instructions)
+		parts = append(parts, p.user.DeveloperInstructions, *p.instructions)
 	}
 	for _, key := range slices.Sorted(maps.Keys(p.config)) {
 		parts = append(parts, key, string(p.config[key]))
@@ -138,7 +137,14 @@ func (p plan) fingerprint() string {
 }
 
 func (p plan) refresh() appserver.Injected {
-	return appserver.Injected{Role: "developer", Text: refreshNotice + "\n\n" + *p.instructions}
+	return appserver.Injected{Role: "developer", Text: paragraphs(p.user.DeveloperInstructions, refreshNotice+"\n\n"+*p.instructions)}
+}
+
+func paragraphs(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "\n\n" + second
 }
 
 // fingerprint detects drift. It is no defence against forgery.

@@ -251,6 +251,38 @@ var contract = map[string]func(codex){
 		}
 		c.ok(c.resume(other, id))
 	},
+	"only a running turn can be steered, and it leaves no goal or command": func(c codex) {
+		conn, _ := c.dial()
+		c.stall()
+		id, events := c.start(conn)
+		turn := c.begin(conn, id, "one")
+		c.await(events, userItem)
+		c.is(conn.SteerTurn(c.Context(), nil, id, id, "lost", ""), appserver.ErrNoActiveTurn)
+		c.ok(conn.SteerTurn(c.Context(), nil, id, turn, "also", "id of also"))
+		c.ok(conn.InterruptTurn(c.Context(), nil, id, turn))
+		c.await(events, named(appserver.EventTurnCompleted))
+		c.is(conn.SteerTurn(c.Context(), nil, id, turn, "late", ""), appserver.ErrNoActiveTurn)
+		goal, err := conn.ReadGoal(c.Context(), id)
+		c.holds("it has no goal", err == nil && goal == appserver.Goal{})
+		c.holds("none can be paused", appserver.OutcomeOf(conn.PauseGoal(c.Context(), nil, id)) == appserver.Refused)
+		running, err := conn.ListBackgroundTerminals(c.Context(), id)
+		c.holds("nothing runs", err == nil && len(running) == 0)
+		c.ok(conn.TerminateBackgroundTerminal(c.Context(), nil, id, "1"))
+	},
+	"a thread that nobody else holds can be deleted, once": func(c codex) {
+		held, archived := c.add("one"), c.add("two")
+		conn, _ := c.dial()
+		other, _ := c.dial()
+		c.ok(c.resume(conn, held))
+		c.is(other.DeleteThread(c.Context(), nil, held), appserver.ErrHeld)
+		c.ok(conn.ArchiveThread(c.Context(), nil, archived))
+		for _, id := range []string{held, archived} {
+			c.ok(conn.DeleteThread(c.Context(), nil, id))
+			_, err := conn.ReadThread(c.Context(), id)
+			c.is(err, appserver.ErrNoThread)
+			c.is(conn.DeleteThread(c.Context(), nil, id), appserver.ErrNoThread)
+		}
+	},
 	"an archived thread can only be read": func(c codex) {
 		id := c.add("one")
 		conn, _ := c.dial()

@@ -56,6 +56,7 @@ type Turn struct {
 	// Status is empty for a turn that runs, or whose process died.
 	Status string
 	input  string
+	steers []item
 	// unshown is a message that its killed process wrote and did not index.
 	unshown bool
 }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strconv"
 
@@ -15,23 +16,37 @@ func constant(result string) method {
 	return func(*Server, params) (any, string) { return jsonx.Raw(result), "" }
 }
 
+func whenLoaded(result string) method {
+	return func(s *Server, p params) (any, string) {
+		_, refusal := s.loaded(p.ThreadID)
+		return jsonx.Raw(result), refusal
+	}
+}
+
 var reads = map[string]method{
-	"initialize":        constant(`{"userAgent":"codexsup/0.177.4 (simulated)"}`),
-	"config/read":       constant(`{"config":{}}`),
-	"thread/list":       constant(`{"data":[]}`), // no thread has descendants
-	"thread/read":       (*Server).readThread,
-	"thread/turns/list": (*Server).listTurns,
+	"initialize":                      constant(`{"userAgent":"codexsup/0.177.4 (simulated)"}`),
+	"config/read":                     constant(`{"config":{}}`),
+	"configRequirements/read":         constant(`{"requirements":null}`),
+	"thread/list":                     constant(`{"data":[]}`), // no thread has descendants
+	"thread/goal/get":                 (*Server).readGoal,
+	"thread/backgroundTerminals/list": whenLoaded(`{"data":[]}`), // no turn runs a command
+	"thread/read":                     (*Server).readThread,
+	"thread/turns/list":               (*Server).listTurns,
 }
 
 var writes = map[string]method{
-	"thread/start":        (*Server).startThread,
-	"thread/fork":         (*Server).forkThread,
-	"thread/resume":       (*Server).resumeThread,
-	"thread/unsubscribe":  (*Server).unsubscribe,
-	"thread/inject_items": (*Server).inject,
-	"thread/archive":      (*Server).archive,
-	"turn/start":          (*Server).startTurn,
-	"turn/interrupt":      (*Server).interrupt,
+	"thread/start":                         (*Server).startThread,
+	"thread/fork":                          (*Server).forkThread,
+	"thread/resume":                        (*Server).resumeThread,
+	"thread/unsubscribe":                   (*Server).unsubscribe,
+	"thread/inject_items":                  (*Server).inject,
+	"thread/archive":                       (*Server).archive,
+	"thread/delete":                        (*Server).deleteThread,
+	"thread/goal/set":                      (*Server).pauseGoal,
+	"thread/backgroundTerminals/terminate": whenLoaded(`{"terminated":false}`),
+	"turn/steer":                           (*Server).steer,
+	"turn/start":                           (*Server).startTurn,
+	"turn/interrupt":                       (*Server).interrupt,
 }
 
 var empty = jsonx.Raw(`{}`)
@@ -211,5 +226,50 @@ func (s *Server) interrupt(p params) (any, string) {
 		return nil, "no active turn to interrupt"
 	}
 	s.endTurn(t, "interrupted")
+	return empty, ""
+}
+
+// steer shows the message at once, where Codex may first wait for the model.
+func (s *Server) steer(p params) (any, string) {
+	t, refusal := s.loaded(p.ThreadID)
+	switch {
+	case t == nil:
+		return nil, refusal
+	case !slices.Contains(s.running, t) || t.Turns[len(t.Turns)-1].ID != p.ExpectedTurnID:
+		return nil, "no active turn to steer"
+	}
+	turn := t.Turns[len(t.Turns)-1]
+	s.takeIn(t)
+	steer := item{Type: "userMessage", ID: s.home.newID(), ClientID: p.ClientID, Content: p.Input}
+	turn.steers, t.Context = append(slices.Clip(turn.steers), steer), append(t.Context, p.Input[0].Text)
+	s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &steer})
+	return event{TurnID: turn.ID}, ""
+}
+
+// No simulated model makes a goal.
+func (s *Server) readGoal(p params) (any, string) {
+	if t, _ := s.visible(p.ThreadID); t == nil {
+		return nil, "thread not found: " + p.ThreadID
+	}
+	return jsonx.Raw(`{"goal":null}`), ""
+}
+
+func (s *Server) pauseGoal(p params) (any, string) {
+	return nil, "cannot update goal for thread " + p.ThreadID + ": no goal exists"
+}
+
+func (s *Server) deleteThread(p params) (any, string) {
+	t := s.home.threads[p.ThreadID]
+	if t == nil || !t.Archived {
+		if _, refusal := s.writable(p.ThreadID); refusal != "" {
+			return nil, refusal
+		}
+	}
+	if slices.Contains(s.running, t) {
+		s.endTurn(t, "interrupted")
+	}
+	s.home.unload(t)
+	must(os.Remove(s.home.path(t)))
+	delete(s.home.threads, t.ID)
 	return empty, ""
 }

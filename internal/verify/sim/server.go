@@ -167,15 +167,22 @@ func (s *Server) Advance(i int) {
 	t := s.running[i]
 	turn := t.Turns[len(t.Turns)-1]
 	if turn.Text == "" {
-		turn.Text = turn.input
-		t.Context = append(t.Context, turn.Text)
-		s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &turn.wire(false).Items[0]})
+		s.takeIn(t)
 		return
 	}
 	turn.Reply = Reply(turn.Text)
 	t.Context = append(t.Context, turn.Reply)
-	s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &turn.wire(false).Items[1]})
+	s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &turn.wire(false).Items[1+len(turn.steers)]})
 	s.endTurn(t, "completed")
+}
+
+// takeIn records the message of the running turn, if Codex has not yet.
+func (s *Server) takeIn(t *Thread) {
+	if turn := t.Turns[len(t.Turns)-1]; turn.Text == "" {
+		turn.Text = turn.input
+		t.Context = append(t.Context, turn.Text)
+		s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &turn.wire(false).Items[0]})
+	}
 }
 
 func (s *Server) endTurn(t *Thread, status string) {

@@ -8,17 +8,18 @@ import (
 
 // params has the members of every method that is simulated.
 type params struct {
-	ThreadID     string `json:"threadId"`
-	TurnID       string `json:"turnId"`
-	BeforeTurnID string `json:"beforeTurnId"`
-	ClientID     string `json:"clientUserMessageId"`
-	Cwd          string `json:"cwd"`
-	Model        string `json:"model"`
-	Ephemeral    bool   `json:"ephemeral"`
-	Cursor       string `json:"cursor"`
-	Limit        int    `json:"limit"`
-	Input        []part `json:"input"`
-	Items        []item `json:"items"`
+	ThreadID       string `json:"threadId"`
+	TurnID         string `json:"turnId"`
+	ExpectedTurnID string `json:"expectedTurnId"`
+	BeforeTurnID   string `json:"beforeTurnId"`
+	ClientID       string `json:"clientUserMessageId"`
+	Cwd            string `json:"cwd"`
+	Model          string `json:"model"`
+	Ephemeral      bool   `json:"ephemeral"`
+	Cursor         string `json:"cursor"`
+	Limit          int    `json:"limit"`
+	Input          []part `json:"input"`
+	Items          []item `json:"items"`
 }
 
 type reply struct {
@@ -78,6 +79,7 @@ func (t *Turn) wire(runningHere bool) wireTurn {
 	if t.Text != "" && !t.unshown {
 		w.Items = append(w.Items, item{Type: "userMessage", ID: t.ID + "-u", ClientID: t.ClientID, Content: []part{{"text", t.Text}}})
 	}
+	w.Items = append(w.Items, t.steers...)
 	if t.Reply != "" {
 		w.Items = append(w.Items, item{Type: "agentMessage", ID: t.ID + "-a", Text: t.Reply})
 	}

@@ -1,0 +1,86 @@
+package driver
+
+import (
+	"context"
+	"strings"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/model"
+	"github.com/codexsup/go-sdk/rollout"
+)
+
+// profileMark comes before the name of a permission profile in a [store.Policy].
+const profileMark = "profile "
+
+// sourceLimit returns what a thread's last policy forbids. One that cannot be
+// read is taken for read-only: the Chat still runs, and an admin can lift that.
+func sourceLimit(ctx context.Context, file rollout.File) (store.Policy, error) {
+	last, err := rollout.LastPolicy(ctx, file)
+	switch {
+	case explain.Cancelled(err):
+		return store.Policy{}, api.AsError(err)
+	case err != nil:
+		return store.Policy{Sandbox: appserver.SandboxReadOnly}, nil
+	}
+	var limit store.Policy
+	switch {
+	case last.Profile != "":
+		limit.Sandbox = last.Sandbox + ", " + profileMark + last.Profile
+	case last.Sandbox != appserver.SandboxFullAccess:
+		limit.Sandbox = last.Sandbox
+	}
+	if last.Approval == appserver.ApprovalUntrusted {
+		limit.Approval = last.Approval
+	}
+	return limit, nil
+}
+
+// limit is that of the Chat's source. A relayed turn has no Chat, and runs on the source itself.
+func (o *operation) limit() (limit appserver.Limit, err error) {
+	stored := o.Chat.Limit
+	if files := o.home.Files(o.Lease.Conn); o.Req.Verb == model.Relay && files != "" {
+		stored, err = sourceLimit(o.ctx, rollout.File{Home: files, Path: o.seen.Path, ThreadID: o.seen.ID})
+	}
+	limit.Sandbox, limit.Profile, _ = strings.Cut(stored.Sandbox, ", "+profileMark)
+	limit.Approval = stored.Approval
+	return limit, err
+}
+
+// choosePolicy lays the harness, the source's limit and an admin's grant over the user's configuration.
+func (o *operation) choosePolicy(config appserver.Config) (appserver.Policy, error) {
+	harness := o.Agent.Harness
+	// A fork does not inherit full access, so its thread is not loaded with it.
+	if o.Chat.FullAccess && !harness.Sandboxed && o.Req.Verb != model.Ask && o.Req.Verb != model.Fork {
+		policy := config.Override(appserver.ApprovalNever, appserver.SandboxFullAccess)
+		if policy.Sandbox.Type != appserver.PolicyFullAccess {
+			return policy, api.ErrIneligible.Errorf("Codex's requirements on this machine forbid full access; send `/codex permissions default` to the Chat")
+		}
+		return policy, nil
+	}
+	limit, err := o.limit()
+	policy := config.Override(harness.ApprovalPolicy, harness.Sandbox)
+	if harness.Sandboxed {
+		policy = config.Narrow(policy, appserver.Limit{Sandbox: appserver.SandboxWorkspaceWrite})
+	}
+	policy = config.Narrow(policy, limit)
+	if o.Req.Verb == model.Ask {
+		hides := policy.Sandbox.Type == appserver.PolicyProfile || config.Sandbox.Type == appserver.PolicyProfile
+		policy = config.Override(appserver.ApprovalNever, appserver.SandboxReadOnly)
+		// A profile may hide files, which the read-only sandbox would show, and
+		// the machine's requirements may forbid that sandbox.
+		policy.Sealed = hides || policy.Sandbox.Type != appserver.PolicyReadOnly
+	}
+	return policy, err
+}
+
+// shown is the plan's policy in words.
+func (p plan) shown() store.Policy {
+	shown := store.Policy{Sandbox: p.policy.Sandbox.Mode(), Approval: p.policy.ApprovalName()}
+	if p.policy.Sandbox.Type == appserver.PolicyProfile {
+		shown.Sandbox = profileMark + p.policy.Sandbox.Profile
+	}
+	return shown
+}
