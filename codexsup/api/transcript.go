@@ -16,6 +16,10 @@ type Page struct {
 	// Limit is the number of turns: 1 to 20, or 0 for 20.
 	Limit  int    `json:"limit,omitzero"`
 	Cursor string `json:"cursor,omitzero"`
+	// Turn, in place of Cursor, makes that turn the page's newest. It is a turn's id, whole or short.
+	Turn string `json:"turn,omitzero"`
+	// Row asks for [Transcript.Session].
+	Row bool `json:"row,omitzero"`
 }
 
 // Transcript is a page of a thread, newest turn first.
@@ -27,4 +31,8 @@ type Transcript struct {
 	// NextCursor leads to older turns.
 	NextCursor      string `json:"nextCursor,omitzero"`
 	BackwardsCursor string `json:"backwardsCursor,omitzero"`
+	// Newer is set if [Page.Turn] was, and newer turns exist. It is the Turn of the page that has the next of them.
+	Newer string `json:"newer,omitzero"`
+	// Session is the thread's row with its Opening, if [Page.Row] asked for it. An OpenClaw node gives none.
+	Session *Session `json:"session,omitzero"`
 }

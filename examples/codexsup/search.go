@@ -168,7 +168,7 @@ func (v *hitView) show(host codexsup.HostHits) {
 		v.hit(hit)
 	}
 	if first := host.Hits[0]; v.open == nil {
-		v.open = withFlags([]string{"transcript", v.threadID(first.ThreadID)}, "--turn", v.threadID(first.TurnID), "--agent", v.command.Place.Agent)
+		v.open = withFlags([]string{"transcript", v.threadID(first.ThreadID)}, "--turn", v.turnID(first.TurnID), "--agent", v.command.Place.Agent)
 		if host.HostID != codexsup.LocalHost {
 			v.open = append(v.open, "--host", host.HostID)
 		}
@@ -187,7 +187,7 @@ func (v *hitView) hit(hit codexsup.Hit) {
 	v.Out.Paint(console.Cyan, "\n%s  ", id)
 	v.Out.Paint(name.Style, "%s\n", v.Out.Fit(name.Text, len(id)+2))
 
-	facts := []string{"turn " + v.threadID(hit.TurnID), v.moment(time.Unix(hit.At, 0))}
+	facts := []string{"turn " + v.turnID(hit.TurnID), v.moment(time.Unix(hit.At, 0))}
 	if hit.SessionKey != "" {
 		facts = append(facts, "Chat "+v.chatKey(hit.SessionKey))
 	}

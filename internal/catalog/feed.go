@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"sync"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -47,6 +48,12 @@ type feed struct {
 	nextWalk time.Time
 	// lastPages is how many pages the latest finished walk had.
 	lastPages int
+
+	// walked is when the latest finished walk began, in this run or an earlier one.
+	walked       time.Time
+	programmatic map[string]bool
+	// unkept is true while the rows differ from those on disk, and keepNow when they are fit to replace them.
+	unkept, keepNow bool
 }
 
 func (ix *Index) keepFed(ctx context.Context, home Home, log *slog.Logger) {
@@ -74,10 +81,21 @@ func (ix *Index) keepFed(ctx context.Context, home Home, log *slog.Logger) {
 func (f *feed) serve(ctx context.Context, log *slog.Logger) error {
 	// The survey has only the time that Codex takes to start.
 	starting, started := context.WithCancel(ctx)
-	survey := beginSurvey(starting, f.home.Dir, nil)
+	var (
+		earlier   *inheritance
+		preparing sync.WaitGroup
+	)
+	preparing.Go(func() {
+		if len(f.ids()) == 0 {
+			earlier = inherit(f.home)
+		}
+		if earlier == nil {
+			f.survey = beginSurvey(starting, f.home.Dir, nil)()
+		}
+	})
 	lease, dir, err := f.home.Connect(ctx)
 	started()
-	f.survey = survey()
+	preparing.Wait()
 	if err != nil {
 		return err
 	}
@@ -87,6 +105,11 @@ func (f *feed) serve(ctx context.Context, log *slog.Logger) error {
 	defer f.endWalk()
 	f.since, f.nextWalk = time.Now(), time.Now()
 	f.relock()
+	if earlier != nil && earlier.codex == f.conn.Info().Version {
+		if err = f.resume(ctx, earlier); err != nil {
+			f.startOver()
+		}
+	}
 
 	ticker, due := time.NewTicker(tick), time.NewTimer(tick)
 	defer ticker.Stop()
@@ -100,6 +123,9 @@ func (f *feed) serve(ctx context.Context, log *slog.Logger) error {
 		echo     int
 	)
 	for err == nil {
+		if f.keepNow {
+			f.keep(log)
+		}
 		var walking <-chan struct{}
 		if f.walk != nil || !f.nextWalk.IsZero() && !time.Now().Before(f.nextWalk) {
 			walking = always
@@ -189,7 +215,9 @@ func (f *feed) asking() {
 func (f *feed) set(id string, row *Row) (changed bool) {
 	f.ix.mu.Lock()
 	defer f.ix.mu.Unlock()
-	return f.ix.set(id, row)
+	changed = f.ix.set(id, row)
+	f.unkept = f.unkept || changed
+	return changed
 }
 
 // listed takes a thread from one of Codex's lists.
@@ -197,5 +225,5 @@ func (f *feed) listed(thread appserver.Thread) (changed bool) {
 	if f.walk != nil {
 		f.walk.seen[thread.ID] = true
 	}
-	return f.set(thread.ID, newRow(thread, f.locks.Of(thread.ID)))
+	return f.set(thread.ID, NewRow(thread, f.locks.Of(thread.ID)))
 }

@@ -11,6 +11,8 @@ type Filter struct {
 	search, folder string
 	// Hidden has the ids of threads that are left out.
 	Hidden map[string]bool
+	// Untitled leaves out the threads that have a title.
+	Untitled bool
 }
 
 // NewFilter picks the rows whose title holds search, in any letter case, and
@@ -25,7 +27,7 @@ func NewFilter(search, folder string) Filter {
 
 // Picks reports whether there is a row, and one that the filter keeps.
 func (f Filter) Picks(r *Row) bool {
-	return r != nil && strings.Contains(r.folded, f.search) && Within(r.Cwd, f.folder) && !f.Hidden[r.ID]
+	return r != nil && strings.Contains(r.folded, f.search) && Within(r.Cwd, f.folder) && !f.Hidden[r.ID] && (!f.Untitled || r.Name == "")
 }
 
 // PicksTitle is Picks for a row of another host, of which this much is known.
@@ -33,7 +35,7 @@ func (f Filter) PicksTitle(title, cwd string) bool {
 	return Within(cwd, f.folder) && (f.search == "" || strings.Contains(textx.Fold(title), f.search))
 }
 
-func (f Filter) narrow() bool { return f.search != "" || f.folder != "" }
+func (f Filter) narrow() bool { return f.search != "" || f.folder != "" || f.Untitled }
 
 // Within reports whether path is folder or lies below it. It takes both kinds
 // of separator, since Codex may run on another system.
@@ -52,10 +54,14 @@ type Query struct {
 	Limit int
 	// Listing is for a caller who means to read on to the end, in pages of any length.
 	Listing *Listing
+	// Count asks for the page's Total.
+	Count bool
 }
 
 // Page is some rows, most recently used first. Next is zero on the last page.
 type Page struct {
 	Rows []*Row
 	Next Cursor
+	// Total is how many rows the filter picks. Only a complete index knows, and says so on a first page.
+	Total int
 }

@@ -16,6 +16,9 @@ const readers = 8
 type Home struct {
 	// Dir is the home's folder, if that is known before Codex has started.
 	Dir string
+	// Kept is a file in which an index leaves its rows for the next run. It may
+	// be set only with Dir, for an App Server that has no thread loaded.
+	Kept string
 	// Connect leases a passive connection. It also gives the folder of the
 	// home, or "" if that may be on another machine.
 	Connect func(context.Context) (lease *appserver.Lease, dir string, err error)

@@ -72,6 +72,9 @@ func (ix *Index) Page(ctx context.Context, q Query) (page Page, served bool, err
 		ix.mu.RLock()
 		s, progress := ix.standing, ix.progress
 		page, short := ix.page(q, s.floor)
+		if q.Count && s.complete && q.After == (Cursor{}) {
+			page.Total = ix.count(q.Filter)
+		}
 		ix.mu.RUnlock()
 		giveUp = min(giveUp, s.pages+waitPages)
 		switch {

@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"context"
+	"log/slog"
 	"math"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,11 +26,15 @@ const (
 // not live long enough to gain from an index.
 type Pager struct {
 	Home
-	latest atomic.Pointer[survey]
+	latest   atomic.Pointer[survey]
+	openings openings
 }
 
 // Page returns one page. A narrow filter may give a short one with a cursor.
 func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
+	if page, served, err := p.fromKept(ctx, q); served || err != nil {
+		return page, err
+	}
 	// The files are looked at while Codex starts.
 	survey := p.survey(ctx, p.Dir)
 	defer func() { survey() }()
@@ -59,13 +65,34 @@ func (p *Pager) Page(ctx context.Context, q Query) (Page, error) {
 	}
 	stale, err := survey().adopt(ctx, p.Home, lease.Conn, covered)
 	if stale.anyPage {
-		first.Listing.Close()
+		first.Listing.dropPages()
 	}
 	if err == nil && stale.thisPage {
 		r = first
 		err = r.fill(ctx)
 	}
 	return r.page, err
+}
+
+// fromKept serves a query that would otherwise go through all of Codex's pages.
+// It uses an index that lasts only for that query's listing, and so is as fresh
+// as they would be. A listing pays for the rows to be kept; a search only uses them.
+func (p *Pager) fromKept(ctx context.Context, q Query) (page Page, served bool, err error) {
+	listing := q.Listing
+	if listing == nil {
+		if _, err := os.Stat(p.Kept); err != nil || !q.narrow() {
+			return Page{}, false, nil
+		}
+		listing = new(Listing)
+		defer listing.Close()
+	}
+	if listing.index == nil && p.Kept != "" && q.After.native == "" {
+		listing.index = NewIndex(p.Home, slog.New(slog.DiscardHandler))
+	}
+	if listing.index == nil {
+		return Page{}, false, nil
+	}
+	return listing.index.Page(ctx, q)
 }
 
 // Native makes one of Codex's own lists, of the home in dir, with the rows that
@@ -110,10 +137,20 @@ func (p *Pager) survey(ctx context.Context, dir string) (wait func() *survey) {
 
 // Listing lets each page of a listing take up what was read ahead for the one
 // before. The zero value is ready, for one page at a time.
-type Listing struct{ pages *stream }
+type Listing struct {
+	pages *stream
+	index *Index
+}
 
 // Close stops the reading ahead.
 func (l *Listing) Close() {
+	if l.dropPages(); l.index != nil {
+		l.index.Close()
+		l.index = nil
+	}
+}
+
+func (l *Listing) dropPages() {
 	if l.pages != nil {
 		l.pages.close()
 		l.pages = nil
@@ -125,12 +162,12 @@ func (l *Listing) list(ctx context.Context, conn *appserver.Conn, params appserv
 		return conn.ListThreads(ctx, params)
 	}
 	if l.pages == nil || l.pages.conn != conn || l.pages.params.Cursor != params.Cursor {
-		l.Close()
+		l.dropPages()
 		l.pages = newStream(conn, params)
 	}
 	page, err := l.pages.next(ctx)
 	if page.NextCursor == "" {
-		l.Close()
+		l.dropPages()
 	}
 	return page, err
 }
@@ -189,7 +226,7 @@ func (r *reading) fill(ctx context.Context) error {
 func (r *reading) take(threads []appserver.Thread) (fits int) {
 	rows := r.page.Rows
 	for i, thread := range threads {
-		row := newRow(thread, r.locks.Of(thread.ID))
+		row := NewRow(thread, r.locks.Of(thread.ID))
 		if !r.Picks(row) || slices.ContainsFunc(rows, func(other *Row) bool { return other.ID == row.ID }) {
 			continue
 		}
@@ -217,7 +254,7 @@ func (r *reading) finishSecond(ctx context.Context) error {
 			r.page.Next = Cursor{position: position{second: r.After.second}, native: nativeBelow(r.After.second)}
 			break
 		}
-		if row := newRow(thread, r.locks.Of(thread.ID)); row.position().compare(r.After.position) > 0 && r.Picks(row) {
+		if row := NewRow(thread, r.locks.Of(thread.ID)); row.position().compare(r.After.position) > 0 && r.Picks(row) {
 			r.page.Rows = append(r.page.Rows, row)
 		}
 	}

@@ -34,7 +34,8 @@ type Row struct {
 	folded string
 }
 
-func newRow(t appserver.Thread, lock holder.State) *Row {
+// NewRow makes the row of a thread whose writer lock is in that state.
+func NewRow(t appserver.Thread, lock holder.State) *Row {
 	r := &Row{
 		ID: t.ID, Cwd: clip(t.Cwd, maxPath), Lock: lock,
 		CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, RecencyAt: t.RecencyAt,

@@ -111,6 +111,25 @@ func (t *table) page(q Query, floor int64) (page Page, short bool) {
 	return Page{Rows: rows[:q.Limit], Next: Cursor{position: place(rows[q.Limit-1]), began: began}}, false
 }
 
+// count is how many rows the filter picks.
+func (t *table) count(f Filter) (n int) {
+	if !f.narrow() {
+		for id := range f.Hidden {
+			if t.byID[id] != nil {
+				n++
+			}
+		}
+		return len(t.entries) - n
+	}
+	pairs := pairsOf(f.search)
+	for _, e := range t.entries {
+		if e.pairs&pairs == pairs && f.Picks(e.Row) {
+			n++
+		}
+	}
+	return n
+}
+
 // movedSince gives the places that rows had then, for those that have left them.
 func (t *table) movedSince(then int64) (from map[string]position) {
 	for _, m := range slices.Backward(t.moves) {

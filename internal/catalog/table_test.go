@@ -23,7 +23,7 @@ func seeded(t *testing.T) {
 }
 
 func rowAt(id string, second int64, name string) *Row {
-	return newRow(appserver.Thread{ID: id, RecencyAt: second, Name: name}, holder.State{})
+	return NewRow(appserver.Thread{ID: id, RecencyAt: second, Name: name}, holder.State{})
 }
 
 func TestAListingGivesEachLastingRowOnceWhateverChanges(t *testing.T) {

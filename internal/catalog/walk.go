@@ -140,19 +140,24 @@ func (f *feed) finish(ctx context.Context) error {
 		}
 	}
 	f.endWalk()
-	f.survey, f.lastPages = nil, w.pages.taken
+	f.survey, f.lastPages, f.walked, f.unkept = nil, w.pages.taken, w.began, true
 	if f.walks++; f.dir == "" {
 		f.nextWalk = time.Now().Add(max(shortestPoll, pollShare*time.Since(w.began)))
 	} else if f.walks == 1 {
-		if err := f.confirm(ctx, f.hints.mismatches(f.ids())); err != nil {
+		if err := f.confirm(ctx, f.mismatches(f.ids())); err != nil {
 			return err
 		}
 		if !f.nextWalk.IsZero() {
 			return nil // complete only with the rows that the next walk brings
 		}
 	}
-	f.ix.stand(func(s *standing) { s.complete, s.floor, s.err = true, math.MinInt64, nil })
+	f.complete()
 	return nil
+}
+
+func (f *feed) complete() {
+	f.keepNow = true
+	f.ix.stand(func(s *standing) { s.complete, s.floor, s.err = true, math.MinInt64, nil })
 }
 
 func (f *feed) ids() []string {

@@ -14,8 +14,12 @@ type listings map[string]*catalog.Listing
 
 type listingsKey struct{}
 
+// listingOf is nil outside a call of All. It is not safe for concurrent use.
 func listingOf(ctx context.Context, hostID string) *catalog.Listing {
 	ahead, _ := ctx.Value(listingsKey{}).(listings)
+	if ahead != nil && ahead[hostID] == nil {
+		ahead[hostID] = new(catalog.Listing)
+	}
 	return ahead[hostID]
 }
 
@@ -50,11 +54,6 @@ func All(ctx context.Context, list func(context.Context, api.Query) iter.Seq2[ap
 			}
 			if q = next; len(q.HostIDs) == 0 {
 				return
-			}
-			for _, id := range q.HostIDs {
-				if ahead != nil && ahead[id] == nil {
-					ahead[id] = new(catalog.Listing)
-				}
 			}
 		}
 	}

@@ -27,7 +27,7 @@ const (
 // List serves the Supervisor's method of that name.
 func (s *Browser) List(ctx context.Context, q api.Query) iter.Seq2[api.Host, error] {
 	return func(yield func(api.Host, error) bool) {
-		pages, err := s.planList(q)
+		pages, err := s.planList(ctx, q)
 		if err != nil {
 			yield(api.Host{}, err)
 			return
@@ -53,7 +53,7 @@ func (s *Browser) List(ctx context.Context, q api.Query) iter.Seq2[api.Host, err
 // hostPage gets one host's page.
 type hostPage func(context.Context) (api.Host, error)
 
-func (s *Browser) planList(q api.Query) ([]hostPage, error) {
+func (s *Browser) planList(ctx context.Context, q api.Query) ([]hostPage, error) {
 	a, err := s.openQuery(&q)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (s *Browser) planList(q api.Query) ([]hostPage, error) {
 		if err != nil {
 			return nil, explain.Native(err, "")
 		}
-		query := catalog.Query{Filter: catalog.NewFilter(q.Search, q.Cwd), After: after, Limit: q.Limit}
+		query := catalog.Query{Filter: catalog.NewFilter(q.Search, q.Cwd), After: after, Limit: q.Limit, Listing: listingOf(ctx, host.ID)}
 		pages = append(pages, func(ctx context.Context) (api.Host, error) { return s.listLocal(ctx, a, host, query, q.Openings) })
 	}
 	for _, node := range s.Nodes.Hosts() {
@@ -113,7 +113,7 @@ func (s *Browser) listLocal(ctx context.Context, a *homes.Agent, local homes.Hos
 		return api.Host{}, err
 	}
 	host := api.Host{HostID: local.ID, Label: local.Label, Kind: "gateway"}
-	q.Hidden, q.Listing = m.made[local.HomeID], listingOf(ctx, local.ID)
+	q.Hidden = m.made[local.HomeID]
 	page, err := local.Catalog.Page(ctx, q, s.Homes.Opts.Resident)
 	if err != nil {
 		failed := explain.Native(err, "")
@@ -131,13 +131,22 @@ func (s *Browser) listLocal(ctx context.Context, a *homes.Agent, local homes.Hos
 		view.project(row, &host.Sessions[i])
 	}
 	if openings {
-		addOpenings(ctx, local.Home, host.Sessions)
+		lines, err := local.Catalog.Pager.Openings(ctx, page.Rows)
+		if err != nil {
+			s.Life.Log.Warn("cannot read a thread's opening", "host", local.ID, "cause", err)
+		}
+		for i, line := range lines {
+			host.Sessions[i].Opening = line
+		}
 	}
 	return host, nil
 }
 
 func (s *Browser) listNode(ctx context.Context, a *homes.Agent, node api.Node, q api.Query) (api.Host, error) {
 	host := s.Nodes.List(ctx, a.Name, node, q)
+	if q.Openings {
+		s.addNodeOpenings(ctx, node.ID, host.Sessions)
+	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return api.Host{}, api.AsError(ctx.Err())
 	}
