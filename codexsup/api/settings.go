@@ -69,6 +69,9 @@ type AppServer struct {
 	// ApprovalPolicy and Sandbox take Codex's own values, and replace what the
 	// user's Codex configuration gives. A [Harness] that sets them wins.
 	ApprovalPolicy, Sandbox string
+	// Reviewer is who decides on requests for approval: "user" or "auto_review".
+	// It too replaces what the user's Codex configuration gives.
+	Reviewer string
 }
 
 // Options are those with which package appserver makes this connection.

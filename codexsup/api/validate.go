@@ -35,6 +35,7 @@ func (s Settings) Validate() error {
 		{"appServer.transport", string(server.Transport), []string{"stdio", "unix", "websocket"}},
 		{"appServer.homeScope", string(server.HomeScope), []string{"user", "agent"}},
 		{"appServer.approvalPolicy", server.ApprovalPolicy, []string{"untrusted", "on-request", "never"}},
+		{"appServer.approvalsReviewer", server.Reviewer, []string{"user", "auto_review"}},
 		{"appServer.sandbox", server.Sandbox, []string{appserver.SandboxReadOnly, appserver.SandboxWorkspaceWrite, appserver.SandboxFullAccess}},
 	} {
 		if choice.value != "" && !slices.Contains(choice.allowed, choice.value) {

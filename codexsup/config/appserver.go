@@ -17,9 +17,9 @@ const serverVariable = "OPENCLAW_CODEX_APP_SERVER_"
 
 func appServer(f field) codexsup.AppServer {
 	f.only("transport", "homeScope", "command", "args", "clearEnv", "url", "authToken", "headers",
-		"requestTimeoutMs", "mode", "approvalPolicy", "sandbox",
+		"requestTimeoutMs", "mode", "approvalPolicy", "sandbox", "approvalsReviewer",
 		// OpenClaw's own harness reads the rest.
-		"approvalsReviewer", "codeModeOnly", "cyberFailover", "defaultWorkspaceDir", "experimental",
+		"codeModeOnly", "cyberFailover", "defaultWorkspaceDir", "experimental",
 		"loopDetectionPreToolUseRelay", "networkProxy", "remoteWorkspaceRoot", "serviceTier")
 	command := f.at("command")
 	if os.Getenv("CODEX_BIN") == "" {
@@ -35,6 +35,9 @@ func appServer(f field) codexsup.AppServer {
 		RequestTimeout: time.Duration(f.at("requestTimeoutMs").integer(1, math.MaxInt32)) * time.Millisecond,
 	}
 	s.ApprovalPolicy, s.Sandbox = policy(f)
+	if s.Reviewer = f.at("approvalsReviewer").text(); s.Reviewer == "guardian_subagent" {
+		s.Reviewer = "auto_review" // its present name
+	}
 
 	overStdio := cmp.Or(s.Transport, "stdio") == "stdio"
 	if overStdio && s.URL != "" {

@@ -30,7 +30,7 @@ func TestAnOpenClawFileReadsTheSameHoweverItIsSaved(t *testing.T) {
 				Transport: "stdio", HomeScope: codexsup.UserHome, Command: beside(path, "bin/codex"), ClearEnv: []string{"A", "FROM_ENV"},
 				Args:      []string{"app-server", "-c", "a=b c", `C:\x`, "file", "env", "${FROM_ENV}", "${lower}"},
 				AuthToken: "env", Headers: map[string]string{"Authorization": "Bearer env", "X-Key": "env"},
-				RequestTimeout: 1500 * time.Millisecond, ApprovalPolicy: "on-request", Sandbox: "read-only",
+				RequestTimeout: 1500 * time.Millisecond, ApprovalPolicy: "on-request", Sandbox: "read-only", Reviewer: "user",
 			},
 			Homes: []codexsup.Home{{Path: filepath.Join(home, "other")}, {Path: beside(path, "../third"), Label: "Third"}},
 			Endpoints: []codexsup.Endpoint{
@@ -113,6 +113,7 @@ func TestAMistakeNamesItsFileLineAndKey(t *testing.T) {
 		{`{session: {maintenance: {pruneAfter: "3 weeks"}}}`, `:1: session.maintenance.pruneAfter: expected an age`},
 		{`{notify: {command: "say done"}}`, `:1: notify.command: no shell is used`},
 		{`{notify: {command: ["say"], on: ["done"]}}`, `:1: notify.on[0]: "done" is none of`},
+		{plugin(`appServer: {approvalsReviewer: "me"}`), in + `appServer.approvalsReviewer: `},
 		{`[]`, `:1: expected an object, but found a list`},
 		{"\n", `:1: the file is empty`},
 	} {
