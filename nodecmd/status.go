@@ -12,6 +12,9 @@ import (
 // MaxStatusItems bounds each list of a [StatusReport].
 const MaxStatusItems = 2000
 
+// maxTurnID bounds the id of a turn, in bytes.
+const maxTurnID = 256
+
 // Status pushes how the node's threads stand, at once and on every change.
 var Status = DefineStream[None, None, StatusReport, None]("codexsup.status.v1", Reads)
 
@@ -42,7 +45,7 @@ func (r *StatusReport) Check() error {
 			}
 			clip := func(text string, bytes int) string { return textx.Clip(text, bytes, "…") }
 			items[i] = api.Work{
-				ThreadID: w.ThreadID, TurnID: clip(w.TurnID, 256), Name: clip(w.Name, 2000), Cwd: clip(w.Cwd, 4096),
+				ThreadID: w.ThreadID, TurnID: clip(w.TurnID, maxTurnID), Name: clip(w.Name, 2000), Cwd: clip(w.Cwd, 4096),
 				State: w.State, Since: w.Since, Doing: clip(w.Doing, 100), Detail: clip(w.Detail, 500), Joinable: w.Joinable,
 			}
 		}
