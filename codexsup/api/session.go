@@ -35,7 +35,12 @@ type Query struct {
 	Limit int `json:"limitPerHost,omitzero"`
 	// Cursors maps a host's id to the NextCursor of its previous page.
 	Cursors map[string]string `json:"cursors,omitzero"`
-	// Openings reads the transcript of each untitled local row for its Opening.
+	// Untitled keeps the threads that have no title.
+	Untitled bool `json:"untitled,omitzero"`
+	// Count asks for each [Host.Total].
+	Count bool `json:"count,omitzero"`
+	// Openings gives each untitled row its Opening, which is a transcript read.
+	// An OpenClaw host gives none.
 	Openings bool `json:"openings,omitzero"`
 	// Status has a Watch give each [ChangeStatus] too.
 	Status bool `json:"status,omitzero"`
@@ -51,6 +56,9 @@ type Host struct {
 	NodeID     string    `json:"nodeId,omitzero"`
 	Sessions   []Session `json:"sessions"`
 	NextCursor string    `json:"nextCursor,omitzero"`
+	// Total is how many rows the query selects, if Count asked and the host
+	// knows: on a first page from a complete index.
+	Total int `json:"total,omitzero"`
 	// Error is this host's failure alone. A failed host has no Sessions.
 	Error *HostError `json:"error,omitzero"`
 	// CanStartTerminal comes only from OpenClaw's Gateway.
@@ -58,12 +66,7 @@ type Host struct {
 }
 
 // Err is the host's failure as an [*Error], or nil.
-func (h Host) Err() error {
-	if h.Error == nil {
-		return nil
-	}
-	return &Error{Code: cmp.Or(h.Error.Reason, ErrUnavailable.Code), Message: h.Error.Message}
-}
+func (h Host) Err() error { return h.Error.Err() }
 
 // HostError says why a host gave no rows.
 type HostError struct {
