@@ -21,7 +21,9 @@ type Store interface {
 	// If change returns an error, none is made and Update returns that error.
 	Update(ctx context.Context, change func(Tx) error) error
 	// NewOwner returns a name, never used before, that is alive until release
-	// is called or the process dies. No owner expires by the clock.
+	// is called or the process dies. A store that is reached over a network may
+	// also lose it with the link, so its holder asks Alive before each commit and
+	// before each write to Codex.
 	NewOwner() (owner string, release func(), err error)
 	// Alive is false only for an owner that is known to be dead. It may be
 	// called inside View and Update.
@@ -75,6 +77,8 @@ type Reader interface {
 	Notes(key, kind string) ([]Note, error)
 	// AllNotes is Notes for every key at once.
 	AllNotes(kind string) ([]Note, error)
+	// Kinds returns the kinds that any note has, sorted.
+	Kinds() ([]string, error)
 }
 
 // Tx reads its own changes.
@@ -91,6 +95,9 @@ type Tx interface {
 	// Append adds a message to an existing Chat and returns its ID, which is
 	// above every ID that the store has given before.
 	Append(key string, m Message) (id int64, err error)
+	// Insert is Append for [Copy]. It keeps m.ID, which must be above the Chat's
+	// other IDs and unused in the store.
+	Insert(key string, m Message) error
 	// Replace rewrites the message that has m.ID.
 	Replace(key string, m Message) error
 	RemoveMessage(key string, id int64) error

@@ -11,7 +11,7 @@ import (
 
 const (
 	selectMessages = "SELECT record, id, turn, send, text FROM messages WHERE chat = ? AND "
-	insertMessage  = "INSERT INTO messages (record, turn, send, text, chat) SELECT ?, ?, ?, ?, key FROM chats WHERE key = ?"
+	insertMessage  = "INSERT INTO messages (record, turn, send, text, id, chat) SELECT ?, ?, ?, ?, nullif(?, 0), key FROM chats WHERE key = ?"
 	updateMessage  = "UPDATE messages SET (record, turn, send, text) = (?, ?, ?, ?) WHERE chat = ? AND id = ?"
 )
 
@@ -63,11 +63,18 @@ func (t *tx) Size(key string) (int64, error) {
 }
 
 func (t *tx) Append(key string, m store.Message) (int64, error) {
-	if err := t.writeMessage(insertMessage, m, &key); err != nil {
+	if err := t.writeMessage(insertMessage, m, new(int64), &key); err != nil {
 		return 0, err
 	}
 	id := t.conn.db.LastInsertRowID()
 	return id, t.touch(key)
+}
+
+func (t *tx) Insert(key string, m store.Message) error {
+	if err := t.writeMessage(insertMessage, m, &m.ID, &key); err != nil {
+		return err
+	}
+	return t.touch(key)
 }
 
 func (t *tx) Replace(key string, m store.Message) error {

@@ -23,6 +23,10 @@ func (t *tx) AllNotes(kind string) ([]store.Note, error) {
 	return all(t, noteFields, selectNotes+"kind = ? ORDER BY place", &kind)
 }
 
+func (t *tx) Kinds() ([]string, error) {
+	return all(t, itself[string], "SELECT DISTINCT kind FROM notes ORDER BY kind")
+}
+
 func (t *tx) PutNote(n store.Note) error {
 	if err := t.exec(upsertNote, noteFields(&n)...); err != nil {
 		return err

@@ -13,6 +13,8 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/store"
 )
 
+const fileName = "chats.db"
+
 // maxViews bounds memory, since each View under way has its own connection.
 const maxViews = 8
 
@@ -47,7 +49,7 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 		return nil, fmt.Errorf("cannot open the store: %w", err)
 	}
 	s := &Store{
-		path:    filepath.Join(dir, "chats.db"),
+		path:    filepath.Join(dir, fileName),
 		owners:  owners{dir: filepath.Join(dir, "owners")},
 		writing: make(chan struct{}, 1),
 		viewing: make(chan struct{}, maxViews),

@@ -12,8 +12,8 @@ import (
 	"github.com/codexsup/go-sdk/model"
 )
 
-// Run runs the conformance test. It calls open for an empty store in each
-// subtest, and closes that store afterwards.
+// Run runs the conformance test. It calls open for each empty store that it
+// needs, and closes that store afterwards.
 func Run(t *testing.T, open func(t *testing.T) store.Store) {
 	for _, test := range []struct {
 		name string
@@ -34,6 +34,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"TypedNotesComeBack", typedNotesComeBack},
 		{"TheFeedNamesWhatChanged", feedNamesWhatChanged},
 		{"WatchersWakeForCommitsAndReleases", watchersWake},
+		{"ACopyReplacesEverything", copyReplacesEverything},
 		{"AFailedUpdateChangesNothing", failedUpdateChangesNothing},
 		{"UpdatesAreSerialized", updatesAreSerialized},
 		{"AViewIsOneSnapshot", viewIsOneSnapshot},
@@ -42,7 +43,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"AnOwnerLivesUntilReleased", ownerLivesUntilReleased},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			s := suite{t, open(t)}
+			s := suite{t, open(t), open}
 			defer func() { s.ok(s.store.Close()) }()
 			test.run(s)
 		})
@@ -52,6 +53,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 type suite struct {
 	*testing.T
 	store store.Store
+	open  func(*testing.T) store.Store
 }
 
 func (s suite) ok(err error) {

@@ -30,6 +30,14 @@ func (s *snapshot) AllNotes(kind string) ([]store.Note, error) {
 	return copies(filter(s.notes, func(n store.Note) bool { return n.Kind == kind }), copyNote), nil
 }
 
+func (s *snapshot) Kinds() (kinds []string, _ error) {
+	for _, n := range s.notes {
+		kinds = append(kinds, n.Kind)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds), nil
+}
+
 func (s *snapshot) PutNote(n store.Note) error {
 	if _, ok := s.chats[n.Key]; !ok && n.Key != "" {
 		return store.ErrNotFound

@@ -221,17 +221,24 @@ func (s *snapshot) Size(key string) (size int64, _ error) {
 }
 
 func (s *snapshot) Append(key string, m store.Message) (int64, error) {
-	if _, ok := s.chats[key]; !ok {
-		return 0, store.ErrNotFound
-	}
 	m.ID = s.lastID + 1
-	if err := s.checkSend(key, m); err != nil {
+	if err := s.Insert(key, m); err != nil {
 		return 0, err
 	}
-	s.lastID = m.ID
+	return m.ID, nil
+}
+
+func (s *snapshot) Insert(key string, m store.Message) error {
+	if _, ok := s.chats[key]; !ok {
+		return store.ErrNotFound
+	}
+	if err := s.checkSend(key, m); err != nil {
+		return err
+	}
+	s.lastID = max(s.lastID, m.ID)
 	s.logs[key] = append(slices.Clip(s.logs[key]), copyMessage(m))
 	s.touch(key)
-	return m.ID, nil
+	return nil
 }
 
 func (s *snapshot) Replace(key string, m store.Message) error {
