@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -22,7 +21,9 @@ const (
 
 // call is a form that a signed-in browser posted.
 type call struct {
+	*Handler
 	*http.Request
+	Visitor
 	reply http.ResponseWriter
 	// ctx outlives the request, so that a reload does not cut a send in half.
 	ctx context.Context
@@ -30,27 +31,34 @@ type call struct {
 
 func (c call) field(name string) string { return c.PostForm.Get(name) }
 
-// confirmed is false the first time, when the action answers with its question.
 func (c call) confirmed() bool { return c.field("confirmed") != "" }
 
 // outcome is what the page does next. The script has the same type.
 type outcome struct {
-	Go     string        `json:"go,omitzero"`
+	Go string `json:"go,omitzero"`
+	// Draft is for the Chat that Go leads to.
+	Draft  string        `json:"draft,omitzero"`
 	Dialog template.HTML `json:"dialog,omitzero"`
-	Toast  string        `json:"toast,omitzero"`
-	Error  string        `json:"error,omitzero"`
+	// Again has the page post Dialog's form at once, with the field "stop" if
+	// the dialog was dismissed meanwhile.
+	Again bool          `json:"again,omitzero"`
+	Toast template.HTML `json:"toast,omitzero"`
+	Error template.HTML `json:"error,omitzero"`
 }
 
-func (h *Handler) action(name string) func(call) (outcome, error) {
-	actions := map[string]func(call) (outcome, error){
-		"continue": h.continueThread, "preview": h.previewArchive, "archive": h.archive,
-		"send": h.send, "ask": h.ask, "answer": h.answer, "stop": h.stop,
-		"fork": h.fork, "release": h.release, "abandon": h.abandon, "signout": h.signOut,
-	}
-	if h.opts.Pairing != nil {
-		actions["approve"], actions["revoke"], actions["invite"] = h.approve, h.revoke, h.invite
-	}
-	return actions[name]
+func toast(text string) outcome { return outcome{Toast: quoted(text)} }
+
+type action func(call) (outcome, error)
+
+func actionNamed(name string) action {
+	return map[string]action{
+		"dialog": call.dialog, "signout": call.signOut,
+		"continue": call.continueThread, "preview": call.previewArchive, "archive": call.archive,
+		"send": call.send, "ask": call.ask, "answer": call.answer, "stop": call.stop,
+		"fork": call.fork, "release": call.release, "abandon": call.abandon, "rename": call.rename,
+		"approve": pairing(call.approve), "reject": pairing(call.reject), "revoke": pairing(call.revoke),
+		"invite": pairing(call.invite), "uninvite": pairing(call.cancelInvite),
+	}[name]
 }
 
 func (h *Handler) serveAction(w http.ResponseWriter, r *http.Request, name string) {
@@ -60,12 +68,14 @@ func (h *Handler) serveAction(w http.ResponseWriter, r *http.Request, name strin
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	status, result := http.StatusUnauthorized, outcome{Error: "This browser is no longer signed in. Open a new link in another tab, then try again."}
-	if h.signedIn(r) {
+	status, result := http.StatusUnauthorized, outcome{Error: "This browser is no longer signed in. Sign in again in another tab, then try again."}
+	if visitor, signedIn := h.visitor(r); signedIn {
+		ctx, cancel := context.WithTimeout(h.life, actionLimit)
+		defer cancel()
 		var err error
 		status = http.StatusOK
-		if result, err = h.act(w, r, name); err != nil {
-			status, result = statusOf(err), outcome{Error: h.explain(err)}
+		if result, err = (call{h, r, visitor, w, ctx}).do(name); err != nil {
+			status, result = statusOf(err), outcome{Error: quoted(h.explain(err))}
 		}
 	}
 	data, _ := jsonx.Marshal(result) // it holds only text
@@ -74,19 +84,28 @@ func (h *Handler) serveAction(w http.ResponseWriter, r *http.Request, name strin
 	_, _ = w.Write(data) // the browser has left
 }
 
-func (h *Handler) act(w http.ResponseWriter, r *http.Request, name string) (outcome, error) {
-	do := h.action(name)
-	if do == nil {
-		return outcome{}, codexsup.ErrNotFound.Errorf("there is no such action; reload the page")
+var errNoAction = codexsup.ErrNotFound.Errorf("there is no such action; reload the page")
+
+func (c call) do(name string) (outcome, error) {
+	act := actionNamed(name)
+	if act == nil {
+		return outcome{}, errNoAction
 	}
-	r.Body = http.MaxBytesReader(w, r.Body, maxForm)
-	if err := r.ParseForm(); err != nil {
+	c.Body = http.MaxBytesReader(c.reply, c.Body, maxForm)
+	if err := c.ParseForm(); err != nil {
 		return outcome{}, codexsup.ErrInvalidArgument.Errorf("the form is malformed or too large; a message is at most %d characters", codexsup.MaxInput)
 	}
-	ctx, cancel := context.WithTimeout(h.life, actionLimit)
-	defer cancel()
-	defer h.nudgeTabs()
-	return do(call{r, w, ctx})
+	defer c.nudgeTabs()
+	return act(c)
+}
+
+// dialog asks a question that needs nothing but the fields of the form that raised it.
+func (c call) dialog() (outcome, error) {
+	name := c.field("show") + "-dialog"
+	if templates().Lookup(name) == nil {
+		return outcome{}, errNoAction
+	}
+	return outcome{Dialog: render(name, c.PostForm)}, nil
 }
 
 // nudgeTabs shows an action's effect without waiting for the next poll.
@@ -97,9 +116,7 @@ func (h *Handler) nudgeTabs() {
 	for _, t := range tabs {
 		t.update(func() {
 			t.sidebar.poll()
-			if chat, ok := t.view.(*chatView); ok {
-				chat.look(t.query)
-			}
+			t.view.look(t.query)
 		})
 	}
 }
@@ -116,54 +133,4 @@ func statusOf(err error) int {
 		return http.StatusConflict
 	}
 	return http.StatusServiceUnavailable
-}
-
-func (h *Handler) continueThread(c call) (outcome, error) {
-	chat, err := h.opts.Service.Continue(c.ctx, refIn(c.PostForm))
-	return outcome{Go: chatAddress(chat.Key)}, err
-}
-
-func (c call) input() codexsup.Input {
-	return codexsup.Input{Text: c.field("text"), IdempotencyKey: c.field("once"), Interactive: true}
-}
-
-func (h *Handler) send(c call) (outcome, error) {
-	turn, err := h.opts.Service.Send(c.ctx, c.field("key"), c.input())
-	if err == nil && strings.HasPrefix(strings.TrimSpace(c.field("text")), "/") {
-		h.keepAside(c.field("key"), turn.ID(), "Command", c.field("text"))
-	}
-	return outcome{}, err
-}
-
-func (h *Handler) ask(c call) (outcome, error) {
-	turn, err := h.opts.Service.Ask(c.ctx, c.field("key"), c.input())
-	if err == nil {
-		h.keepAside(c.field("key"), turn.ID(), "Side question", c.field("text"))
-	}
-	return outcome{}, err
-}
-
-func (h *Handler) stop(c call) (outcome, error) {
-	turn, err := h.opts.Service.Attach(c.ctx, c.field("key"), c.field("turn"))
-	if err != nil {
-		return outcome{}, err
-	}
-	return outcome{}, turn.Interrupt(c.ctx)
-}
-
-func (h *Handler) fork(c call) (outcome, error) {
-	chat, err := h.opts.Service.Fork(c.ctx, c.field("key"), c.field("message"))
-	return outcome{Go: chatAddress(chat.Key)}, err
-}
-
-func (h *Handler) release(c call) (outcome, error) {
-	handoff, err := h.opts.Service.Release(c.ctx, c.field("key"))
-	return outcome{Dialog: render("released", handoff)}, err
-}
-
-func (h *Handler) abandon(c call) (outcome, error) {
-	if !c.confirmed() {
-		return outcome{Dialog: render("abandon", c.field("key"))}, nil
-	}
-	return outcome{Go: "./"}, h.opts.Service.Abandon(c.ctx, c.field("key"))
 }

@@ -2,6 +2,8 @@ package controlui
 
 import (
 	"net/url"
+	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
@@ -9,68 +11,111 @@ import (
 )
 
 const (
-	maxSelection    = 1000
-	archiveParallel = 4
+	maxSelection = 1000
+	// archiveStep is how many threads one post archives. The page posts again
+	// for more, so closing it or pressing Stop ends the work.
+	archiveStep = 4
 )
 
-// Pick is the row as a form's value. The title goes along only to be shown again.
-func (r row) Pick() string {
-	return url.Values{"host": {r.HostID}, "id": {r.ThreadID}, "title": {r.Title()}}.Encode()
+// pick is a selected thread, and what has become of it. It travels as a form's value.
+type pick struct {
+	codexsup.Ref
+	Title, Refusal string
+	Descendants    int
+	Archived       bool
 }
 
-// verdict is what an archive, or its dry run, did to one picked thread.
-type verdict struct {
-	Pick, Title, Refusal string
-	Descendants          int
+func (p pick) Value() string {
+	fields := url.Values{"host": {p.HostID}, "id": {p.ThreadID}, "title": {p.Title}}
+	if p.Descendants > 0 {
+		fields.Set("descendants", strconv.Itoa(p.Descendants))
+	}
+	if p.Refusal != "" {
+		fields.Set("refusal", p.Refusal)
+	}
+	if p.Archived {
+		fields.Set("archived", "1")
+	}
+	return fields.Encode()
 }
 
-type verdicts struct {
-	Passed, Refused []verdict
+func (p pick) Waits() bool { return !p.Archived && p.Refusal == "" }
+
+// selection is the threads of one archive.
+type selection struct {
+	Picks []pick
+	Begun bool
 	// Leave is set on a thread's own page, which an archive ends.
 	Leave string
 }
 
-func (h *Handler) archiveEach(c call, opts codexsup.ArchiveOptions) (verdicts, error) {
-	picks := c.PostForm["pick"]
-	if len(picks) == 0 || len(picks) > maxSelection {
-		return verdicts{}, codexsup.ErrInvalidArgument.Errorf("select from 1 to %d threads", maxSelection)
+func (c call) selection() (selection, error) {
+	s := selection{Leave: c.field("leave")}
+	for _, value := range c.PostForm["pick"] {
+		fields, _ := url.ParseQuery(value) // without an id the Service refuses it
+		descendants, _ := strconv.Atoi(fields.Get("descendants"))
+		s.Picks = append(s.Picks, pick{refIn(fields), fields.Get("title"), fields.Get("refusal"), descendants, fields.Has("archived")})
 	}
-	each := make([]verdict, len(picks))
+	if len(s.Picks) == 0 || len(s.Picks) > maxSelection {
+		return s, codexsup.ErrInvalidArgument.Errorf("select from 1 to %d threads", maxSelection)
+	}
+	return s, nil
+}
+
+func (s selection) only(keep func(pick) bool) []pick {
+	return slices.DeleteFunc(slices.Clone(s.Picks), func(p pick) bool { return !keep(p) })
+}
+
+func (s selection) Waiting() []pick    { return s.only(pick.Waits) }
+func (s selection) Archived() []pick   { return s.only(func(p pick) bool { return p.Archived }) }
+func (s selection) Refused() []pick    { return s.only(func(p pick) bool { return p.Refusal != "" }) }
+func (s selection) Unarchived() []pick { return s.only(func(p pick) bool { return !p.Archived }) }
+func (s selection) Passed() []pick     { return s.only(func(p pick) bool { return p.Refusal == "" }) }
+
+// archiveNext archives up to limit of the picks that wait.
+func (c call) archiveNext(s selection, limit int, opts codexsup.ArchiveOptions) {
 	var running errgroup.Group
-	running.SetLimit(archiveParallel)
-	for i, pick := range picks {
-		running.Go(func() error {
-			fields, _ := url.ParseQuery(pick) // without an id the Service refuses it
-			archived, err := h.opts.Service.Archive(c.ctx, refIn(fields), opts)
-			each[i] = verdict{pick, fields.Get("title"), h.explain(err), len(archived.Descendants)}
-			return nil
-		})
-	}
-	err := running.Wait()
-	all := verdicts{Leave: c.field("leave")}
-	for _, v := range each {
-		if v.Refusal == "" {
-			all.Passed = append(all.Passed, v)
-		} else {
-			all.Refused = append(all.Refused, v)
+	running.SetLimit(archiveStep)
+	for i := range s.Picks {
+		if p := &s.Picks[i]; p.Waits() && limit > 0 {
+			limit--
+			running.Go(func() error {
+				archived, err := c.Service.Archive(c.ctx, p.Ref, opts)
+				p.Refusal, p.Descendants, p.Archived = c.explain(err), len(archived.Descendants), err == nil && !opts.DryRun
+				return nil
+			})
 		}
 	}
-	return all, err
+	_ = running.Wait() // each failure is in its pick
 }
 
-func (h *Handler) previewArchive(c call) (outcome, error) {
-	all, err := h.archiveEach(c, codexsup.ArchiveOptions{DryRun: true})
-	return outcome{Dialog: render("preview", all)}, err
-}
-
-func (h *Handler) archive(c call) (outcome, error) {
-	all, err := h.archiveEach(c, codexsup.ArchiveOptions{ConfirmNoOtherRunner: c.confirmed()})
-	if len(all.Refused) > 0 {
-		return outcome{Dialog: render("archived", all)}, nil
+func (c call) previewArchive() (outcome, error) {
+	s, err := c.selection()
+	if err != nil {
+		return outcome{}, err
 	}
-	done := outcome{Toast: "Archived " + count(len(all.Passed), "thread") + "."}
-	if all.Leave != "" {
+	c.archiveNext(s, maxSelection, codexsup.ArchiveOptions{DryRun: true})
+	return outcome{Dialog: render("archive", s)}, nil
+}
+
+func (c call) archive() (outcome, error) {
+	s, err := c.selection()
+	if err != nil {
+		return outcome{}, err
+	}
+	s.Begun = true
+	if !c.PostForm.Has("stop") {
+		c.archiveNext(s, archiveStep, codexsup.ArchiveOptions{ConfirmNoOtherRunner: c.confirmed()})
+		if len(s.Waiting()) > 0 {
+			return outcome{Dialog: render("archive", s), Again: true}, nil
+		}
+	}
+	if len(s.Refused()) > 0 {
+		return outcome{Dialog: render("archived", s)}, nil
+	}
+	done := outcome{Toast: render("archived-toast", s)}
+	if s.Leave != "" {
 		done.Go = "./"
 	}
-	return done, err
+	return done, nil
 }

@@ -15,33 +15,47 @@ import (
 const (
 	messageShown = 192 << 10
 	outputShown  = 16 << 10
+	diffShown    = 64 << 10
 )
 
-// Output within both bounds is shown unfolded.
+// Output within both bounds is shown unfolded, and so is a diff within the third.
 const (
 	openLines = 12
 	openBytes = 1200
+	openDiff  = 2400
 )
 
 // block is one piece of a conversation. Equal blocks render alike, which is how
 // a screen knows what to send.
 type block struct {
 	ID string
-	// Kind is "user", "assistant", "reasoning", "tool", "request", "aside",
-	// "divider", "note", "failure", "undelivered" or "working".
-	Kind                string
-	Title, Text, Diff   string
-	Status              string
+	// Kind is "user", "assistant", "reasoning", "tool", "changes", "plan", "request",
+	// "aside", "divider", "note", "failure", "undelivered" or "working".
+	Kind              string
+	Title, Text, Diff string
+	Status            string
+	// Cwd is the folder from which a diff's paths are given.
+	Cwd string
+	// Time is in Unix milliseconds.
+	Time                int64
 	Imported, Streaming bool
-	// Apart marks the answer to an aside.
-	Apart bool
+	// Apart marks the answer to an aside, Command a Title that is a command
+	// line, and Found the turn that a search led to.
+	Apart, Command, Found bool
+	// Folded keeps a diff closed, however short it is.
+	Folded bool
 	// Size and Whole are the length and the address of a text that was cut, and
 	// Lines counts a tool's output.
 	Size, Lines int
 	Whole       string
-	// Chat, Turn and Message are what the block's buttons act on.
-	Chat, Turn, Message string
-	Request             *requestForm
+	// The turn and Message are what the block's buttons act on.
+	turnRef
+	Message string
+	// Once is the idempotency key of a message that has arrived. The page
+	// clears the draft that has it.
+	Once    string
+	Request *requestForm
+	Plan    *appserver.Plan
 }
 
 func blockID(parts ...string) string {
@@ -49,26 +63,60 @@ func blockID(parts ...string) string {
 }
 
 // Open reports whether a tool's output is short enough to show at once.
-func (b block) Open() bool { return b.Lines <= openLines && len(b.Text)+len(b.Diff) <= openBytes }
+func (b block) Open() bool { return b.Lines <= openLines && len(b.Text) <= openBytes }
+
+func (b block) Files() []changedFile {
+	return filesOf(b.Diff, b.Cwd, diffShown, !b.Folded && len(b.Diff) <= openDiff)
+}
+
+// The states of a tool that Codex has no word for.
+const (
+	toolRunning = "inProgress"
+	// toolUnknown is that of a tool whose turn ended before it was heard to.
+	toolUnknown = "unknown"
+)
+
+// Standing is empty for a tool that ended well.
+func (b block) Standing() badge {
+	switch b.Status {
+	case "", "completed":
+		return badge{}
+	case toolRunning:
+		return badge{"Running", "good"}
+	case toolUnknown:
+		return badge{"Outcome unknown", "held"}
+	}
+	return badge{strings.TrimSuffix(sentence(b.Status), "."), "bad"}
+}
 
 var entryKinds = map[string]string{
 	appserver.ItemUserMessage: "user", appserver.ItemAgentMessage: "assistant", "plan": "assistant", appserver.ItemReasoning: "reasoning",
 }
 
 func entryBlock(entry codexsup.Entry, whole string) block {
-	b := block{Kind: cmp.Or(entryKinds[entry.Type], "tool"), Text: entry.Text}
-	if b.Kind != "tool" {
-		return b.cutMessage(whole)
+	if kind := entryKinds[entry.Type]; kind != "" {
+		return block{Kind: kind, Text: entry.Text}.cutMessage(whole)
 	}
-	b.Title, b.Status = excerpt(cmp.Or(entry.Title, entry.Type)), entry.Status
-	b.Text, b.Diff = excerpt(entry.Text), excerpt(entry.Diff)
-	for range strings.Lines(entry.Diff + entry.Text) {
+	b := block{Kind: "tool", Title: excerpt(cmp.Or(codexsup.Script(entry.Title), spaced(entry.Type))), Status: entry.Status, Command: entry.Type == "commandExecution"}
+	if entry.ExitCode != 0 {
+		b.Status = "exit code " + strconv.Itoa(entry.ExitCode)
+	}
+	if entry.Diff != "" {
+		b.Kind, b.Title, b.Diff = "changes", "Edit", entry.Diff
+	}
+	text := paragraphs(entry.Input, entry.Text)
+	b.Text = excerpt(text)
+	for range strings.Lines(text) {
 		b.Lines++
 	}
-	if max(len(entry.Title), len(entry.Text), len(entry.Diff)) > outputShown {
-		b.Size, b.Whole = len(entry.Title)+len(entry.Text)+len(entry.Diff), whole
+	if max(len(entry.Title), len(text)) > outputShown || len(entry.Diff) > diffShown {
+		b.Size, b.Whole = len(wholeOf(entry)), whole
 	}
 	return b
+}
+
+func wholeOf(entry codexsup.Entry) string {
+	return paragraphs(entry.Title, entry.Input, entry.Diff, entry.Text)
 }
 
 func (b block) cutMessage(whole string) block {

@@ -2,6 +2,7 @@ package controlui_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"sync"
@@ -119,7 +120,7 @@ func (w window) press(keys string) {
 func script(expression string, values ...any) string {
 	encoded, _ := jsonx.Marshal(values)
 	return `((find, [$1, $2, $3]) => (` + expression + `))((selector, text = "") =>
-		[...document.querySelectorAll(selector)].filter(e => e.checkVisibility() && e.textContent.includes(text)), ` + string(encoded) + `)`
+		[...document.querySelectorAll(selector)].filter(e => e.checkVisibility({visibilityProperty: true}) && e.textContent.includes(text)), ` + string(encoded) + `)`
 }
 
 func try[T any](w window, expression string) (T, error) {
@@ -145,8 +146,8 @@ func (w window) await(expression string, values ...any) {
 			return
 		}
 		if time.Now().After(deadline) {
-			text, _ := try[string](w, "location.href + '\\n' + document.body.innerText")
-			w.t.Fatalf("gave up waiting for %s %v (%v) on\n%.3000s", expression, values, err, text)
+			text, _ := try[string](w, `[location.href, ...[...document.querySelectorAll("#toast, dialog, main")].map(e => e.innerText)].join(" / ").replace(/\s+/g, " ")`)
+			w.t.Fatalf("gave up waiting for %s %.200s (%v) on\n%.1100s", expression, fmt.Sprint(values...), err, text)
 		}
 	}
 }
@@ -168,11 +169,35 @@ func (w window) click(selector, text string) {
 	w.await(`document.readyState === "complete" && find($1, $2).slice(-1).some(e => {
 		e.scrollIntoView({block: "nearest"});
 		const box = e.getBoundingClientRect();
-		if (!e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) || e.form?.querySelector("[data-posting]")) return false;
+		if (!e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) || e.matches("[data-posting], [data-settling] *")) return false;
 		e.focus();
 		e.click();
 		return true;
 	})`, selector, text)
+}
+
+// menu presses an item of the heading's menu.
+func (w window) menu(text string) {
+	w.t.Helper()
+	w.click("#open-more", "")
+	w.click(".menu :is(a, button):not([aria-disabled])", text)
+}
+
+type point struct{ X, Y float64 }
+
+func (w window) centreOf(selector, text string) point {
+	w.t.Helper()
+	w.see(selector, text)
+	return read[point](w, `(box => ({X: box.x + box.width / 2, Y: box.y + box.height / 2}))(find($1, $2)[0].getBoundingClientRect())`, selector, text)
+}
+
+// mouse clicks whatever is at a point. The second click of a double click has the count 2.
+func (w window) mouse(at point, count int64) {
+	w.t.Helper()
+	for _, kind := range []input.DispatchMouseEventType{"mousePressed", "mouseReleased"} {
+		_, err := chromedp.Call(w.ctx, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: at.X, Y: at.Y, Button: input.MouseButtonLeft, ClickCount: count})
+		w.ok(err)
+	}
 }
 
 // onChat waits until a Chat's page is live, and gives its key.

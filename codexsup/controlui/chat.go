@@ -54,10 +54,13 @@ func (v *chatView) running() *turnLog {
 
 func (v *chatView) read() {
 	t := v.tab
-	history, err := t.opts.Service.History(t.ctx, v.key, "")
+	history, err := t.Service.History(t.ctx, v.key, "")
 	messages := make([]block, len(history.Messages))
 	for i, m := range history.Messages {
-		b := block{ID: blockID(m.ID), Kind: m.Role, Text: m.Text, Imported: m.Imported, Chat: v.key}
+		b := block{ID: blockID(m.ID), Kind: m.Role, Text: m.Text, Imported: m.Imported, Time: m.Time, turnRef: turnRef{Chat: v.key}}
+		if m.Delivery == model.Delivered {
+			b.Once = m.IdempotencyKey
+		}
 		if m.CanFork {
 			b.Message = m.ID
 		}
@@ -82,14 +85,14 @@ func (v *chatView) read() {
 // turn is known. The last text of an aside is all that there may be of it.
 func (v *chatView) attach(id string, isAside bool) (known bool) {
 	t := v.tab
-	turn, err := t.opts.Service.Attach(t.ctx, v.key, id)
+	turn, err := t.Service.Attach(t.ctx, v.key, id)
 	t.update(func() {
 		if known = v.turns[id] != nil; err != nil {
 			return
 		}
 		// A message that was not delivered runs again under the same id.
 		if seen := v.turns[turn.ID()]; seen == nil || seen.done && len(seen.blocks) == 0 && !isAside {
-			log := &turnLog{id: turn.ID(), chat: v.key}
+			log := &turnLog{id: turn.ID(), chat: v.key, cwd: v.history.Cwd}
 			v.turns[log.id], known = log, true
 			t.readers.Go(func() { v.follow(turn, log, isAside) })
 		}
@@ -123,8 +126,8 @@ func (v *chatView) follow(turn codexsup.Turn, log *turnLog, isAside bool) {
 // chatHead is a Chat as its heading and its controls show it.
 type chatHead struct {
 	codexsup.Chat
-	Host, Running string
-	Asking        bool
+	Host, Running, Failure string
+	Asking                 bool
 }
 
 func chatTitle(chat codexsup.Chat) string {
@@ -137,7 +140,8 @@ func chatTitle(chat codexsup.Chat) string {
 	return "Untitled Chat"
 }
 
-func (c chatHead) OnNode() bool { return onNode(c.HostID) }
+func (c chatHead) Heading() string { return chatTitle(c.Chat) }
+func (c chatHead) OnNode() bool    { return onNode(c.HostID) }
 
 func (c chatHead) Standing() badge {
 	switch {
@@ -155,9 +159,6 @@ func (c chatHead) Standing() badge {
 
 // NoSend, NoAsk and WhileBusy say why a control is unavailable, or are empty.
 func (c chatHead) NoSend() string {
-	if c.Busy {
-		return "A turn is running. Wait for it, stop it, or ask a side question."
-	}
 	return sentence(c.Cause)
 }
 
@@ -179,6 +180,10 @@ func (c chatHead) WhileBusy() string {
 }
 
 func (v *chatView) draw(f *frame) {
+	if v.gone {
+		f.gone("This Chat is gone", "It was closed or removed, or its address is wrong. Its thread, if it had one, is in the catalog.")
+		return
+	}
 	head := chatHead{Chat: v.history.Chat, Host: v.tab.sidebar.hostLabel(v.history.HostID)}
 	if turn := v.running(); turn != nil {
 		head.Running, head.Asking, head.Busy = turn.id, turn.waiting > 0, true
@@ -189,10 +194,9 @@ func (v *chatView) draw(f *frame) {
 	} else if read {
 		f.title = "Chat"
 	}
-	f.set("chat-head", struct {
-		chatHead
-		Heading, Failure string
-	}{head, f.title, v.failure}, read)
+	head.Failure = v.failure
+	f.set("chat-head", head, read)
+	f.set("hindrance", head, read)
 	f.set("controls", head, read)
 	f.log, f.hasLog = v.log(), read
 	f.set("top", logTop{Loading: !read, Empty: head.Key != "" && len(f.log) == 0}, read)
@@ -231,7 +235,7 @@ func (v *chatView) log() (log []block) {
 func (v *chatView) outcomeOf(m codexsup.Message) *block {
 	switch m.Delivery {
 	case model.Undelivered:
-		return &block{Kind: "undelivered", Text: m.Text, Chat: v.key, Turn: m.IdempotencyKey}
+		return &block{Kind: "undelivered", Text: m.Text, turnRef: turnRef{Chat: v.key, Turn: m.IdempotencyKey}}
 	case model.Uncertain:
 		return &block{Kind: "failure", Text: "It is not known whether this message arrived. Read the source thread before you send it again."}
 	}
@@ -243,7 +247,7 @@ func (v *chatView) appendAside(log []block, a aside) []block {
 	if turn == nil {
 		return log
 	}
-	asked := block{ID: blockID(a.turn, "\x00asked"), Kind: "aside", Title: a.label, Text: a.text, Chat: v.key}
+	asked := block{ID: blockID(a.turn, "\x00asked"), Kind: "aside", Title: a.label, Text: a.text, turnRef: turnRef{Chat: v.key}}
 	if !turn.done {
 		asked.Turn = a.turn
 	}

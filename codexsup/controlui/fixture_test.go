@@ -3,6 +3,7 @@ package controlui_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"net"
 	"net/http"
 	"path/filepath"
@@ -19,7 +20,11 @@ import (
 )
 
 // patience bounds every wait. Only a failing test uses it up.
-const patience = 2 * time.Minute
+var patience time.Duration
+
+func init() {
+	flag.DurationVar(&patience, "patience", 2*time.Minute, "how long a test waits for a page")
+}
 
 const prefix = "/some/prefix/"
 
@@ -32,6 +37,8 @@ type site struct {
 	server   codexsup.AppServer
 	// wrap may stand between the browser and the UI.
 	wrap func(http.Handler) http.Handler
+	// adjust may change the UI's options.
+	adjust func(*controlui.Options)
 
 	address string
 	sup     *codexsup.Supervisor
@@ -46,7 +53,7 @@ func newSite(t testing.TB) *site { return siteOn(t, codextest.NewHome(t)) }
 func siteOn(t testing.TB, home *codextest.Home) *site {
 	return &site{
 		t: t, home: home, stateDir: t.TempDir(), scope: codexsup.ScopeAdmin, address: "127.0.0.1:0",
-		wrap: func(h http.Handler) http.Handler { return h },
+		wrap: func(h http.Handler) http.Handler { return h }, adjust: func(*controlui.Options) {},
 	}
 }
 
@@ -79,19 +86,22 @@ func (s *site) start() *site {
 		return listener != nil
 	})
 	s.address = listener.Addr().String()
-	gw, err := gateway.Open(gateway.Options{StateDir: s.stateDir})
+	gw, err := gateway.Open(gateway.Options{StateDir: s.stateDir, URL: "ws://" + s.address})
 	s.ok(err)
 	sup := s.supervise(s.home, s.stateDir, gw)
-	ui, err := controlui.New(controlui.Options{
+	options := controlui.Options{
 		Service: sup.As(codexsup.Caller{Scopes: []codexsup.Scope{s.scope}}), Pairing: gw, StateDir: s.stateDir, LinkCommand: "codexsup link",
-	})
+	}
+	s.sup = sup
+	s.adjust(&options)
+	ui, err := controlui.New(options)
 	s.ok(err)
 	mux := http.NewServeMux()
 	mux.Handle("/", gw.Handler(sup))
 	mux.Handle(prefix, s.wrap(ui))
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: patience}
 	go func() { _ = server.Serve(listener) }()
-	s.sup, s.gateway, s.ui = sup, gw, ui
+	s.gateway, s.ui = gw, ui
 	s.stop = sync.OnceFunc(func() { s.ok(errors.Join(server.Close(), ui.Close(), gw.Close(), sup.Close())) })
 	s.t.Cleanup(s.stop)
 	return s
@@ -149,4 +159,11 @@ func (s *site) joinNode(name string, threads ...codextest.Thread) (leave func())
 	})
 	s.t.Cleanup(leave)
 	return leave
+}
+
+// sessions counts the browsers that are signed in.
+func (s *site) sessions() int {
+	kept, err := filepath.Glob(filepath.Join(s.stateDir, "control-ui", "session-*"))
+	s.ok(err)
+	return len(kept)
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"html/template"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -17,33 +17,9 @@ import (
 var templateFuncs = template.FuncMap{
 	"asset": assetAddress, "address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
 	"row": rowOf, "chatTitle": chatTitle, "short": codexsup.ShortID,
-	"markdown": markdown, "diff": colourDiff, "exact": textx.Exact,
-	"age": age, "count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted,
-}
-
-var assetVersion = sync.OnceValue(func() string {
-	style, _ := files.ReadFile("assets/ui.css")
-	script, _ := files.ReadFile("assets/ui.js")
-	return digest(string(style) + string(script))[:12]
-})
-
-func assetAddress(name string) string { return address(name, "v", assetVersion()) }
-
-func age(t time.Time) string {
-	const day = 24 * time.Hour
-	switch since := time.Since(t); {
-	case t.Unix() == 0:
-		return ""
-	case since < time.Minute:
-		return "now"
-	case since < time.Hour:
-		return fmt.Sprint(int(since.Minutes()), "m")
-	case since < day:
-		return fmt.Sprint(int(since.Hours()), "h")
-	case since < 30*day:
-		return fmt.Sprint(int(since/day), "d")
-	}
-	return t.Format("Jan 2006")
+	"markdown": markdown, "moment": time.UnixMilli, "digest": digest, "exact": textx.Exact,
+	"count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted, "plain": plain, "tokens": tokens, "rights": rights, "spaced": spaced,
+	"list": func(items ...string) []string { return items },
 }
 
 func count(n int, noun string) string {
@@ -82,4 +58,19 @@ var backticked = regexp.MustCompile("`([^`]+)`")
 // quoted sets the commands that an error's message names as code.
 func quoted(message string) template.HTML {
 	return template.HTML(backticked.ReplaceAllString(template.HTMLEscapeString(message), "<code>$1</code>"))
+}
+
+// plain is quoted for where there can be no markup.
+func plain(message string) string { return backticked.ReplaceAllString(message, "$1") }
+
+var wordStart = regexp.MustCompile(`[A-Z]`)
+
+// spaced makes words of one of the protocol's names, such as "imageView".
+func spaced(name string) string {
+	return strings.TrimSuffix(sentence(strings.ToLower(wordStart.ReplaceAllString(name, " $0"))), ".")
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }

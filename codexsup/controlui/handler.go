@@ -3,9 +3,6 @@ package controlui
 import (
 	"cmp"
 	"context"
-	"embed"
-	"html/template"
-	"io/fs"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -29,6 +26,13 @@ type Options struct {
 	// LinkCommand is the command that prints a new link. A browser that is not
 	// signed in is told to run it.
 	LinkCommand string
+
+	// Identify puts the host's own sign-in in place of links, Service and
+	// Pairing. It is asked at each request, and with a page's first request
+	// again before each change that the page is sent, so it must be quick.
+	Identify func(r *http.Request) (v Visitor, signedIn bool)
+	// SignInURL is where a browser that Identify does not know is sent.
+	SignInURL string
 
 	// AllowedHosts and BehindTLSProxy are as in [gateway.Options].
 	AllowedHosts   []string
@@ -56,8 +60,8 @@ type Handler struct {
 
 // New makes a Handler. [Handler.Link] gives the way in.
 func New(opts Options) (*Handler, error) {
-	if opts.Service == nil {
-		return nil, codexsup.ErrInvalidArgument.Errorf("the Control UI has no Service; pass a Supervisor")
+	if (opts.Service == nil) == (opts.Identify == nil) {
+		return nil, codexsup.ErrInvalidArgument.Errorf("the Control UI needs either a Service, for browsers that sign in by link, or Identify")
 	}
 	kept, err := passesIn(opts.StateDir)
 	if err != nil {
@@ -65,6 +69,9 @@ func New(opts Options) (*Handler, error) {
 	}
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	h := &Handler{opts: opts, passes: kept, tabs: map[*tab]struct{}{}}
+	if opts.Identify == nil {
+		h.opts.Identify = h.byLink
+	}
 	h.life, h.end = context.WithCancel(context.Background())
 	h.guarded = netguard.Policy{Hosts: opts.AllowedHosts, BehindTLSProxy: opts.BehindTLSProxy}.Guard(http.HandlerFunc(h.route))
 	return h, nil
@@ -96,53 +103,40 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.guarded.ServeHTTP(w, r)
 }
 
-// route reads only the path's last part. Every address is one level deep and
+// route reads only the path's last part. Every page is one level deep and
 // every link is relative, so the prefix never has to be known.
 func (h *Handler) route(w http.ResponseWriter, r *http.Request) {
 	name := r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]
-	_, notAsset := fs.Stat(files, "assets/"+name)
 	switch {
 	case r.Method == http.MethodPost:
 		h.serveAction(w, r, name)
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		w.Header().Set("Allow", "GET, HEAD, POST")
 		http.Error(w, "the Control UI takes only GET and POST", http.StatusMethodNotAllowed)
-	case notAsset == nil:
-		w.Header().Set("Cache-Control", "max-age=31536000, immutable") // its address holds assetVersion
-		http.ServeFileFS(w, r, files, "assets/"+name)
-	case name == "signin":
+	case isAsset(name):
+		serveAsset(w, r, name)
+	case name == "count.svg":
+		serveCountIcon(w, r)
+	case name == "signin" && h.takesLinks():
 		h.signIn(w, r)
-	case !h.signedIn(r):
-		h.turnAway(w, "Sign in with a link", "This browser is not signed in.")
-	case name == "live":
-		h.serveTab(w, r)
-	case name == "text":
-		h.serveWholeText(w, r)
 	default:
-		h.servePage(w, r, name)
+		h.serveVisitor(w, r, name)
 	}
 }
 
-//go:embed assets templates
-var files embed.FS
-
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
-})
-
-// render runs a template. They are all embedded, so a failure is a defect here.
-func render(name string, data any) template.HTML {
-	var out strings.Builder
-	if err := templates().ExecuteTemplate(&out, name, data); err != nil {
-		return template.HTML(template.HTMLEscapeString(err.Error()))
+func (h *Handler) serveVisitor(w http.ResponseWriter, r *http.Request, name string) {
+	switch visitor, signedIn := h.visitor(r); {
+	case !signedIn && h.opts.SignInURL != "":
+		http.Redirect(w, r, h.opts.SignInURL, http.StatusSeeOther)
+	case !signedIn:
+		h.turnAway(w, "Sign in", "This browser is not signed in.")
+	case name == "live":
+		h.serveTab(w, r, visitor)
+	case name == "text":
+		h.serveWholeText(w, r, visitor)
+	default:
+		h.servePage(w, r, visitor, name)
 	}
-	return template.HTML(out.String())
-}
-
-func writePage(w http.ResponseWriter, status int, name string, data any) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	_, _ = w.Write([]byte(render(name, data))) // the browser has left
 }
 
 // explain gives the words of a failure that any caller may see.

@@ -31,6 +31,7 @@ type listedHost struct {
 }
 
 func (t *tab) newListing(query codexsup.Query) *listing {
+	query.Openings = true
 	l := &listing{tab: t, query: query, wakers: map[string]func(){}, hosts: map[string]listedHost{}}
 	l.ctx, l.stop = context.WithCancel(t.ctx)
 	return l
@@ -59,7 +60,7 @@ func (l *listing) read(hostID string) {
 	l.begun++
 	list := l.begun
 	l.tab.mu.Unlock()
-	for host, err := range l.tab.opts.Service.List(l.ctx, query) {
+	for host, err := range l.tab.Service.List(l.ctx, query) {
 		if failure = l.tab.explain(err); err != nil {
 			break
 		}
@@ -88,7 +89,10 @@ func (l *listing) snapshot() (list hostList, read bool) {
 	}
 	list = hostList{Settled: l.settled, Failure: l.failure}
 	for _, host := range l.hosts {
-		list.Hosts = append(list.Hosts, host.Host)
+		// An agent's own home has no threads for most people, and is no news to them.
+		if len(host.Sessions) > 0 || host.Error != nil || host.NextCursor != "" || host.HostID == codexsup.LocalHost || onNode(host.HostID) || len(l.hosts) == 1 {
+			list.Hosts = append(list.Hosts, host.Host)
+		}
 	}
 	slices.SortFunc(list.Hosts, codexsup.CompareHosts)
 	return list, l.settled || len(list.Hosts) > 0

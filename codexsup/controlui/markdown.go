@@ -70,11 +70,14 @@ func tangled(text string) bool {
 	return tangle+length*markers > maxTangle
 }
 
+const highlighterKey = "highlighter"
+
 // partBytes is the size of the parts of a message, which a browser lays out
 // only when they come into view.
 const partBytes = 4 << 10
 
-func markdown(text string) (template.HTML, error) {
+// markdown leaves code plain while it streams, since all of it is rendered for each frame.
+func markdown(text string, streaming bool) (template.HTML, error) {
 	if tangled(text) {
 		return template.HTML(`<p class="text">` + template.HTMLEscapeString(text) + "</p>"), nil
 	}
@@ -82,7 +85,11 @@ func markdown(text string) (template.HTML, error) {
 	var out bytes.Buffer
 	buffered, begun := bufio.NewWriter(&out), 0
 	out.WriteString(`<div class="part">`)
-	for node := converter().Parser().Parse(gtext.NewReader(source)).FirstChild(); node != nil; node = node.NextSibling() {
+	document := converter().Parser().Parse(gtext.NewReader(source))
+	if !streaming {
+		document.OwnerDocument().AddMeta(highlighterKey, new(highlighter))
+	}
+	for node := document.FirstChild(); node != nil; node = node.NextSibling() {
 		if out.Len()-begun > partBytes {
 			begun = out.Len()
 			out.WriteString(`</div><div class="part">`)
@@ -143,9 +150,11 @@ func renderCode(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	body := template.HTMLEscapeString(text)
 	if language == "diff" || language == "patch" {
 		body = string(colourDiff(text))
+	} else if colours, ok := node.OwnerDocument().Meta()[highlighterKey].(*highlighter); ok {
+		body = string(colours.code(language, text))
 	}
 	_, err := w.WriteString(`<figure class="code"><figcaption>` + template.HTMLEscapeString(language) +
-		`<button type="button" class="quiet" data-copy>Copy</button></figcaption><pre><code>` + body + `</code></pre></figure>`)
+		`<button type="button" class="quiet" data-copy>Copy</button></figcaption><pre tabindex="0"><code>` + body + `</code></pre></figure>`)
 	return ast.WalkSkipChildren, err
 }
 

@@ -18,10 +18,10 @@ func TestMarkdown(t *testing.T) {
 		"![cat](https://example.com/c)":  ">Image: cat</a>",
 		"```diff\r\n-a\r\n+b\r\n```":     "</del><ins>+b",
 		"| a |\n| --: |\n| 1 |":          `<td align="right">1</td>`,
-		"```go\nif a < b {":              "<code>if a &lt; b {",
+		"```go\nif a < b {":              `<span class="keyword">if</span> a &lt; b {`,
 		"see https://example.com/a now.": ">https://example.com/a</a> now.",
 	} {
-		if got, err := markdown(text); err != nil || !strings.Contains(string(got), want) {
+		if got, err := markdown(text, false); err != nil || !strings.Contains(string(got), want) {
 			t.Errorf("%q gave %q, %v; want %q in it", text, got, err, want)
 		}
 	}
@@ -29,7 +29,7 @@ func TestMarkdown(t *testing.T) {
 
 func TestTangledMarkdownIsShownAsText(t *testing.T) {
 	for unit, plain := range map[string]bool{"[a](<": true, "> ": true, "1. ": true, "*a_ ": true, "- **a** [b](c)\n\n": false, "| a | b |\n": false} {
-		got, err := markdown(strings.Repeat(unit, messageShown/len(unit)))
+		got, err := markdown(strings.Repeat(unit, messageShown/len(unit)), false)
 		if err != nil || strings.HasPrefix(string(got), `<p class="text">`) != plain || strings.Contains(string(got), "(<") {
 			t.Errorf("%q gave %.60q, %v", unit, got, err)
 		}
@@ -38,11 +38,11 @@ func TestTangledMarkdownIsShownAsText(t *testing.T) {
 
 func TestMarkdownMakesOnlyHarmlessTags(t *testing.T) {
 	harmless := regexp.MustCompile(`</?(p|br|hr|em|strong|del|ins|b|code|pre|ul|ol|li|blockquote|h[1-6]|table|thead|tbody|tr|th|td|a|span|figure|figcaption|button|div)>|` +
-		`<(ol start|t[hd] align|span class|div class|figure class)="\w+">|<button type="button" class="quiet" data-copy>|<input (checked="" )?disabled="" type="checkbox">|` +
+		`<(ol start|t[hd] align|span class|div class|figure class)="\w+">|<button type="button" class="quiet" data-copy>|<pre tabindex="0">|<input (checked="" )?disabled="" type="checkbox">|` +
 		`<a href="(?i:https?)://[^"<>]*" title="[^"<>]*" target="_blank" rel="noopener noreferrer">`)
 	piece := rapid.SampledFrom([]string{
 		"[", "](", ")", "![", "]: ", "<", ">", `"`, "'", " ", "\n", "\n\n", "```", "`", "*", "- ", "| a |\n|-|\n", "\\", "&#106;", "&quot;",
-		"javascript:x", "data:text/html,x", "https://a.test/", "//a.test", "<img src=x>", "<script>", " onclick=x", "a", "diff",
+		"javascript:x", "data:text/html,x", "https://a.test/", "//a.test", "<img src=x>", "<script>", " onclick=x", "a", "diff", "html\n", "js\n",
 	})
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		if err := seed.Set("1"); err != nil {
@@ -50,7 +50,7 @@ func TestMarkdownMakesOnlyHarmlessTags(t *testing.T) {
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		html, err := markdown(strings.Join(rapid.SliceOfN(piece, 1, 30).Draw(t, "text"), ""))
+		html, err := markdown(strings.Join(rapid.SliceOfN(piece, 1, 30).Draw(t, "text"), ""), false)
 		if err != nil || strings.Contains(harmless.ReplaceAllString(string(html), ""), "<") {
 			t.Fatalf("%v in %s", err, html)
 		}
@@ -67,7 +67,7 @@ func BenchmarkMarkdown(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			text := strings.Repeat(unit, messageShown/len(unit)) + "x"
 			for b.Loop() {
-				if _, err := markdown(text); err != nil {
+				if _, err := markdown(text, false); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -3,18 +3,44 @@ package controlui
 import (
 	"cmp"
 	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
-// nodesView draws the nodes that the sidebar reads for its count.
-type nodesView struct{ tab *tab }
+// nodesView draws the nodes that the sidebar watches for its count, and the
+// invites that are still good.
+type nodesView struct {
+	tab     *tab
+	wake    func()
+	invites []gateway.Token
+}
 
-func (nodesView) look(url.Values)      {}
-func (nodesView) hear(codexsup.Change) {}
+func (v *nodesView) look(url.Values) {
+	if v.wake == nil {
+		v.wake = v.tab.reader(v.tab.ctx, v.read)
+	}
+	v.wake()
+}
 
-func (v nodesView) draw(f *frame) {
+// hear reads the invites again when a host comes, which may have used one up.
+func (v *nodesView) hear(change codexsup.Change) {
+	if change.Type == codexsup.ChangeResync {
+		v.wake()
+	}
+}
+
+func (v *nodesView) read() {
+	tokens, _ := v.tab.Pairing.ListTokens(v.tab.ctx) // the nodes' watch shows the same failure
+	v.tab.update(func() {
+		v.invites = slices.DeleteFunc(tokens, func(token gateway.Token) bool { return token.Kind == "operator" })
+	})
+}
+
+func (v *nodesView) draw(f *frame) {
 	s := &v.tab.sidebar
 	cards := make([]nodeCard, len(s.nodes))
 	for i, node := range s.nodes {
@@ -23,41 +49,71 @@ func (v nodesView) draw(f *frame) {
 	f.title = "Nodes"
 	f.set("nodes", struct {
 		Nodes   []nodeCard
+		Invites []gateway.Token
 		Read    bool
 		Failure string
-	}{cards, s.read, s.nodesFailure}, s.read)
+	}{cards, v.invites, s.nodesRead, s.nodesFailure}, s.nodesRead)
 }
 
 type nodeCard struct{ gateway.NodeStatus }
 
 func (n nodeCard) Name() string { return cmp.Or(n.DisplayName, "Unnamed node") }
 
-func (n nodeCard) Standing() badge {
-	switch {
-	case n.ApprovalState == gateway.PendingReapproval:
-		return badge{"Asks for more", "warn"}
-	case n.PendingRequestID != "":
-		return badge{"Waiting for approval", "warn"}
-	case n.Connected:
-		return badge{"Connected", "good"}
+// Fingerprint is enough of the id to tell it from any that someone could make up.
+func (n nodeCard) Fingerprint() string { return n.NodeID[:min(len(n.NodeID), 24)] }
+
+var linkBadges = map[string]badge{
+	"connected": {"Connected", "good"}, "silent": {"Not answering", "bad"}, "offline": {"Offline", "held"},
+	"waiting": {"Waiting for approval", "warn"}, "rejected": {"Rejected", "bad"},
+}
+
+func (n nodeCard) Standing() badge { return linkBadges[n.Link()] }
+
+var accessWords = map[nodecmd.Access]string{
+	nodecmd.Reads: "read and search its threads",
+	nodecmd.Turns: "run turns, and so commands, as its user",
+	"imports":     "copy threads to it",
+}
+
+// rights says what a node's commands let this Gateway do.
+func rights(commands []string) string {
+	var words []string
+	for _, command := range commands {
+		words = append(words, cmp.Or(accessWords[nodecmd.AccessOf(command)], "use features that this version does not know"))
 	}
-	return badge{Text: "Offline"}
+	slices.Sort(words)
+	return strings.Join(slices.Compact(words), "; ")
+}
+
+// pairing keeps an action from a visitor who has no nodes page.
+func pairing(act action) action {
+	return func(c call) (outcome, error) {
+		if c.Pairing == nil {
+			return outcome{}, errNoAction
+		}
+		return act(c)
+	}
 }
 
 // approve names the request, not the node, so it grants exactly what was shown.
-func (h *Handler) approve(c call) (outcome, error) {
-	approval, err := h.opts.Pairing.ApproveNode(c.ctx, c.field("request"))
-	return outcome{Toast: "Approved " + nodeCard{approval.Node}.Name() + "."}, err
+func (c call) approve() (outcome, error) {
+	approval, err := c.Pairing.ApproveNode(c.ctx, c.field("request"))
+	return toast("Approved " + nodeCard{approval.Node}.Name() + "."), err
 }
 
-func (h *Handler) revoke(c call) (outcome, error) {
-	if !c.confirmed() {
-		return outcome{Dialog: render("revoke", c.PostForm)}, nil
-	}
-	return outcome{Toast: "Revoked " + c.field("name") + "."}, h.opts.Pairing.RevokeNode(c.ctx, c.field("node"))
+func (c call) reject() (outcome, error) {
+	return toast("Rejected what " + c.field("name") + " asked for."), c.Pairing.RejectNode(c.ctx, c.field("request"))
 }
 
-func (h *Handler) invite(c call) (outcome, error) {
-	token, err := h.opts.Pairing.NodeToken(c.ctx)
-	return outcome{Dialog: render("invite", token)}, err
+func (c call) revoke() (outcome, error) {
+	return toast("Removed " + c.field("name") + "."), c.Pairing.RevokeNode(c.ctx, c.field("node"))
+}
+
+func (c call) invite() (outcome, error) {
+	invitation, err := c.Pairing.Invite(c.ctx, gateway.InviteOptions{AllowTurns: c.field("turns") != "", URL: strings.TrimSpace(c.field("url"))})
+	return outcome{Dialog: render("invitation", invitation)}, err
+}
+
+func (c call) cancelInvite() (outcome, error) {
+	return toast("Cancelled. It pairs no node now."), c.Pairing.CancelToken(c.ctx, c.field("invite"))
 }

@@ -24,13 +24,15 @@ type view interface {
 func newView(t *tab, name string, query url.Values) view {
 	switch {
 	case name == "":
-		return &sessionsView{tab: t}
+		return &homeView{tab: t, waits: waits{tab: t}}
 	case name == "thread":
-		return &threadView{tab: t, ref: refIn(query)}
+		return &threadView{tab: t, ref: refIn(query), waits: waits{tab: t}}
 	case name == "chat":
 		return &chatView{tab: t, key: query.Get("key"), turns: map[string]*turnLog{}}
-	case name == "nodes" && t.opts.Pairing != nil:
-		return nodesView{t}
+	case name == "usage":
+		return &usageView{tab: t}
+	case name == "nodes" && t.Pairing != nil:
+		return &nodesView{tab: t}
 	}
 	return nil
 }
@@ -41,26 +43,26 @@ const firstPaint = 80 * time.Millisecond
 
 // page is what the shell is made from.
 type page struct {
+	Visitor     Visitor
 	Name, Title string
 	Query       url.Values
 	Regions     map[string]template.HTML
 }
 
-func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, name string) {
-	t := h.newTab(r.Context(), name, r.URL.Query())
+func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, v Visitor, name string) {
+	t := h.newTab(r.Context(), v, name, r.URL.Query())
 	defer t.close()
 	if t.view == nil {
 		writePage(w, http.StatusNotFound, "notice", notice{Title: "There is no such page", Onward: true})
 		return
 	}
-	var listings []*listing
+	// The other views can be large, so they are read once, for the socket.
+	home, _ := t.view.(*homeView)
 	t.update(func() {
 		t.sidebar.look()
-		listings = append(listings, t.sidebar.hosts)
-		// The other views can be large, so they are read once, for the socket.
-		if sessions, ok := t.view.(*sessionsView); ok {
-			sessions.look(t.query)
-			listings = append(listings, sessions.hosts)
+		if home != nil {
+			home.list(t.query)
+			t.keepWatching(t.watchWork)
 		}
 	})
 	patience, cancel := context.WithTimeout(t.ctx, firstPaint)
@@ -69,14 +71,14 @@ func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, name string)
 		select {
 		case <-t.dirty:
 			t.mu.Lock()
-			waiting = !t.sidebar.read || !listings[0].settled || !listings[len(listings)-1].settled
+			waiting = !t.sidebar.read || !t.sidebar.hosts.settled || home != nil && (!t.overview.read || home.hosts != nil && !home.hosts.settled)
 			t.mu.Unlock()
 		case <-patience.Done():
 			waiting = false
 		}
 	}
 	f := t.frame()
-	p := page{Name: name, Title: f.title, Query: t.query, Regions: map[string]template.HTML{}}
+	p := page{Visitor: v, Name: name, Title: f.title, Query: t.query, Regions: map[string]template.HTML{}}
 	for _, region := range f.regions {
 		p.Regions[region.id] = render(region.id, region.data)
 	}
@@ -92,7 +94,7 @@ func address(name string, pairs ...string) string {
 	query := url.Values{}
 	for i := 0; i < len(pairs); i += 2 {
 		if pairs[i+1] != "" {
-			query.Set(pairs[i], pairs[i+1])
+			query.Add(pairs[i], pairs[i+1])
 		}
 	}
 	return (&url.URL{Path: "./" + name, RawQuery: query.Encode()}).String()

@@ -2,12 +2,14 @@ package controlui
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/elicit"
 	"github.com/codexsup/go-sdk/internal/jsonx"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 // wording names a request while it waits, and once it is settled.
@@ -26,24 +28,38 @@ var requestWordings = map[codexsup.RequestKind]wording{
 type requestForm struct {
 	codexsup.Request
 	wording
-	Grants string
-	Fields []elicit.Field
+	// Grants and Inputs are Permissions and Arguments, indented.
+	Grants, Inputs string
+	Files          []changedFile
+	Fields         []elicit.Field
 }
 
-func newRequestForm(r codexsup.Request) *requestForm {
+func newRequestForm(r codexsup.Request, cwd string) *requestForm {
 	form := &requestForm{Request: r, wording: cmp.Or(requestWordings[r.Kind], wording{"Allow this?", "Request"}), Fields: elicit.Fields(r.Schema)}
-	if r.Permissions.Kind() == '{' {
-		grants, _ := jsonx.Indent(r.Permissions) // it was decoded once already
-		form.Grants = string(grants)
+	form.Command, form.Grants, form.Inputs = codexsup.Script(r.Command), indented(r.Permissions), indented(r.Arguments)
+	if r.Diff != "" {
+		form.Files = filesOf(textx.Exact(r.Diff), cwd, math.MaxInt, true)
 	}
 	return form
+}
+
+func indented(object jsonx.Raw) string {
+	if object.Kind() != '{' || string(object) == "{}" {
+		return ""
+	}
+	text, _ := jsonx.Indent(object) // it was decoded once already
+	return string(text)
+}
+
+func requestBlock(turn turnRef, r codexsup.Request, cwd string) block {
+	return block{Kind: "request", turnRef: turn, Request: newRequestForm(r, cwd)}
 }
 
 // IsApproval is false for a request that asks for words rather than a yes.
 func (f *requestForm) IsApproval() bool { return len(f.Questions)+len(f.Fields) == 0 }
 
-func (h *Handler) answer(c call) (outcome, error) {
-	turn, err := h.opts.Service.Attach(c.ctx, c.field("key"), c.field("turn"))
+func (c call) answer() (outcome, error) {
+	turn, err := c.turn(c.ctx, c.turnRef())
 	if err != nil {
 		return outcome{}, err
 	}
@@ -53,7 +69,7 @@ func (h *Handler) answer(c call) (outcome, error) {
 	}
 	id, answer := c.field("request"), codexsup.Answer{Decision: codexsup.Decision(c.field("decision"))}
 	if i := slices.IndexFunc(requests, func(r codexsup.Request) bool { return r.ID == id }); i >= 0 && answer.Decision == codexsup.Accept {
-		if err := newRequestForm(requests[i]).fill(c, &answer); err != nil {
+		if err := newRequestForm(requests[i], "").fill(c, &answer); err != nil {
 			return outcome{}, err
 		}
 	}

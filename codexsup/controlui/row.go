@@ -28,11 +28,17 @@ func (r row) Active() bool    { return r.Status == "active" }
 func (r row) Address() string { return threadAddress(r.HostID, r.ThreadID) }
 func (r row) Title() string   { return cmp.Or(r.Name, r.Opening, untitled(r.ThreadID)) }
 
+// Pick is the row as a form's value. The title goes along only to be shown again.
+func (r row) Pick() string {
+	return pick{Ref: codexsup.Ref{HostID: r.HostID, ThreadID: r.ThreadID}, Title: r.Title()}.Value()
+}
+
 func untitled(threadID string) string { return "Untitled " + codexsup.ShortID(threadID) }
 
 func (r row) Used() time.Time { return time.Unix(cmp.Or(r.RecencyAt, r.UpdatedAt, r.CreatedAt), 0) }
 
-// badge is a short state. Tone is "good", "warn", "bad" or empty.
+// badge is a short state. Tone is "good" for work under way, "warn" for what
+// waits for the visitor, "bad", "held" for what is out of our hands, or empty.
 type badge struct{ Text, Tone string }
 
 // Standing gives the most pressing fact about the thread's use.
@@ -45,9 +51,9 @@ func (r row) Standing() badge {
 	case r.Status == "systemError":
 		return badge{"Error", "bad"}
 	case r.HeldBy != nil:
-		return badge{fmt.Sprintf("Held by %s %d", r.HeldBy.Program, r.HeldBy.PID), "warn"}
+		return badge{fmt.Sprintf("Held by %s %d", r.HeldBy.Program, r.HeldBy.PID), "held"}
 	case r.Activity == codexsup.ActivityHeld:
-		return badge{"Held elsewhere", "warn"}
+		return badge{"Held elsewhere", "held"}
 	case r.Status == "idle":
 		return badge{Text: "Idle"}
 	case r.Activity == codexsup.ActivityFree:
@@ -66,7 +72,7 @@ func (r row) NoContinue() string {
 	case r.Status == "systemError":
 		return "It is in an error state, so it cannot be continued or archived. Open it in Codex."
 	case r.OnNode():
-		return "To continue it, the node must run with --allow-resume and the Gateway must allow and approve that."
+		return "To continue it, the node must run with `--allow-resume` and the Gateway must allow and approve that."
 	}
 	return "It cannot be continued while supervision is switched off."
 }

@@ -24,11 +24,14 @@ const (
 
 // frame is a page as it should be. Nothing in it changes once it is drawn.
 type frame struct {
+	beat    int
 	title   string
 	regions []region
 	// log is the conversation, oldest first. It counts only if hasLog is set.
 	log    []block
 	hasLog bool
+	// absence takes the place of a page whose subject is no more.
+	absence *notice
 }
 
 // region is the element with this id, filled by the template of the same name.
@@ -40,14 +43,19 @@ type region struct {
 	read bool
 }
 
+func (f *frame) gone(title, text string) {
+	f.title, f.log, f.hasLog = title, nil, true
+	f.absence = &notice{Title: title, Text: text}
+}
+
 func (f *frame) set(id string, data any, read bool) {
 	f.regions = append(f.regions, region{id, data, read})
 }
 
 // patch is one change to a page. The script has the same type.
 type patch struct {
-	// Op is "title", "fill" for a region, "put" for a block, or "keep" for
-	// the blocks that remain.
+	// Op is "title", "fill" for a region, "put" for a block, "keep" for the
+	// blocks that remain, or "beat" for a sign of life.
 	Op   string        `json:"op"`
 	ID   string        `json:"id"`
 	HTML template.HTML `json:"html"`
@@ -59,10 +67,12 @@ type patch struct {
 // screen knows what a tab shows, and sends it only the difference.
 type screen struct {
 	socket  *websocket.Conn
+	beat    int
 	title   string
 	regions map[string]shownRegion
 	// blocks is nil until a log has been sent.
 	blocks map[string]block
+	order  []string
 
 	batch   []patch
 	batched int
@@ -71,7 +81,6 @@ type screen struct {
 type shownRegion struct {
 	data any
 	html template.HTML
-	time time.Time
 }
 
 func newScreen(socket *websocket.Conn) *screen {
@@ -84,18 +93,21 @@ func (s *screen) show(ctx context.Context, f *frame) error {
 			return err
 		}
 	}
+	if f.beat != s.beat {
+		s.beat = f.beat
+		s.add(patch{Op: "beat"})
+	}
 	if f.title != s.title && f.title != "" {
 		s.title = f.title
 		s.add(patch{Op: "title", ID: f.title})
 	}
 	for _, region := range f.regions {
 		shown, known := s.regions[region.id]
-		// The same data is rendered again only for the ages in it.
-		if !region.read || time.Since(shown.time) < reconcileEvery && reflect.DeepEqual(shown.data, region.data) {
+		if !region.read || known && reflect.DeepEqual(shown.data, region.data) {
 			continue
 		}
 		html := render(region.id, region.data)
-		if s.regions[region.id] = (shownRegion{region.data, html, time.Now()}); !known || html != shown.html {
+		if s.regions[region.id] = (shownRegion{region.data, html}); !known || html != shown.html {
 			s.add(patch{Op: "fill", ID: region.id, HTML: html})
 		}
 	}
@@ -113,15 +125,23 @@ func (f *frame) rest() (rest time.Duration) {
 
 // showLog goes from the newest block back, since that is where a reader starts.
 func (s *screen) showLog(ctx context.Context, log []block) error {
-	next, ids, kept := make(map[string]block, len(log)), make([]string, len(log)), 0
+	next, ids, places := make(map[string]block, len(log)), make([]string, len(log)), make(map[string]int, len(log))
 	for i, b := range log {
-		next[b.ID], ids[i] = b, b.ID
-		if _, shown := s.blocks[b.ID]; shown {
-			kept++
+		next[b.ID], ids[i], places[b.ID] = b, b.ID, i
+	}
+	// A block that is out of its order is taken away, and put again.
+	kept, last := []string{}, -1
+	for _, id := range s.order {
+		if place, stays := places[id]; stays && place > last {
+			kept, last = append(kept, id), place
+		} else {
+			delete(s.blocks, id)
 		}
 	}
-	if s.blocks == nil || kept < len(s.blocks) {
+	if s.blocks == nil {
 		s.add(patch{Op: "keep", IDs: ids})
+	} else if len(kept) < len(s.order) {
+		s.add(patch{Op: "keep", IDs: kept})
 	}
 	before := ""
 	for _, b := range slices.Backward(log) {
@@ -134,7 +154,7 @@ func (s *screen) showLog(ctx context.Context, log []block) error {
 			}
 		}
 	}
-	s.blocks = next
+	s.blocks, s.order = next, ids
 	return nil
 }
 

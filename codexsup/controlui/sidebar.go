@@ -21,6 +21,7 @@ type sidebar struct {
 	chats        []codexsup.Chat
 	chatsFailure string
 	nodes        []gateway.NodeStatus
+	nodesRead    bool
 	nodesFailure string
 }
 
@@ -40,18 +41,20 @@ func (s *sidebar) poll() {
 
 func (s *sidebar) readStore() {
 	t := s.tab
-	chats, chatsErr := t.opts.Service.Chats(t.ctx)
-	var nodes []gateway.NodeStatus
-	var nodesErr error
-	if t.opts.Pairing != nil {
-		nodes, nodesErr = t.opts.Pairing.ListNodes(t.ctx)
-	}
+	chats, chatsErr := t.Service.Chats(t.ctx)
 	t.update(func() {
-		s.read, s.chats, s.chatsFailure, s.nodes, s.nodesFailure = true, chats, t.explain(chatsErr), nodes, t.explain(nodesErr)
+		s.read, s.chats, s.chatsFailure = true, chats, t.explain(chatsErr)
 		if open, ok := t.view.(*chatView); ok {
 			open.compare(chats)
 		}
 	})
+}
+
+func (s *sidebar) watchNodes() {
+	t := s.tab
+	for nodes, err := range t.Pairing.WatchNodes(t.ctx) {
+		t.update(func() { s.nodes, s.nodesRead, s.nodesFailure = nodes, true, t.explain(err) })
+	}
 }
 
 func (s *sidebar) hostLabel(hostID string) string {
@@ -63,7 +66,7 @@ func (s *sidebar) hostLabel(hostID string) string {
 
 // chatLinks are Chats, of which the one with the key Current is open.
 type chatLinks struct {
-	Chats   []codexsup.Chat
+	Chats   []chatHead
 	Current string
 }
 
@@ -75,17 +78,21 @@ func (s *sidebar) draw(f *frame) {
 		}
 	}
 	f.set("pages", struct {
-		Current  string
-		HasNodes bool
-		Waiting  int
-	}{t.name, t.opts.Pairing != nil, waiting}, s.read)
+		Current        string
+		HasNodes       bool
+		Waiting, Needs int
+	}{t.name, t.Pairing != nil, waiting, len(t.overview.in(codexsup.WorkWaiting))}, s.read)
 
+	chats := make([]chatHead, len(s.chats))
+	for i, chat := range s.chats {
+		chats[i] = chatHead{Chat: chat}
+	}
 	recent, key := min(len(s.chats), sidebarChats), t.query.Get("key")
 	f.set("chats", struct {
 		Recent, Older chatLinks
 		Read          bool
 		Failure       string
-	}{chatLinks{s.chats[:recent], key}, chatLinks{s.chats[recent:], key}, s.read, s.chatsFailure}, s.read)
+	}{chatLinks{chats[:recent], key}, chatLinks{chats[recent:], key}, s.read, s.chatsFailure}, s.read)
 
 	list, read := s.hosts.snapshot()
 	f.set("recent", struct {

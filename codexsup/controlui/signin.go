@@ -4,11 +4,20 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/codexsup/go-sdk/codexsup"
 )
 
 // Link gives an address that signs one browser in, once, within a day. base is
 // where the Handler is mounted, such as "http://127.0.0.1:18789/ui/".
-func (h *Handler) Link(base string) (string, error) { return h.passes.link(base) }
+func (h *Handler) Link(base string) (string, error) {
+	if !h.takesLinks() {
+		return "", codexsup.ErrIneligible.Errorf("this Control UI takes no links, since its host signs people in")
+	}
+	return h.passes.link(base)
+}
+
+func (h *Handler) takesLinks() bool { return h.opts.Service != nil }
 
 // Link is [Handler.Link] for a Handler on this state folder, which may be in
 // another process.
@@ -40,43 +49,47 @@ func (h *Handler) setCookie(w http.ResponseWriter, r *http.Request, session stri
 	})
 }
 
-func (h *Handler) signedIn(r *http.Request) bool {
-	cookie, err := r.Cookie(h.cookieName())
-	return err == nil && h.passes.valid(sessionPass, cookie.Value)
+func (h *Handler) session(r *http.Request) string {
+	if cookie, err := r.Cookie(h.cookieName()); err == nil {
+		return cookie.Value
+	}
+	return ""
 }
 
 func (h *Handler) signIn(w http.ResponseWriter, r *http.Request) {
-	switch {
+	switch code := r.URL.Query().Get("code"); {
 	case r.Method == http.MethodHead:
 		return // a look at the link must not use it up
-	case h.passes.spend(codePass, r.URL.Query().Get("code")):
+	case r.Header.Get("Sec-Fetch-Site") == "cross-site":
+		// A click on another site comes without the strict cookie, and so would
+		// a redirect. A page of our own asks again, with it.
+		w.Header().Set("Refresh", "0; url="+address("signin", "code", code))
+		writePage(w, http.StatusOK, "notice", notice{Title: "Signing in…"})
+		return
+	case h.passes.spend(codePass, code):
 		session, err := h.passes.issue(sessionPass)
 		if err != nil {
 			h.opts.Logger.Warn("cannot keep a browser's session", "cause", err)
 			h.turnAway(w, "Signing in failed", "The server cannot write to its state folder.")
 			return
 		}
+		// A browser has one session, so that signing out leaves none behind.
+		h.passes.spend(sessionPass, h.session(r))
 		h.setCookie(w, r, session, int(sessionPass.life.Seconds()))
-	case !h.signedIn(r):
+	case !h.passes.valid(sessionPass, h.session(r)):
 		h.turnAway(w, "This link no longer works", "A link signs one browser in, once, within a day. This one is used, expired or incomplete.")
-		return
-	}
-	// After a click on another site, a redirect would come without the strict cookie.
-	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
-		w.Header().Set("Refresh", "0; url=./")
-		writePage(w, http.StatusOK, "notice", notice{Title: "Signed in", Onward: true})
 		return
 	}
 	w.Header().Set("Location", "./")
 	w.WriteHeader(http.StatusSeeOther)
 }
 
-func (h *Handler) signOut(c call) (outcome, error) {
-	if cookie, err := c.Cookie(h.cookieName()); err == nil && !h.passes.spend(sessionPass, cookie.Value) && h.signedIn(c.Request) {
+func (c call) signOut() (outcome, error) {
+	if session := c.session(c.Request); !c.passes.spend(sessionPass, session) && c.passes.valid(sessionPass, session) {
 		return outcome{Error: "The server cannot write to its state folder, so this browser is still signed in."}, nil
 	}
-	h.setCookie(c.reply, c.Request, "", -1)
-	return outcome{Go: "./"}, nil
+	c.setCookie(c.reply, c.Request, "", -1)
+	return outcome{Go: c.SignOutURL}, nil
 }
 
 // notice is a page that needs no session.
@@ -86,5 +99,5 @@ type notice struct {
 }
 
 func (h *Handler) turnAway(w http.ResponseWriter, title, text string) {
-	writePage(w, http.StatusUnauthorized, "notice", notice{Title: title, Text: text, Command: h.opts.LinkCommand, Locked: true})
+	writePage(w, http.StatusUnauthorized, "notice", notice{Title: title, Text: text, Command: h.opts.LinkCommand, Locked: h.takesLinks()})
 }

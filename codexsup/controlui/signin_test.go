@@ -87,7 +87,7 @@ func TestLinkSignsInOnce(t *testing.T) {
 	if !cookie.HttpOnly || cookie.SameSite != http.SameSiteStrictMode || cookie.MaxAge <= 0 {
 		t.Errorf("the cookie is %s", cookie)
 	}
-	policy := first.expect(http.StatusOK, "<h1>Sessions</h1>", "GET", s.url(""), nil).header.Get("Content-Security-Policy")
+	policy := first.expect(http.StatusOK, "<h1>Home</h1>", "GET", s.url(""), nil).header.Get("Content-Security-Policy")
 	if !strings.HasPrefix(policy, "default-src 'none';") || strings.Contains(policy, "unsafe") || strings.Contains(policy, "*") {
 		t.Errorf("the content policy is %q", policy)
 	}
@@ -136,10 +136,10 @@ func TestSessionOutlivesARestartAndEnds(t *testing.T) {
 	address, err := url.Parse(s.url(""))
 	s.ok(err)
 	copied := leaving.client.Jar.Cookies(address)[0].String()
-	s.visitor().expect(http.StatusOK, "Sessions", "GET", s.url(""), nil, "Cookie", copied)
+	s.visitor().expect(http.StatusOK, "Home", "GET", s.url(""), nil, "Cookie", copied)
 	leaving.expect(http.StatusOK, "", "POST", s.url("signout"), nil)
 	s.visitor().expect(http.StatusUnauthorized, "", "GET", s.url(""), nil, "Cookie", copied)
-	staying.expect(http.StatusOK, "Sessions", "GET", s.url(""), nil)
+	staying.expect(http.StatusOK, "Home", "GET", s.url(""), nil)
 
 	kept, err := filepath.Glob(filepath.Join(s.stateDir, "control-ui", "*"))
 	s.ok(err)
@@ -211,7 +211,7 @@ func TestMountsBehindStripPrefix(t *testing.T) {
 	s := newSite(t)
 	s.wrap = func(ui http.Handler) http.Handler { return http.StripPrefix(prefix, ui) }
 	v := s.start().visitor().signIn()
-	v.expect(http.StatusOK, `src="./ui.js?v=`, "GET", s.url(""), nil)
+	v.expect(http.StatusOK, `/ui.js"`, "GET", s.url(""), nil)
 	v.expect(http.StatusOK, "WebSocket", "GET", s.url("ui.js"), nil)
 }
 

@@ -17,8 +17,12 @@ import (
 const (
 	// reconcileEvery is how often a tab reads everything afresh.
 	reconcileEvery = 30 * time.Second
+	// beatEvery is how often a page hears from the server when nothing changes.
+	// Its script takes the server for gone after two and a half beats.
+	beatEvery = 10 * time.Second
 	// pollEvery paces what gives no notice of a change: the Chats and the nodes.
 	pollEvery = time.Second
+	watchRest = 5 * time.Second
 	// readRest paces the reads of one thing, and frameRest a tab's frames, once
 	// there have been as many in a row as one action causes.
 	readRest, readBurst   = 100 * time.Millisecond, 4
@@ -29,6 +33,7 @@ const (
 // change that state only through update.
 type tab struct {
 	*Handler
+	Visitor
 	ctx     context.Context
 	cancel  context.CancelFunc
 	readers sync.WaitGroup
@@ -36,15 +41,17 @@ type tab struct {
 	// hurry ends the rest that follows a frame of a streaming reply.
 	hurry chan struct{}
 
-	mu      sync.Mutex
-	name    string
-	query   url.Values
-	sidebar sidebar
-	view    view
+	mu       sync.Mutex
+	name     string
+	query    url.Values
+	sidebar  sidebar
+	overview overview
+	view     view
+	beats    int
 }
 
-func (h *Handler) newTab(ctx context.Context, name string, query url.Values) *tab {
-	t := &tab{Handler: h, name: name, query: query, dirty: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
+func (h *Handler) newTab(ctx context.Context, v Visitor, name string, query url.Values) *tab {
+	t := &tab{Handler: h, Visitor: v, name: name, query: query, dirty: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
 	t.ctx, t.cancel = context.WithCancel(ctx)
 	t.sidebar.tab, t.view = t, newView(t, name, query)
 	return t
@@ -92,19 +99,21 @@ func (t *tab) reconcile() {
 func (t *tab) frame() *frame {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	f := new(frame)
+	f := &frame{beat: t.beats}
 	t.view.draw(f)
 	t.sidebar.draw(f)
+	t.overview.draw(f)
+	f.set("gone", f.absence, f.title != "")
 	return f
 }
 
 // serveTab holds a WebSocket, not an event stream: a browser allows a host six
 // HTTP connections, and the seventh tab would hang.
-func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request) {
+func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request, v Visitor) {
 	query := r.URL.Query()
 	name := query.Get("page")
 	query.Del("page")
-	t := h.newTab(h.life, name, query)
+	t := h.newTab(h.life, v, name, query)
 	if t.view == nil || !h.enter(t) {
 		t.close()
 		http.Error(w, "there is no such page, or the server is stopping", http.StatusNotFound)
@@ -119,9 +128,14 @@ func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request) {
 	defer func() { _ = socket.CloseNow() }()
 	t.update(func() {
 		t.reconcile()
-		t.readers.Go(t.watch)
+		t.keepWatching(t.watchCatalog)
+		t.keepWatching(t.watchWork)
+		if t.Pairing != nil {
+			t.keepWatching(t.sidebar.watchNodes)
+		}
 		t.readers.Go(func() { t.listen(socket) })
 		t.readers.Go(func() { t.tick(pollEvery, t.sidebar.poll) })
+		t.readers.Go(func() { t.tick(beatEvery, func() { t.beats++ }) })
 		t.readers.Go(func() { t.tick(reconcileEvery, t.reconcile) })
 	})
 	shown := newScreen(socket)
@@ -132,7 +146,7 @@ func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		f := t.frame()
-		if !h.signedIn(r) || shown.show(t.ctx, f) != nil {
+		if now, signedIn := h.visitor(r); !signedIn || now.Name != v.Name || shown.show(t.ctx, f) != nil {
 			return
 		}
 		if rest := f.rest(); rest > 0 {
@@ -190,16 +204,23 @@ func (t *tab) listen(socket *websocket.Conn) {
 	}
 }
 
-// watch needs to report no failure, since the lists fail in the same way.
-func (t *tab) watch() {
-	for again := true; again; again = syncx.Sleep(t.ctx, 5*pollEvery) == nil {
-		for change, err := range t.opts.Service.Watch(t.ctx, codexsup.Query{}) {
-			if err == nil {
-				t.update(func() {
-					t.sidebar.hosts.hear(change)
-					t.view.hear(change)
-				})
-			}
+// keepWatching starts a watch again a while after it has failed.
+func (t *tab) keepWatching(watch func()) {
+	t.readers.Go(func() {
+		for watch(); syncx.Sleep(t.ctx, watchRest) == nil; {
+			watch()
+		}
+	})
+}
+
+// watchCatalog needs to report no failure, since the lists fail in the same way.
+func (t *tab) watchCatalog() {
+	for change, err := range t.Service.Watch(t.ctx, codexsup.Query{}) {
+		if err == nil {
+			t.update(func() {
+				t.sidebar.hosts.hear(change)
+				t.view.hear(change)
+			})
 		}
 	}
 }

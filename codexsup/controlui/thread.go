@@ -27,10 +27,12 @@ type threadView struct {
 	pages, wanted int
 	older         string
 	failure       string
+	gone          bool
 	// stale asks for the newest page again, where no Follow keeps it fresh.
 	stale, following bool
 	row              *row
 	rowRead          bool
+	waits            waits
 }
 
 func (v *threadView) look(query url.Values) {
@@ -68,7 +70,7 @@ func (v *threadView) read() {
 		if !more {
 			break
 		}
-		page, err := t.opts.Service.Transcript(t.ctx, ref, codexsup.Page{Cursor: cursor})
+		page, err := t.Service.Transcript(t.ctx, ref, codexsup.Page{Cursor: cursor})
 		ref.ThreadID = cmp.Or(page.ThreadID, ref.ThreadID)
 		var turns []*turnLog
 		for _, turn := range slices.Backward(page.Turns) {
@@ -79,6 +81,7 @@ func (v *threadView) read() {
 			turns, err = []*turnLog{{id: "skipped " + cursor, end: &block{Kind: "failure", Text: "One turn here is too large to show. Read it in Codex."}}}, nil
 		}
 		t.update(func() {
+			v.gone = errors.Is(err, codexsup.ErrNotFound) || errors.Is(err, codexsup.ErrIneligible)
 			if v.failure, more = t.explain(err), err == nil; more {
 				v.ref = ref
 				v.take(page, turns, cursor == "")
@@ -113,11 +116,14 @@ func storedTurn(turn appserver.Turn, ref codexsup.Ref, cursor string) *turnLog {
 	for _, item := range turn.Items {
 		log.putEntry(codexsup.Describe(item))
 	}
+	if len(log.blocks) > 0 {
+		log.blocks[0].Time = cmp.Or(turn.StartedAt, turn.CompletedAt) * 1000
+	}
 	switch {
 	case turn.Unfinished():
 		log.end = &block{Kind: "note", Text: "This turn has not finished."}
-	case turn.Status == appserver.TurnFailed:
-		log.end = ending(codexsup.Failed, "")
+	case turn.Status == appserver.TurnFailed && turn.Error != nil:
+		log.end = ending(codexsup.Failed, turn.Error.Reason())
 	default:
 		log.end = ending(codexsup.Status(turn.Status), "")
 	}
@@ -128,11 +134,16 @@ func storedTurn(turn appserver.Turn, ref codexsup.Ref, cursor string) *turnLog {
 // follow leaves a failure to the next read, which meets it too or follows again.
 func (v *threadView) follow(ref codexsup.Ref) {
 	t := v.tab
-	for event, err := range t.opts.Service.Follow(t.ctx, ref) {
+	for event, err := range t.Service.Follow(t.ctx, ref) {
 		if err != nil {
 			break
 		}
 		t.update(func() {
+			if event.Type == codexsup.EventReverted {
+				v.turns, v.stale = nil, true
+				v.wake()
+				return
+			}
 			i := slices.IndexFunc(v.turns, func(turn *turnLog) bool { return turn.id == event.TurnID })
 			if i < 0 {
 				i, v.turns = len(v.turns), append(v.turns, &turnLog{id: event.TurnID, thread: ref, native: true})
@@ -152,7 +163,7 @@ func (v *threadView) findRow() {
 	t.mu.Unlock()
 	var found *row
 	if !failed {
-		found = lookUp(t.ctx, t.opts.Service, ref, name)
+		found = lookUp(t.ctx, t.Service, ref, name)
 	}
 	t.update(func() { v.row, v.rowRead = found, true })
 }
@@ -186,6 +197,10 @@ func (v *threadView) shownRow() row {
 }
 
 func (v *threadView) draw(f *frame) {
+	if v.gone {
+		f.gone("This thread cannot be shown", v.failure)
+		return
+	}
 	read := v.pages > 0 || v.failure != ""
 	head := struct {
 		Title, Host, Failure string
@@ -209,6 +224,12 @@ func (v *threadView) draw(f *frame) {
 	for _, turn := range v.turns {
 		f.log = turn.appendTo(f.log, "Running in another Codex client")
 	}
+	var waiting []work
+	if now, found := v.tab.overview.of(v.ref); found && now.Waits() {
+		waiting = []work{now}
+	}
+	v.waits.fill(waiting)
+	f.set("bottom", waiting, read)
 }
 
 // logTop is what stands above a conversation.

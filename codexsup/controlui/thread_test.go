@@ -111,6 +111,8 @@ func TestHostileTextStaysText(t *testing.T) {
 	w.click(rowOf(thread)+" input", "")
 	w.click("#selection button", "Archive")
 	inert("dialog", tags)
+	w.visit("?q=onerror")
+	inert(".snippet", "<img src=")
 	w.visit("?q=%22%3E%3Cscript%3Ealert(6)%3C/script%3E&host=%22%3E%3Cimg%3E")
 	inert(".empty", "no such host")
 

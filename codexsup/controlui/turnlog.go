@@ -18,11 +18,14 @@ type turnLog struct {
 	// thread and cursor say where the whole of a text that was cut can be read.
 	thread codexsup.Ref
 	cursor string
+	cwd    string
 
-	blocks        []block
-	places        map[string]int
-	streams       map[string]*strings.Builder
-	end           *block
+	blocks  []block
+	places  map[string]int
+	streams map[string]*strings.Builder
+	end     *block
+	// diff is the sum of the turn's patches, where Codex has told it.
+	diff          string
 	running, done bool
 	// answered is true once the assistant has said something.
 	answered bool
@@ -30,7 +33,7 @@ type turnLog struct {
 }
 
 func (l *turnLog) put(name string, b block) {
-	b.ID = blockID(l.id, name)
+	b.ID, b.Cwd = blockID(l.id, name), l.cwd
 	if place, known := l.places[name]; known {
 		l.blocks[place] = b
 		return
@@ -52,7 +55,7 @@ func (l *turnLog) whole(itemID string) string {
 func (l *turnLog) putEntry(entry codexsup.Entry) {
 	b := entryBlock(entry, l.whole(entry.ID))
 	// A Chat shows the message that it stored, not Codex's echo of it.
-	if b.Kind == "user" && !l.native || b.Kind != "tool" && b.Text == "" {
+	if b.Kind == "user" && !l.native || b.Title == "" && b.Text == "" {
 		return
 	}
 	l.answered = l.answered || b.Kind == "assistant"
@@ -74,9 +77,13 @@ func (l *turnLog) take(event codexsup.Event) {
 		l.putEntry(*event.Entry)
 	case codexsup.EventNotice:
 		l.put("notice "+strconv.Itoa(len(l.blocks)), block{Kind: "note", Text: event.Text})
+	case codexsup.EventDiff:
+		l.diff = event.Text
+	case codexsup.EventPlan:
+		l.put("\x00plan", block{Kind: "plan", Plan: event.Plan})
 	case codexsup.EventRequest:
 		l.waiting++
-		l.put("request "+event.Request.ID, block{Kind: "request", Chat: l.chat, Turn: l.id, Request: newRequestForm(*event.Request)})
+		l.put("request "+event.Request.ID, requestBlock(turnRef{Chat: l.chat, Turn: l.id}, *event.Request, l.cwd))
 	case codexsup.EventResolved:
 		if place, known := l.places["request "+event.RequestID]; known {
 			l.waiting--
@@ -109,8 +116,8 @@ func (l *turnLog) finish(event codexsup.Event) {
 	}
 	l.running, l.done, l.end, l.streams = false, true, ending(event.Status, failure), nil
 	for i := range l.blocks {
-		if l.blocks[i].Streaming = false; l.blocks[i].Status == "inProgress" {
-			l.blocks[i].Status = "stopped"
+		if l.blocks[i].Streaming = false; l.blocks[i].Status == toolRunning {
+			l.blocks[i].Status = toolUnknown
 		}
 	}
 }
@@ -118,8 +125,8 @@ func (l *turnLog) finish(event codexsup.Event) {
 // awaitsApproval is true of a tool that Codex calls running while it still asks
 // whether it may. The request stands in for it.
 func (l *turnLog) awaitsApproval(tool block) bool {
-	return tool.Status == "inProgress" && slices.ContainsFunc(l.blocks, func(b block) bool {
-		return b.Request != nil && b.Status == "" && (b.Request.Command == tool.Title || tool.Diff != "" && b.Request.Diff == tool.Diff)
+	return tool.Status == toolRunning && slices.ContainsFunc(l.blocks, func(b block) bool {
+		return b.Request != nil && b.Status == "" && blockID(l.id, b.Request.ItemID) == tool.ID
 	})
 }
 
@@ -130,11 +137,31 @@ func (l *turnLog) appendTo(log []block, working string) []block {
 			log = append(log, b)
 		}
 	}
+	if sum, ok := l.changes(); ok {
+		log = append(log, sum)
+	}
 	end := l.end
 	if l.running && l.waiting == 0 {
 		end = &block{Kind: "working", Text: working}
 	}
 	return appendEnd(log, l.id, end)
+}
+
+// changes sums up a finished turn that made more than one patch.
+func (l *turnLog) changes() (sum block, ok bool) {
+	var patches []string
+	for _, b := range l.blocks {
+		if b.Kind == "changes" && b.Status == "completed" {
+			patches = append(patches, b.Diff)
+		}
+	}
+	if !l.done || len(patches) < 2 {
+		return sum, false
+	}
+	if l.diff == "" {
+		l.diff = strings.Join(patches, "")
+	}
+	return block{ID: blockID(l.id, "\x00changes"), Kind: "changes", Title: "All that this turn changed", Diff: l.diff, Cwd: l.cwd, Folded: true}, true
 }
 
 func appendEnd(log []block, turn string, end *block) []block {

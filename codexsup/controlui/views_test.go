@@ -23,7 +23,7 @@ func (w window) fits(name string) {
 	for _, device := range []struct {
 		name          string
 		width, height int64
-	}{{"phone", 375, 740}, {"desktop", 1280, 800}} {
+	}{{"phone", 390, 740}, {"desktop", 1280, 800}} {
 		w.do(chromedp.EmulateViewport(device.width, device.height))
 		w.await(`find("html, main, .scroller, .head, dialog").every(e => e.scrollWidth <= e.clientWidth)`)
 		w.photograph(name + "-" + device.name)
@@ -84,7 +84,7 @@ func TestEveryViewFitsADesktopAndAPhone(t *testing.T) {
 	w.fits("chat-diff")
 	w.click(".request button", "Decline")
 	w.see("#chat-head", "Ready")
-	w.click("#release", "")
+	w.menu("Release")
 	w.see("dialog", "codex resume")
 	w.fits("release")
 
@@ -94,11 +94,11 @@ func TestEveryViewFitsADesktopAndAPhone(t *testing.T) {
 	w.see(".reasons", "first send its Chat a message")
 	w.fits("thread-table")
 	w.visit("thread?id=00000000-0000-7000-8000-000000000000")
-	w.see(".problem", "There is no thread")
+	w.see("#gone", "There is no thread")
 	w.fits("thread-missing")
 
 	w.visit("")
-	w.see("#rows", "Bisect")
+	w.see("#rows .row", "Bisect")
 	w.fits("sessions")
 	w.click(".row:nth-child(3) input", "")
 	w.click(".row:nth-child(4) input", "")
@@ -108,9 +108,9 @@ func TestEveryViewFitsADesktopAndAPhone(t *testing.T) {
 	w.fits("archive")
 	w.press(kb.Escape)
 
-	w.do(chromedp.EmulateViewport(375, 740))
+	w.do(chromedp.EmulateViewport(390, 740))
 	w.count("#sidebar", "", 0)
-	w.click(".topbar button", "")
+	w.click("#open-sidebar", "")
 	w.see("#sidebar", "build-box")
 	w.photograph("menu-phone")
 	w.click("#sidebar button", "Sign out")

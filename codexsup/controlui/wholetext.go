@@ -6,14 +6,13 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
 // serveWholeText gives a message or an output that its page had to cut.
-func (h *Handler) serveWholeText(w http.ResponseWriter, r *http.Request) {
-	text, err := h.wholeText(r.Context(), r.URL.Query())
+func (h *Handler) serveWholeText(w http.ResponseWriter, r *http.Request, v Visitor) {
+	text, err := v.wholeText(r.Context(), r.URL.Query())
 	if err != nil {
 		writePage(w, statusOf(err), "notice", notice{Title: "The text cannot be shown", Text: h.explain(err), Onward: true})
 		return
@@ -22,10 +21,10 @@ func (h *Handler) serveWholeText(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, text) // the browser has left
 }
 
-func (h *Handler) wholeText(ctx context.Context, query url.Values) (string, error) {
+func (v Visitor) wholeText(ctx context.Context, query url.Values) (string, error) {
 	ref := refIn(query)
 	if key := query.Get("key"); key != "" {
-		history, err := h.opts.Service.History(ctx, key, "")
+		history, err := v.Service.History(ctx, key, "")
 		if err != nil {
 			return "", err
 		}
@@ -37,15 +36,14 @@ func (h *Handler) wholeText(ctx context.Context, query url.Values) (string, erro
 	// New turns may have pushed the item from its page on to the next.
 	cursor := query.Get("cursor")
 	for range 2 {
-		page, err := h.opts.Service.Transcript(ctx, ref, codexsup.Page{Cursor: cursor})
+		page, err := v.Service.Transcript(ctx, ref, codexsup.Page{Cursor: cursor})
 		if err != nil {
 			return "", err
 		}
 		for _, turn := range page.Turns {
 			for _, item := range turn.Items {
 				if item.ID == query.Get("item") && (turn.ID == query.Get("turn") || !query.Has("turn")) {
-					entry := codexsup.Describe(item)
-					return strings.Join(slices.DeleteFunc([]string{entry.Title, entry.Diff, entry.Text}, func(part string) bool { return part == "" }), "\n\n"), nil
+					return wholeOf(codexsup.Describe(item)), nil
 				}
 			}
 		}

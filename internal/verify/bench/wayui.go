@@ -81,7 +81,7 @@ func (t tab) await(ctx context.Context, text string) (string, error) {
 
 // list asks again for a page that came before its rows were ready.
 func (b browser) list(ctx context.Context, q query) (p page, err error) {
-	address, body := cmp.Or(q.cursor, "?q="+url.QueryEscape(q.search)), ""
+	address, body := cmp.Or(q.cursor, "?in=title&q="+url.QueryEscape(q.search)), ""
 	for err == nil && !strings.Contains(body, `id="rows:`+codexsup.LocalHost) {
 		body, err = b.fetch(ctx, address, nil)
 	}

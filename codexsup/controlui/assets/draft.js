@@ -1,0 +1,78 @@
+// Guards what is typed into a Chat until the server has taken it.
+
+import { one, touch } from "./dom.js";
+import { clearProblems, watchers } from "./forms.js";
+import { attached, detach, onImages } from "./images.js";
+import { live } from "./live.js";
+import { recall, remember } from "./memory.js";
+
+/** @typedef {{text: string, once: string}} Draft */
+/** @typedef {Draft & {images: string[]}} Sent */
+
+const box = one("#draft", HTMLTextAreaElement);
+
+/** @param {string} address */
+const nameAt = (address) => `draft ${new URL(address, location.href).searchParams.get("key")}`;
+
+/**
+ * A draft keeps its idempotency key until it changes, so sending it again after
+ * a lost answer runs no second turn.
+ * @param {string} text
+ * @param {string} address
+ * @returns {Draft}
+ */
+function keep(text, address) {
+  const kept = { text, once: crypto.getRandomValues(new BigUint64Array(2)).join("-") };
+  remember(nameAt(address), kept);
+  return kept;
+}
+
+watchers.push(() => ({ go, draft }) => void (go && draft && keep(draft, go)));
+
+/** @param {HTMLTextAreaElement} box @param {HTMLFormElement} composer */
+function guard(box, composer) {
+  let draft = recall(nameAt(location.href), { text: "", once: "" });
+  /**
+   * What was last sent and is not known to have arrived. A reload may have come in between.
+   * @type {Sent | undefined}
+   */
+  let sent = { ...draft, images: [] };
+  const changed = () => void (draft = keep(box.value, location.href));
+
+  /** @param {Sent} message */
+  function arrived(message) {
+    if (message !== sent) return;
+    sent = undefined;
+    // What was typed in the meantime stays.
+    if (box.value.startsWith(message.text)) box.value = box.value.slice(message.text.length);
+    detach(message.images);
+    changed();
+    clearProblems(composer);
+    document.getElementById("conversation")?.scrollTo(0, 0);
+  }
+
+  watchers.push(({ action, form, fields }) => {
+    if (form !== composer || action === "stop") return;
+    const message = (sent = { ...draft, images: attached() });
+    fields.set("once", `${action}-${message.once}`);
+    for (const image of message.images) fields.append("image", image);
+    return () => arrived(message);
+  });
+  live.addEventListener("patched", () => sent && document.querySelector(`[data-sent="send-${sent.once}"]`) && arrived(sent));
+
+  box.value ||= draft.text;
+  if (box.value !== draft.text) changed();
+  box.addEventListener("input", changed);
+  onImages(composer, () => {
+    box.required = attached().length === 0;
+    changed();
+  });
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || touch) return;
+    event.preventDefault();
+    const queue = (event.ctrlKey || event.metaKey) && one("#queue:not(.vacant)", HTMLElement);
+    (queue || document.getElementById(event.altKey ? "ask" : "send"))?.click();
+  });
+}
+
+if (box?.form) guard(box, box.form);
