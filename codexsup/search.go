@@ -43,6 +43,16 @@ const (
 	MaxPageHits   = api.MaxPageHits
 )
 
+// The names of the read-only tools that an MCP client has beside the agent tools.
+const (
+	ToolSearch     = api.ToolSearch
+	ToolRecent     = api.ToolRecent
+	ToolTranscript = api.ToolTranscript
+)
+
+// ShortTurnID is the form of a turn's id that is shown, and that [Page.Turn] takes.
+func ShortTurnID(id string) string { return api.ShortTurnID(id) }
+
 // SearchQuery asks where something was said.
 type SearchQuery = api.SearchQuery
 

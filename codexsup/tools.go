@@ -10,7 +10,9 @@ import (
 // serves, and returns a JSON object. It needs [ScopeAdmin]. The result and the
 // error's Message are bounded and redacted, and fit for a model to read.
 func (s *Supervisor) RunTool(ctx context.Context, req ToolRequest) (JSON, error) {
-	return s.tools().RunTool(ctx, req)
+	box := s.tools()
+	box.Reader = s
+	return box.RunTool(ctx, req)
 }
 
 // ThreadActions returns the values of the member "action" of [ToolThreads].

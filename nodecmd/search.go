@@ -24,6 +24,7 @@ const (
 type SearchParams struct {
 	Text   string        `json:"text"`
 	Prefix bool          `json:"prefix,omitzero"`
+	Redact bool          `json:"redact,omitzero"`
 	Cwd    string        `json:"cwd,omitzero"`
 	Since  int64         `json:"since,omitzero"`
 	In     []api.HitKind `json:"in,omitzero"`

@@ -10,6 +10,13 @@ const (
 	MaxPageHits = 100
 )
 
+// The names of the read-only tools that an MCP client has beside the agent tools.
+const (
+	ToolSearch     = "codex_search"
+	ToolRecent     = "codex_recent"
+	ToolTranscript = "codex_transcript"
+)
+
 // SearchQuery asks where something was said.
 type SearchQuery struct {
 	Agent string `json:"agentId,omitzero"`
@@ -29,6 +36,9 @@ type SearchQuery struct {
 	Exec bool `json:"exec,omitzero"`
 	// CatalogOnly leaves out Chats and `codex exec`, as a node always does.
 	CatalogOnly bool `json:"catalogOnly,omitzero"`
+	// Redact hides secrets of well-known forms before a text is matched or cut
+	// into a snippet, for a reader who must not learn them.
+	Redact bool `json:"redact,omitzero"`
 	// Progress asks for reports, before a host's page, while that host reads
 	// threads that it has not indexed yet. See [HostHits.Indexing].
 	Progress bool     `json:"progress,omitzero"`

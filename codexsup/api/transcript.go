@@ -22,6 +22,15 @@ type Page struct {
 	Row bool `json:"row,omitzero"`
 }
 
+// ShortTurnID is the form of a turn's id that is shown, and that [Page.Turn] takes.
+func ShortTurnID(id string) string {
+	// The oldest rollouts' turns are numbered, and short already.
+	if len(id) < len("00000000-0000-0000-0000-000000000000") {
+		return id
+	}
+	return ShortID(id)
+}
+
 // Transcript is a page of a thread, newest turn first.
 type Transcript struct {
 	// ThreadID is the whole id, and Name the thread's title.

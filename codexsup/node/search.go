@@ -16,7 +16,7 @@ func init() {
 // search keeps to the catalog, since no other thread of a node can be read from outside.
 func (n *node) search(ctx context.Context, p nodecmd.SearchParams, s stream[nodecmd.None, codexsup.Indexing]) (found nodecmd.Hits, err error) {
 	for page, err := range n.sup.Search(ctx, codexsup.SearchQuery{
-		Text: p.Text, Prefix: p.Prefix, Cwd: p.Cwd, Since: p.Since, In: p.In, Limit: p.Limit, CatalogOnly: true, Progress: true,
+		Text: p.Text, Prefix: p.Prefix, Redact: p.Redact, Cwd: p.Cwd, Since: p.Since, In: p.In, Limit: p.Limit, CatalogOnly: true, Progress: true,
 		HostIDs: userHome().HostIDs, Cursors: map[string]string{codexsup.LocalHost: p.Cursor},
 	}) {
 		if err == nil && page.Indexing != nil {

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -20,10 +21,12 @@ type ServerOptions struct {
 // opt-in: the tools work unless supervision is switched off, and every client
 // of the server has the runner's rights.
 //
-//	err := tools.NewServer(sup, tools.ServerOptions{}).Run(ctx, &mcp.StdioTransport{})
+//	err := tools.NewServer(sup, tools.ServerOptions{}).Run(ctx, tools.LineTransport(os.Stdin, os.Stdout))
 func NewServer(runner Runner, opts ServerOptions) *mcp.Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "codexsup", Version: version.Number}, nil)
-	for _, d := range definitions() {
+	server := mcp.NewServer(&mcp.Implementation{Name: "codexsup", Version: version.Number}, &mcp.ServerOptions{
+		Instructions: "To recall earlier work, use codex_search or codex_recent, and then codex_transcript. The other tools are for threads that are running now, or for changing threads.",
+	})
+	for _, d := range slices.Concat(definitions(), readingDefinitions()) {
 		tool := &mcp.Tool{Name: d.name, Description: d.description, InputSchema: d.schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: d.readOnly}}
 		server.AddTool(tool, func(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			text, err := run(ctx, runner, codexsup.ToolRequest{Name: d.name, Arguments: jsonx.Raw(call.Params.Arguments), OptIn: &opts.OptIn})

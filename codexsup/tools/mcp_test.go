@@ -10,7 +10,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
@@ -24,23 +23,20 @@ var _ tools.Runner = (*gateway.Client)(nil)
 // uses has a call of each tool, in the order of their names, and part of its answer.
 var uses = []struct{ tool, arguments, want string }{
 	{"codex_endpoint_probe", `{}`, "codex endpoints: 1/1 ok"},
+	{"codex_recent", `{}`, "stored prompt"},
+	{"codex_search", `{"query":"replies stored"}`, "stored reply"},
 	{"codex_session_interrupt", `{"thread_id":"ID"}`, "Tool error: write controls are switched off"},
 	{"codex_session_read", `{"thread_id":"ID","include_turns":true}`, "stored reply"},
 	{"codex_session_send", `{"thread_id":"ID","text":"hi"}`, "Tool error: write controls are switched off"},
 	{"codex_sessions_list", `{"include_stored":true}`, "codex sessions: "},
 	{"codex_threads", `{"action":"read","thread_id":"ID"}`, "stored prompt"},
+	{"codex_transcript", `{"thread_id":"ID"}`, "Codex: stored reply"},
 }
 
 // serve returns a server over a Supervisor with the default settings, and a stored thread.
 func serve(t *testing.T, home *codextest.Home) (*mcp.Server, string) {
 	thread := home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "stored prompt", Assistant: "stored reply"}}})
-	sup, err := codexsup.Open(t.Context(), codexsup.Options{
-		StateDir: t.TempDir(), CodexHome: home.Dir,
-		AppServer: func(o *appserver.Options) { o.Command, o.Env = home.Codex, home.Env() },
-	})
-	expect.OK(t, err)
-	t.Cleanup(func() { expect.OK(t, sup.Close()) })
-	return tools.NewServer(sup, tools.ServerOptions{OptIn: codexsup.ToolOptIn{AllowRawTranscripts: true}}), thread.ID
+	return tools.NewServer(openOn(t, home), tools.ServerOptions{OptIn: codexsup.ToolOptIn{AllowRawTranscripts: true}}), thread.ID
 }
 
 func TestAnMCPClientListsAndCallsEachTool(t *testing.T) {

@@ -2,29 +2,30 @@ package main
 
 import (
 	"context"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"os"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
 	"github.com/codexsup/go-sdk/codexsup/tools"
 )
 
-type mcpCommand struct{}
+type mcpCommand struct {
+	AllowRawTranscripts bool `help:"Let this server's client search and read what was said in your threads."`
+}
 
-func (mcpCommand) Run(ctx context.Context, a *app) error {
+func (c *mcpCommand) Run(ctx context.Context, a *app) error {
 	runner, err := a.toolRunner(ctx)
 	if err != nil {
 		return err
 	}
 	legacy := config.WithLegacyPolicy(codexsup.Settings{})
 	server := tools.NewServer(runner, tools.ServerOptions{
-		OptIn: codexsup.ToolOptIn{AllowRawTranscripts: legacy.AllowRawTranscripts, AllowWriteControls: legacy.AllowWriteControls},
+		OptIn: codexsup.ToolOptIn{AllowRawTranscripts: c.AllowRawTranscripts || legacy.AllowRawTranscripts, AllowWriteControls: legacy.AllowWriteControls},
 	})
 	if a.Keyboard != nil {
-		a.hint("This speaks MCP on standard input and output. Add it to Codex with: codex mcp add codexsup -- codexsup mcp")
+		a.hint("This speaks MCP on standard input and output. Add it to Codex with: codex mcp add codexsup -- codexsup mcp --allow-raw-transcripts")
 	}
-	return a.unlessStopped(server.Run(ctx, &mcp.StdioTransport{}))
+	return a.unlessStopped(server.Run(ctx, tools.LineTransport(os.Stdin, os.Stdout)))
 }
 
 func (a *app) toolRunner(ctx context.Context) (tools.Runner, error) {

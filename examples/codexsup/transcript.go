@@ -152,10 +152,9 @@ func (c *transcriptCommand) showOtherPages(a *app, t codexsup.Transcript) {
 	}
 }
 
-// turnID is short on a screen, unless it is one of the oldest rollouts', which are short already.
 func (a *app) turnID(id string) string {
-	if likeThread.MatchString(id) {
-		return a.threadID(id)
+	if a.brief() {
+		return codexsup.ShortTurnID(id)
 	}
 	return id
 }

@@ -25,6 +25,7 @@ type Toolbox struct {
 	Homes  *homes.Registry
 	Turns  *turns.Table
 	Driver *driver.Driver
+	Reader Reader
 	Caller api.Caller
 }
 

@@ -67,7 +67,8 @@ func (s *Browser) planList(ctx context.Context, q api.Query) ([]hostPage, error)
 		if err != nil {
 			return nil, explain.Native(err, "")
 		}
-		query := catalog.Query{Filter: catalog.NewFilter(q.Search, q.Cwd), After: after, Limit: q.Limit, Listing: listingOf(ctx, host.ID)}
+		query := catalog.Query{Filter: catalog.NewFilter(q.Search, q.Cwd), After: after, Limit: q.Limit, Listing: listingOf(ctx, host.ID), Count: q.Count}
+		query.Untitled = q.Untitled
 		pages = append(pages, func(ctx context.Context) (api.Host, error) { return s.listLocal(ctx, a, host, query, q.Openings) })
 	}
 	for _, node := range s.Nodes.Hosts() {
@@ -124,7 +125,7 @@ func (s *Browser) listLocal(ctx context.Context, a *homes.Agent, local homes.Hos
 		host.Sessions, host.Error = []api.Session{}, &api.HostError{Code: "APP_SERVER_UNAVAILABLE", Message: failed.Message, Reason: failed.Code}
 		return host, nil
 	}
-	host.Connected, host.NextCursor = true, page.Next.String()
+	host.Connected, host.NextCursor, host.Total = true, page.Next.String(), page.Total
 	host.Sessions = make([]api.Session, len(page.Rows))
 	view := s.rowView(a, local.Home, m)
 	for i, row := range page.Rows {
@@ -144,6 +145,9 @@ func (s *Browser) listLocal(ctx context.Context, a *homes.Agent, local homes.Hos
 
 func (s *Browser) listNode(ctx context.Context, a *homes.Agent, node api.Node, q api.Query) (api.Host, error) {
 	host := s.Nodes.List(ctx, a.Name, node, q)
+	if q.Untitled {
+		host.Sessions = slices.DeleteFunc(host.Sessions, func(row api.Session) bool { return row.Name != "" })
+	}
 	if q.Openings {
 		s.addNodeOpenings(ctx, node.ID, host.Sessions)
 	}

@@ -18,7 +18,7 @@ func seekTurn(list turnLister, stride int, thread string, page api.Page) (cursor
 	wanted := strings.ToLower(strings.TrimSpace(page.Turn))
 	isWanted := func(turn appserver.Turn) bool {
 		id := strings.ToLower(turn.ID)
-		return id == wanted || api.ShortID(id) == wanted
+		return id == wanted || api.ShortTurnID(id) == wanted
 	}
 	var passed []string
 	for seen := map[string]bool{}; !seen[cursor]; {

@@ -211,7 +211,7 @@ func (s *Service) searchNode(ctx context.Context, h host, q api.SearchQuery, pro
 	errSilent := api.ErrUnavailable.Errorf("the node did not answer within %s; try again", nodeSilence)
 	silence := time.AfterFunc(nodeSilence, func() { cancel(errSilent) })
 	defer silence.Stop()
-	params := nodecmd.SearchParams{Text: q.Text, Prefix: q.Prefix, Cwd: q.Cwd, Since: q.Since, In: q.In, Limit: q.Limit, Cursor: q.Cursors[h.id]}
+	params := nodecmd.SearchParams{Text: q.Text, Prefix: q.Prefix, Redact: q.Redact, Cwd: q.Cwd, Since: q.Since, In: q.In, Limit: q.Limit, Cursor: q.Cursors[h.id]}
 	found, err := fleet.Stream(ctx, s.Nodes, h.node.ID, nodecmd.Search, params, nil, func(at api.Indexing) error {
 		silence.Reset(nodeSilence)
 		progress(at)

@@ -12,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/search/words"
 	"github.com/codexsup/go-sdk/internal/catalog"
+	"github.com/codexsup/go-sdk/internal/redact"
 	"github.com/codexsup/go-sdk/internal/said"
 )
 
@@ -38,7 +39,7 @@ func (ix *Index) Search(ctx context.Context, req Request) (hits []api.Hit, more 
 	query := words.Parse(req.Text, req.Prefix)
 	err = ix.use(ctx, req.Progress, func() error {
 		s := &search{
-			Request: req, ctx: ctx, db: ix.db, table: ix.table, query: query,
+			Request: req, ctx: ctx, home: ix.Home, db: ix.db, table: ix.table, query: query,
 			ledgers: map[*file]*ledger{}, turnsSeen: map[[2]string]*file{}, threadHits: map[*file]int{},
 		}
 		if err := s.run(); err != nil {
@@ -60,6 +61,7 @@ func (ix *Index) Search(ctx context.Context, req Request) (hits []api.Hit, more 
 type search struct {
 	Request
 	ctx   context.Context
+	home  string
 	db    *database
 	table *table
 	query words.Query
@@ -242,6 +244,9 @@ func (s *search) verify(k key) error {
 func (s *search) consider(thread *file, p said.Passage) {
 	if p.At < s.Since {
 		return
+	}
+	if s.Redact {
+		p.Text = []byte(redact.Text(string(p.Text), s.home))
 	}
 	if match, ok := s.query.Match(p.Text); ok {
 		p.Turn, p.Text = slices.Clone(p.Turn), nil
