@@ -13,6 +13,8 @@ type Finding struct {
 	Message  string   `json:"message"`
 	// Advice is what to do about a warning or an error.
 	Advice string `json:"advice,omitzero"`
+	// Next is the step that Advice names, where a host can offer it.
+	Next *Step `json:"next,omitzero"`
 }
 
 // Severity grades a [Finding].

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
@@ -28,6 +29,9 @@ func (s *Doctor) Diagnose(ctx context.Context, ref api.Ref) (api.Diagnosis, erro
 	if s.Life.Open.Err() != nil {
 		return api.Diagnosis{}, life.Closed()
 	}
+	if id, onNode := strings.CutPrefix(ref.HostID, api.NodeHostPrefix); onNode {
+		return s.Targets.Nodes.Diagnose(ctx, id, ref.ThreadID)
+	}
 	setup := s.Homes.Current()
 	a, err := setup.Agent(ref.Agent)
 	if err != nil {
@@ -37,7 +41,7 @@ func (s *Doctor) Diagnose(ctx context.Context, ref api.Ref) (api.Diagnosis, erro
 	if ref.HostID != "" {
 		host, local := a.Host(ref.HostID)
 		if !local {
-			return api.Diagnosis{}, api.ErrNotFound.Errorf("there is no local host %.300q; for a paired node, run `codexsup doctor` on that machine", ref.HostID)
+			return api.Diagnosis{}, api.ErrNotFound.Errorf("there is no host %.300q; the list of threads names the hosts", ref.HostID).Then(api.StepListThreads, "")
 		}
 		hosts = []homes.Host{host}
 	}
@@ -53,6 +57,9 @@ func (s *Doctor) Diagnose(ctx context.Context, ref api.Ref) (api.Diagnosis, erro
 			d.checkHome(ctx, host, i == 0)
 		}
 		s.checkStore(ctx, &d)
+		if ref.HostID == "" {
+			d.Findings = append(d.Findings, s.Targets.Nodes.Findings()...)
+		}
 	}
 	if ctx.Err() != nil {
 		err = api.AsError(ctx.Err())

@@ -3,9 +3,11 @@ package homes
 import (
 	"context"
 	"log/slog"
+	"path/filepath"
 	"sync"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
@@ -24,6 +26,7 @@ func (c *homeCatalog) init(h *Home, log *slog.Logger) {
 	c.Pager.Home, c.log = catalog.Home{Connect: h.ReadFiles, Read: h.ReadThread}, log
 	if !h.Shared() {
 		c.Pager.Dir = h.Dir
+		c.Pager.Kept = filepath.Join(h.registry.Opts.StateDir, "catalog", records.Digest(h.Dir + "\x00" + h.HomeID)[:16]+".rows")
 	}
 }
 

@@ -50,8 +50,8 @@ type Home struct {
 
 // newHomeSpec is given no id for a WebSocket server, which is known by its URL.
 func newHomeSpec(server api.AppServer, dir, id string) homeSpec {
-	// These two are sent with each turn and need no new connection.
-	server.ApprovalPolicy, server.Sandbox = "", ""
+	// These are sent with each turn and need no new connection.
+	server.ApprovalPolicy, server.Sandbox, server.Reviewer = "", "", ""
 	server.Transport, server.HomeScope = server.ActualTransport(), ""
 	spec, address := homeSpec{Server: server}, server.URL
 	if server.Transport != appserver.WebSocket {
