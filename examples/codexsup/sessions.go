@@ -23,7 +23,7 @@ type sessionsCommand struct {
 	Cursor   string `placeholder:"CURSOR" help:"Go on from an earlier page. Needs --host."`
 	All      bool   `help:"Page to the end."`
 	Watch    bool   `help:"Then print each change as it happens."`
-	Openings bool   `help:"Read the first line of each untitled local thread from its transcript."`
+	Openings bool   `help:"Read the first line of each untitled thread from its transcript, as on a terminal."`
 }
 
 type sessionsResult struct {
@@ -84,7 +84,7 @@ func (c *sessionsCommand) showAsTheyAnswer(ctx context.Context, a *app, service 
 }
 
 func (c *sessionsCommand) query(a *app) (q codexsup.Query, err error) {
-	q = codexsup.Query{Agent: c.Place.Agent, Search: c.Search, Openings: c.Openings}
+	q = codexsup.Query{Agent: c.Place.Agent, Search: c.Search, Openings: c.Openings || a.brief() && !a.JSON}
 	if c.Limit != nil {
 		q.Limit = *c.Limit
 	}

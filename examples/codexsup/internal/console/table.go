@@ -14,6 +14,8 @@ type Column struct {
 	Least int
 	// KeepEnd cuts the start of a cell, which suits a path.
 	KeepEnd bool
+	// Right aligns the cells at their ends, which suits numbers.
+	Right bool
 	// Optional columns go, the last first, when cutting is not enough.
 	Optional bool
 }
@@ -56,11 +58,15 @@ func (s *Stream) Table(columns []Column, rows [][]Cell) {
 				continue
 			}
 			text := cut(cell.Text, widths[i], columns[i].KeepEnd)
+			spare := widths[i] - displaywidth.String(text)
+			if columns[i].Right {
+				owed, spare = owed+spare, 0
+			}
 			if text != "" {
 				out.WriteString(strings.Repeat(" ", owed) + s.styled(cell.Style, text))
 				owed = 0
 			}
-			owed += widths[i] - displaywidth.String(text) + gap
+			owed += spare + gap
 		}
 		out.WriteByte('\n')
 		if out.Len() >= tablePiece {
