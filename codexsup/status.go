@@ -37,8 +37,8 @@ const (
 )
 
 // Status tells which threads and Chats wait for a person, work, or have ended
-// within the last hour, on every host. A host that fails, or takes over ten
-// seconds, is among the Errors.
+// within the last hour, on every host. A host that fails, and a node that takes
+// over ten seconds, is among the Errors.
 //
 // It only looks. Where Codex's daemon already listens it reads from that, and
 // never starts it, subscribes to a thread or keeps one loaded. Without the

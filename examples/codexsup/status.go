@@ -22,6 +22,7 @@ type statusCommand struct {
 }
 
 func (c *statusCommand) Run(ctx context.Context, a *app) error {
+	a.deadline.allow(listTimeout)
 	service, err := c.Place.connect(ctx, a, codexsup.ScopeWrite)
 	if err != nil {
 		return err
@@ -52,6 +53,7 @@ func (c *statusCommand) watch(ctx context.Context, a *app, service codexsup.Serv
 		if err != nil {
 			return err
 		}
+		a.deadline.stop()
 		err = a.printLine(overview, func() {
 			if before != nil {
 				c.showChanges(a, *before, overview)

@@ -35,6 +35,7 @@ type StatusWatch func(context.Context, api.StatusQuery) iter.Seq2[api.Overview, 
 func (s *Browser) Watch(ctx context.Context, q api.Query, status StatusWatch) iter.Seq2[api.Change, error] {
 	return func(yield func(api.Change, error) bool) {
 		w := watch{s: s, q: q, filter: catalog.NewFilter(q.Search, q.Cwd), yield: yield}
+		w.filter.Untitled = q.Untitled
 		watching, stop := syncx.Until(ctx, s.Life.Open)
 		var relaying sync.WaitGroup
 		defer relaying.Wait()

@@ -3,6 +3,9 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"syscall"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -35,6 +38,11 @@ func Of(home appserver.Options) Address {
 // Dial connects, and fails at once if nothing listens.
 func (a Address) Dial(ctx context.Context) (*appserver.Conn, error) {
 	return appserver.Dial(ctx, a.options)
+}
+
+// Absent reports whether Dial failed because nothing listens.
+func Absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED)
 }
 
 // Active reports whether the daemon runs a turn of the thread at this moment.

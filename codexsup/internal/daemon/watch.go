@@ -3,11 +3,9 @@ package daemon
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -94,8 +92,7 @@ func (d *door) watch() {
 // A socket is there a moment before it accepts, so at first the clock counts too.
 func (d *door) wait(ctx context.Context, retry time.Duration, failure error) bool {
 	var timeout <-chan time.Time
-	absent := errors.Is(failure, fs.ErrNotExist) || errors.Is(failure, syscall.ECONNREFUSED)
-	if !absent || retry < time.Second || d.outer == nil {
+	if !Absent(failure) || retry < time.Second || d.outer == nil {
 		timeout = time.After(retry)
 	}
 	select {

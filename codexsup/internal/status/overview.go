@@ -43,7 +43,7 @@ type Service struct {
 
 // Status serves the Supervisor's method of that name.
 func (s *Service) Status(ctx context.Context, q api.StatusQuery) (api.Overview, error) {
-	for overview, err := range s.WatchStatus(ctx, q) {
+	for overview, err := range s.watch(ctx, q, true) {
 		return overview, err
 	}
 	return api.Overview{}, api.AsError(ctx.Err())
@@ -51,11 +51,16 @@ func (s *Service) Status(ctx context.Context, q api.StatusQuery) (api.Overview, 
 
 // WatchStatus serves the Supervisor's method of that name.
 func (s *Service) WatchStatus(ctx context.Context, q api.StatusQuery) iter.Seq2[api.Overview, error] {
+	return s.watch(ctx, q, false)
+}
+
+// watch is patient if there will be no second Overview. It then waits for a local Codex that is indexing, as a list does.
+func (s *Service) watch(ctx context.Context, q api.StatusQuery, patient bool) iter.Seq2[api.Overview, error] {
 	return func(yield func(api.Overview, error) bool) {
 		watching, stop := syncx.Until(ctx, s.Life.Open)
 		defer stop()
 		w := watch{
-			s: s, q: q, began: time.Now(), wake: make(chan struct{}, 1),
+			s: s, q: q, patient: patient, began: time.Now(), wake: make(chan struct{}, 1),
 			hosts: map[string]*host{}, chats: chats{s: s}, told: map[itemKey]mark{},
 		}
 		defer w.keepHosts(nil)
@@ -70,10 +75,11 @@ func (s *Service) WatchStatus(ctx context.Context, q api.StatusQuery) iter.Seq2[
 
 // watch is one call of WatchStatus.
 type watch struct {
-	s     *Service
-	q     api.StatusQuery
-	began time.Time
-	wake  chan struct{}
+	s       *Service
+	q       api.StatusQuery
+	patient bool
+	began   time.Time
+	wake    chan struct{}
 
 	hosts map[string]*host
 	chats chats
@@ -115,8 +121,11 @@ func (w *watch) run(ctx context.Context, yield func(api.Overview) bool) error {
 		if err := w.chooseHosts(); err != nil {
 			return err
 		}
-		next := w.began.Add(hostWait)
-		if w.last != nil || w.allHeard() || !next.After(time.Now()) {
+		var next time.Time
+		if time.Since(w.began) < hostWait {
+			next = w.began.Add(hostWait)
+		}
+		if w.last != nil || w.allHeard(next.IsZero()) {
 			overview, err := w.gather(ctx)
 			if err != nil {
 				return err
@@ -211,19 +220,20 @@ func (h *host) take() report {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.latest == nil {
-		return report{err: api.ErrUnavailable.Errorf("it has not answered yet; try again, as Codex may still be indexing")}
+		return report{err: api.ErrUnavailable.Errorf("it has not answered yet; its Codex may still be indexing")}
 	}
 	r := *h.latest
 	h.latest.steps = nil
 	return r
 }
 
-func (w *watch) allHeard() bool {
+// allHeard reports whether the first Overview can be given.
+func (w *watch) allHeard(overdue bool) bool {
 	for _, h := range w.hosts {
 		h.mu.Lock()
 		heard := h.latest != nil
 		h.mu.Unlock()
-		if !heard {
+		if !heard && (!overdue || w.patient && h.source.home != nil) {
 			return false
 		}
 	}
