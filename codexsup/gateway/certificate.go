@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/privatefile"
 )
 
@@ -24,30 +26,50 @@ import (
 // its Leaf as [Options.Pinned]. Nodes pin the key, so removing the certificate
 // alone gets one for the machine's present names, and keeps them paired.
 func OwnCertificate(stateDir string) (tls.Certificate, error) {
-	certificate, err := ownCertificate(filepath.Join(stateDir, "gateway-cert.pem"), filepath.Join(stateDir, "gateway-key.pem"))
+	return SharedCertificate(stateDir, nil)
+}
+
+// SharedCertificate is [OwnCertificate] for a Gateway with [Options.Store],
+// where the key is kept, so that a node trusts each Gateway on that store.
+func SharedCertificate(stateDir string, shared store.Store) (certificate tls.Certificate, err error) {
+	key := func() ([]byte, error) { return ownKey(filepath.Join(stateDir, "gateway-key.pem")) }
+	var keyPEM []byte
+	if shared == nil {
+		keyPEM, err = key()
+	} else {
+		err = sharedNote{shared, "key", key}.update(func(kept []byte) ([]byte, error) {
+			keyPEM = kept
+			return kept, nil
+		})
+	}
+	if err == nil {
+		certificate, err = certify(filepath.Join(stateDir, "gateway-cert.pem"), keyPEM)
+	}
 	if err != nil {
 		return certificate, codexsup.ErrUnavailable.Errorf("cannot keep the Gateway's own certificate in %s: %v", stateDir, err)
 	}
 	return certificate, nil
 }
 
-func ownCertificate(certPath, keyPath string) (none tls.Certificate, err error) {
+func ownKey(path string) ([]byte, error) {
 	fresh, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader) // the system's randomness cannot fail
 	der, _ := x509.MarshalPKCS8PrivateKey(fresh)                // nor can this, for such a key
-	keyPEM, err := privatefile.ReadOrCreate(keyPath, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
-	if err != nil {
-		return none, err
+	return privatefile.ReadOrCreate(path, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+}
+
+// certify keeps the certificate at path if it is for this key, and otherwise signs a new one.
+func certify(path string, keyPEM []byte) (none tls.Certificate, err error) {
+	kept, _ := os.ReadFile(path) // then it is for no key
+	if certificate, err := tls.X509KeyPair(kept, keyPEM); err == nil {
+		return certificate, nil
 	}
+	var key any
 	if block, _ := pem.Decode(keyPEM); block != nil {
-		der = block.Bytes
-	}
-	key, err := x509.ParsePKCS8PrivateKey(der)
-	if err != nil {
-		return none, err
+		key, _ = x509.ParsePKCS8PrivateKey(block.Bytes) // then it is no signer
 	}
 	signer, _ := key.(*ecdsa.PrivateKey)
 	if signer == nil {
-		return none, x509.ErrUnsupportedAlgorithm
+		return none, errors.New("gateway-key.pem holds no ECDSA key; restore it, or remove it and invite the nodes again")
 	}
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "codexsup Gateway"}, NotBefore: time.Now().AddDate(0, 0, -1), NotAfter: time.Now().AddDate(10, 0, 0),
@@ -60,11 +82,12 @@ func ownCertificate(certPath, keyPath string) (none tls.Certificate, err error) 
 			template.DNSNames = append(template.DNSNames, name)
 		}
 	}
-	if der, err = x509.CreateCertificate(rand.Reader, template, template, signer.Public(), signer); err != nil {
+	der, err := x509.CreateCertificate(rand.Reader, template, template, signer.Public(), signer)
+	if err != nil {
 		return none, err
 	}
-	certPEM, err := privatefile.ReadOrCreate(certPath, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}))
-	if err != nil {
+	certPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	if err := privatefile.Write(path, certPEM); err != nil {
 		return none, err
 	}
 	return tls.X509KeyPair(certPEM, keyPEM)

@@ -38,9 +38,10 @@ func (f foreignHost) host() codexsup.Host {
 }
 
 func (c *Client) listAtOpenClaw(ctx context.Context, q codexsup.Query) (hosts []codexsup.Host, err error) {
-	if q.Cwd != "" || q.Openings {
-		return nil, errNeedsOurs("a list by folder or with openings")
+	if q.Cwd != "" || q.Untitled {
+		return nil, errNeedsOurs("a list by folder or of untitled threads")
 	}
+	q.Openings, q.Count, q.Status = false, false, false
 	result, err := foreignList.ask(ctx, c, catalogListParams{CatalogID: catalogID, listParams: listParams{Query: q}})
 	if err != nil {
 		return nil, err

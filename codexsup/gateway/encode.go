@@ -93,6 +93,7 @@ func appendHost(o object, h *codexsup.Host) object {
 		anyText(`,"nodeId":`, h.NodeID)
 	return append(appendList(o, `,"sessions":`, h.Sessions, appendRow).
 		anyText(`,"nextCursor":`, h.NextCursor).
+		anyNumber(`,"total":`, int64(h.Total)).
 		rare(`,"error":`, h.Error, h.Error != nil).
 		rare(`,"canStartTerminal":`, h.CanStartTerminal, h.CanStartTerminal != nil), '}')
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/internal/wire"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -19,6 +20,9 @@ import (
 type Options struct {
 	// StateDir keeps the tokens and the pairings. See [codexsup.DefaultStateDir].
 	StateDir string
+	// Store, if set, keeps the tokens and the pairings in StateDir's place, so that
+	// several Gateways share them. It begins with those of the first one's StateDir.
+	Store store.Store
 	// Token is the owner's, and holds every scope. When it is empty, one is
 	// generated and kept in the file gateway-token in StateDir.
 	Token string
@@ -59,9 +63,11 @@ type Options struct {
 type Gateway struct {
 	opts   Options
 	owner  *credential
-	file   registryFile
-	timing timing
-	opened time.Time
+	keeper keeper
+	// adopting keeps the registries that are adopted in the keeper's own order.
+	adopting sync.Mutex
+	timing   timing
+	opened   time.Time
 
 	life context.Context
 	end  context.CancelFunc
@@ -120,7 +126,8 @@ func open(opts Options, timing timing) (g *Gateway, err error) {
 			return nil, err
 		}
 	}
-	if opts.Token == "" {
+	generated := opts.Token == ""
+	if generated {
 		if opts.Token, err = keptToken(filepath.Join(opts.StateDir, "gateway-token")); err != nil {
 			return nil, err
 		}
@@ -131,11 +138,16 @@ func open(opts Options, timing timing) (g *Gateway, err error) {
 	g = &Gateway{
 		opts: opts, timing: timing, opened: time.Now(), policy: opts.NodePolicy,
 		owner:  &credential{hash: hashToken(opts.Token), name: "owner", caller: codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}}},
-		file:   registryFile{path: filepath.Join(opts.StateDir, "pairings.json")},
+		keeper: newKeeper(opts),
 		issued: map[string]*credential{}, knocking: map[string]*knock{}, links: map[string]*link{},
 		operators: map[*operator]struct{}{}, listeners: map[*listener]struct{}{}, lastSeen: map[string]int64{}, tally: newTally(),
 	}
-	if err := g.refresh(); err != nil {
+	if generated && opts.Store != nil {
+		err = g.shareOwner()
+	} else {
+		err = g.refresh()
+	}
+	if err != nil {
 		return nil, err
 	}
 	g.life, g.end = context.WithCancel(context.Background())

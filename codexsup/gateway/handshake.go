@@ -127,6 +127,9 @@ func (g *Gateway) authenticate(auth wire.Auth) (*credential, *wire.Error) {
 	switch token := g.recognize(shared); {
 	case token != nil:
 		return token, nil
+	case g.refresh() != nil:
+		// A node would take a mismatch as final.
+		return nil, retryable("the Gateway cannot read its tokens now; its log says why")
 	case shared != "":
 		return nil, wire.Invalid(wire.TokenMismatch, "unauthorized: the Gateway does not know this token")
 	case auth.DeviceToken != "":

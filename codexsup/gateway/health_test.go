@@ -37,7 +37,7 @@ func TestHealthNeedsNoTokenAndMetricsDo(t *testing.T) {
 	} {
 		expect.Same(t, "whether the metrics have "+line, strings.Contains(metrics, line+"\n"), true)
 	}
-	expect.OK(t, os.WriteFile(f.g.file.path, []byte("{"), 0o600))
+	expect.OK(t, os.WriteFile(f.g.keeper.(*registryFile).path, []byte("{"), 0o600))
 	expect.Same(t, "the health with damaged pairings", status(get("healthz", "")), http.StatusServiceUnavailable)
 
 	expect.OK(t, f.g.Close())

@@ -1,18 +1,10 @@
 package gateway
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"sync"
-	"sync/atomic"
-
-	"github.com/gofrs/flock"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/privatefile"
 )
 
 // registry is what outlives a Gateway. One that is in use is never changed.
@@ -25,6 +17,8 @@ type registry struct {
 	Invites  map[string]invite `json:"invites,omitempty"`
 	// Rejected are the devices that may not ask to pair.
 	Rejected map[string]profile `json:"rejected,omitempty"`
+	// Owners maps each Gateway on a shared store to the hash of its generated token.
+	Owners map[string]string `json:"owners,omitempty"`
 }
 
 type pairedNode struct {
@@ -36,42 +30,40 @@ type pairedNode struct {
 	Declined []string `json:"declinedCommands,omitempty"`
 }
 
-// registryFile is shared by every process on one state folder.
-type registryFile struct {
-	path string
-	// mu keeps the registries that are adopted in the file's own order.
-	mu   sync.Mutex
-	seen atomic.Pointer[fs.FileInfo]
+// keeper holds the encoded registry, which is nil until it is first written.
+type keeper interface {
+	// unchanged is true if read would give what it gave before adopted was last called.
+	unchanged() bool
+	read() (data []byte, adopted func(), err error)
+	update(edit func([]byte) ([]byte, error)) error
+	failure(cause error) error
 }
 
-func (f *registryFile) unchanged() bool {
-	seen := f.seen.Load()
-	now, err := os.Stat(f.path)
-	if seen == nil || *seen == nil || err != nil {
-		return seen != nil && *seen == nil && errors.Is(err, fs.ErrNotExist)
+func newKeeper(opts Options) keeper {
+	file := &registryFile{path: filepath.Join(opts.StateDir, "pairings.json")}
+	if opts.Store == nil {
+		return file
 	}
-	return os.SameFile(*seen, now) && now.ModTime().Equal((*seen).ModTime()) && now.Size() == (*seen).Size()
+	return sharedNote{opts.Store, "pairings", func() ([]byte, error) {
+		data, _, err := file.read()
+		return data, err
+	}}
 }
 
-// read also returns what unchanged compares, which is nil if there is no file.
-func (f *registryFile) read() (*registry, fs.FileInfo, error) {
+func (g *Gateway) decodeRegistry(data []byte) (*registry, error) {
 	r := new(registry)
-	info, err := os.Stat(f.path)
-	if err == nil {
-		var data []byte
-		if data, err = os.ReadFile(f.path); err == nil {
-			err = jsonx.Unmarshal(data, r)
+	if data != nil {
+		if err := jsonx.Unmarshal(data, r); err != nil {
+			return nil, g.keeper.failure(err)
 		}
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, f.failure(err)
 	}
 	ensure(&r.Tokens)
 	ensure(&r.Nodes)
 	ensure(&r.IssuedAt)
 	ensure(&r.Invites)
 	ensure(&r.Rejected)
-	return r, info, nil
+	ensure(&r.Owners)
+	return r, nil
 }
 
 func ensure[V any](m *map[string]V) {
@@ -80,59 +72,48 @@ func ensure[V any](m *map[string]V) {
 	}
 }
 
-// failure keeps the cause, which has paths in it, out of what callers are sent.
-func (f *registryFile) failure(cause error) error {
-	return errors.Join(codexsup.ErrUnavailable.Errorf(
-		"%s in the state folder cannot be used; mend it, or remove it and pair again", filepath.Base(f.path)).Lasting(), cause)
-}
-
-// refresh reads the file again if it has changed.
+// refresh reads the registry again if it has changed.
 func (g *Gateway) refresh() error {
-	if g.file.unchanged() {
+	if g.keeper.unchanged() {
 		return nil
 	}
-	g.file.mu.Lock()
-	defer g.file.mu.Unlock()
-	r, info, err := g.file.read()
+	g.adopting.Lock()
+	defer g.adopting.Unlock()
+	data, adopted, err := g.keeper.read()
+	if err != nil {
+		return err
+	}
+	r, err := g.decodeRegistry(data)
 	if err == nil {
-		g.adopt(r, info)
+		g.adopt(r)
+		adopted()
 	}
 	return err
 }
 
-// update changes the file, and then the Gateway to match.
+// update changes the registry, and then the Gateway to match.
 func (g *Gateway) update(edit func(*registry) error) error {
-	f := &g.file
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	lock := flock.New(f.path + ".lock")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(f.path), 0o700), lock.Lock()); err != nil {
-		return f.failure(err)
-	}
-	defer lock.Close()
-	r, _, err := f.read()
-	if err != nil {
-		return err
-	}
-	if err := edit(r); err != nil {
-		return err
-	}
-	data, err := jsonx.Indent(r)
+	g.adopting.Lock()
+	defer g.adopting.Unlock()
+	var r *registry
+	err := g.keeper.update(func(data []byte) (_ []byte, err error) {
+		if r, err = g.decodeRegistry(data); err != nil {
+			return nil, err
+		}
+		if err := edit(r); err != nil {
+			return nil, err
+		}
+		return jsonx.Indent(r)
+	})
 	if err == nil {
-		err = privatefile.Write(f.path, data)
+		g.adopt(r)
 	}
-	if err != nil {
-		return f.failure(err)
-	}
-	info, _ := os.Stat(f.path) // without it, the next refresh reads the file
-	g.adopt(r, info)
-	return nil
+	return err
 }
 
-func (g *Gateway) adopt(r *registry, info fs.FileInfo) {
+func (g *Gateway) adopt(r *registry) {
 	g.change(func() {
 		g.registry = r
 		g.reconcileTokens()
 	})
-	g.file.seen.Store(&info)
 }

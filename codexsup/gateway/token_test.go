@@ -132,11 +132,11 @@ func TestHostsOwnTokens(t *testing.T) {
 func TestDamagedPairingsFileIsRefusedAndKept(t *testing.T) {
 	f := newFixture(t)
 	token := expect.Must(f.g.IssueToken(codexsup.ScopeRead))(t)
-	expect.OK(t, os.WriteFile(f.g.file.path, []byte("{"), 0o600))
+	expect.OK(t, os.WriteFile(f.g.keeper.(*registryFile).path, []byte("{"), 0o600))
 	expect.Refused(t, expect.ErrOf(Open(f.g.opts)), codexsup.ErrUnavailable)
-	expect.Refused(t, expect.ErrOf(Dial(f.ctx, DialOptions{URL: f.url, Token: token})), codexsup.ErrForbidden)
+	expect.Refused(t, expect.ErrOf(Dial(f.ctx, DialOptions{URL: f.url, Token: token})), codexsup.ErrUnavailable)
 	if failed := expect.Refused(t, expect.ErrOf(f.client(f.g.Token()).NodeToken(f.ctx)), codexsup.ErrUnavailable); strings.Contains(failed.Error(), f.g.opts.StateDir) {
 		t.Errorf("a path left the process: %v", failed)
 	}
-	expect.Same(t, "the file", string(expect.Must(os.ReadFile(f.g.file.path))(t)), "{")
+	expect.Same(t, "the file", string(expect.Must(os.ReadFile(f.g.keeper.(*registryFile).path))(t)), "{")
 }

@@ -1,6 +1,7 @@
 package openclawtest
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -38,17 +39,13 @@ func Install(ctx context.Context, prefix, dir string) (*OpenClaw, error) {
 	if err != nil {
 		return nil, err
 	}
-	var manifest struct {
-		Version string `json:"version"`
-	}
-	data, err := os.ReadFile(filepath.Join(modules, "openclaw", "package.json"))
-	if err == nil {
-		err = jsonx.Unmarshal(data, &manifest)
-	}
-	if err != nil {
+	// The plugin may be older than OpenClaw itself.
+	version, err := packageVersion(filepath.Join(modules, "openclaw"))
+	plugin, pluginErr := packageVersion(filepath.Join(modules, "@openclaw", "codex"))
+	if err := cmp.Or(err, pluginErr); err != nil {
 		return nil, fmt.Errorf("%s holds no OpenClaw (%w); run `npm install --ignore-scripts openclaw @openclaw/codex` there", prefix, err)
 	}
-	o := &OpenClaw{Version: manifest.Version, entry: filepath.Join(modules, "openclaw", "openclaw.mjs"), dir: dir, token: rand.Text()}
+	o := &OpenClaw{Version: version, entry: filepath.Join(modules, "openclaw", "openclaw.mjs"), dir: dir, token: rand.Text()}
 	if o.node, err = exec.LookPath("node"); err != nil {
 		return nil, err
 	}
@@ -69,13 +66,24 @@ func Install(ctx context.Context, prefix, dir string) (*OpenClaw, error) {
 		}
 	}
 	// Loaded from a path instead, the plugin is untrusted and lists nothing.
-	cmd := o.command(filepath.Join(dir, "codex"), "plugins", "install", "@openclaw/codex@"+o.Version)
+	cmd := o.command(filepath.Join(dir, "codex"), "plugins", "install", "@openclaw/codex@"+plugin)
 	cmd.Env = append(cmd.Env, "npm_config_offline=true",
 		"npm_config_cache="+strings.TrimSpace(string(cache)), "npm_config_registry="+strings.TrimSpace(string(registry)))
 	if _, err := o.finish(ctx, cmd); err != nil {
 		return nil, err
 	}
 	return o, o.configure(0)
+}
+
+func packageVersion(dir string) (string, error) {
+	var manifest struct {
+		Version string `json:"version"`
+	}
+	data, err := os.ReadFile(filepath.Join(dir, "package.json"))
+	if err == nil {
+		err = jsonx.Unmarshal(data, &manifest)
+	}
+	return manifest.Version, err
 }
 
 // command gets none of this program's environment but its PATH.
