@@ -15,6 +15,9 @@ type Config struct {
 	Gateway      Gateway
 	NodeCommands NodeCommands
 	Notify       Notify
+	// StoreURL names a PostgreSQL database, and may hold its password. It is empty
+	// for the store in the state folder.
+	StoreURL string
 	// OffBy is the key that switches supervision off, if one does.
 	OffBy string
 	// Warnings tell of what was read but may not do what its author meant.
@@ -81,6 +84,7 @@ func (f *files) load() (Config, error) {
 		Settings:     r.settings(plugin.at("config").object()),
 		Gateway:      r.gateway(),
 		NodeCommands: r.nodeCommands(),
+		StoreURL:     storeURL(r.root.at("store")),
 		Notify:       notify(r.root.at("notify")),
 	}
 	c.Settings.AppServer.ClearEnv = append(c.Settings.AppServer.ClearEnv, r.secretVariables...)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
@@ -35,7 +36,9 @@ type app struct {
 	// warned has the warnings that were given already.
 	warned     []string
 	passedOver sync.Once
-	closers    []func() error
+	// shared is the store that sharedStore has opened.
+	shared  store.Store
+	closers []func() error
 }
 
 var errStopped = codexsup.ErrUnavailable.Errorf("stopped before the end")

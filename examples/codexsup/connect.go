@@ -133,6 +133,10 @@ func (a *app) open(ctx context.Context, cfg config.Config, opts codexsup.Options
 		opts.OnStarting = a.showStarting()
 	}
 	opts.Agents = map[string]codexsup.Harness{codexsup.MainAgent: {Tools: tools.All()}}
+	var err error
+	if opts.Store, err = a.sharedStore(ctx, cfg); err != nil {
+		return nil, err
+	}
 	sup, err := codexsup.Open(ctx, opts)
 	if err != nil {
 		return nil, err

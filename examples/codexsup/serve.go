@@ -62,7 +62,7 @@ func (c *serveCommand) Run(ctx context.Context, a *app) error {
 	}
 	s, err := c.start(ctx, a)
 	if err != nil {
-		return err
+		return a.unlessStopped(err)
 	}
 	return s.announceAndWait(ctx, a)
 }
@@ -98,6 +98,9 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 		return nil, err
 	}
 	a.atExit(release)
+	if err := a.takeTheLead(ctx, cfg); err != nil {
+		return nil, err
+	}
 	public, err := c.listen(cfg.Gateway, here.stateDir)
 	if err != nil {
 		return nil, err
@@ -106,7 +109,7 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 
 	address, log := public.url, c.logger(a)
 	s, local := &server{URL: address}, beacon{URL: address, Token: rand.Text(), PID: os.Getpid(), CodexHome: here.codexHome, Config: here.config}
-	local.Settings = settingsDigest(cfg.Settings)
+	local.Settings = settingsDigest(cfg)
 	token := cmp.Or(a.Token, cfg.Gateway.Token)
 	if token == "" {
 		s.tokenFile = filepath.Join(here.stateDir, "gateway-token")
@@ -163,12 +166,15 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	a.atExit(douse)
 	notify := a.startNotifier(ctx, sup, cfg.Notify)
 	a.followConfig(ctx, here.config, cfg, func(next config.Config) error {
+		if next.StoreURL != cfg.StoreURL {
+			return usage("store.url changes only with a restart")
+		}
 		if err := sup.Configure(next.Settings); err != nil {
 			return err
 		}
 		notify(next.Notify)
 		s.gateway.SetNodePolicy(nodecmd.Policy(next.NodeCommands))
-		local.Settings = settingsDigest(next.Settings)
+		local.Settings = settingsDigest(next)
 		return local.write(here.stateDir)
 	})
 	return s, nil
