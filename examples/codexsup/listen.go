@@ -11,6 +11,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/config"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/netguard"
 )
 
@@ -24,7 +25,7 @@ type entrance struct {
 }
 
 // listen lets flags win over the configuration.
-func (c *serveCommand) listen(cfg config.Gateway, stateDir string) (e entrance, err error) {
+func (c *serveCommand) listen(cfg config.Gateway, stateDir string, shared store.Store) (e entrance, err error) {
 	host, port := strings.Trim(cmp.Or(c.Bind, cfg.Bind, localIP), "[]"), cmp.Or(cfg.Port, defaultPort)
 	if c.Port != nil {
 		port = int(*c.Port)
@@ -39,7 +40,7 @@ func (c *serveCommand) listen(cfg config.Gateway, stateDir string) (e entrance, 
 			return e, usage("TLS needs a certificate and its key, from --tls-cert and --tls-key: %v", err)
 		}
 	} else if secure {
-		if certificate, err = gateway.OwnCertificate(stateDir); err != nil {
+		if certificate, err = gateway.SharedCertificate(stateDir, shared); err != nil {
 			return e, err
 		}
 		e.pinned = certificate.Leaf

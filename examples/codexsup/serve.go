@@ -101,7 +101,7 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	if err := a.takeTheLead(ctx, cfg); err != nil {
 		return nil, err
 	}
-	public, err := c.listen(cfg.Gateway, here.stateDir)
+	public, err := c.listen(cfg.Gateway, here.stateDir, a.shared)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	}
 	s.gateway, err = gateway.Open(gateway.Options{
 		StateDir: here.stateDir, Token: token, Authenticate: local.authenticate, NodePolicy: nodecmd.Policy(cfg.NodeCommands),
-		URL: public.nodeURL, Pinned: public.pinned,
+		Store: a.shared, URL: public.nodeURL, Pinned: public.pinned,
 		AllowCommands: func(commands []string) (nodecmd.Policy, error) { return allowCommands(here.config, commands) },
 		AllowedHosts:  c.AllowHost, AllowedOrigins: cfg.Gateway.AllowedOrigins, BehindTLSProxy: c.BehindTLSProxy, Logger: log,
 	})
