@@ -112,9 +112,9 @@ func (m *marks) changedSince(earlier *marks) map[string][]string {
 
 // rowView is how one agent sees the rows of one home.
 type rowView struct {
-	agent, homeID string
-	marks         *marks
-	supervising   bool
+	agent, homeID, wireID string
+	marks                 *marks
+	supervising           bool
 	// running is asked only for a row that another process may hold.
 	running func() daemon.Running
 }
@@ -131,7 +131,7 @@ func (s *Browser) running(h *homes.Home) daemon.Running {
 
 func (s *Browser) rowView(a *homes.Agent, h *homes.Home, m *marks) rowView {
 	return rowView{
-		agent: a.Name, homeID: h.HomeID, marks: m, supervising: s.Homes.Current().Supervision != api.Off,
+		agent: a.Name, homeID: h.HomeID, wireID: h.WireID, marks: m, supervising: s.Homes.Current().Supervision != api.Off,
 		running: sync.OnceValue(func() daemon.Running { return s.running(h) }),
 	}
 }
@@ -152,7 +152,7 @@ func (v rowView) project(row *catalog.Row, into *api.Session) {
 		ThreadID: row.ID, Name: row.Name, Cwd: row.Cwd, Status: status, Activity: api.ActivityFree,
 		CreatedAt: row.CreatedAt, UpdatedAt: row.UpdatedAt, RecencyAt: row.RecencyAt,
 		Source: string(row.Source), ModelProvider: row.ModelProvider, CLIVersion: row.CLIVersion, GitBranch: row.GitBranch,
-		SourceHomeID: v.homeID, SessionKey: mark.keys[v.agent],
+		SourceHomeID: v.wireID, SessionKey: mark.keys[v.agent],
 		CanContinue: eligible && v.supervising,
 		// The App Server that has a thread loaded holds its lock, and can archive it.
 		CanArchive: eligible && !mark.kept && (seen.Loaded || !row.Lock.Held),
