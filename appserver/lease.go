@@ -1,9 +1,6 @@
 package appserver
 
-import (
-	"strings"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // Lease keeps a connection open while it is in use, even once it is retired.
 type Lease struct {
@@ -42,21 +39,6 @@ func (c *Conn) Retired() bool {
 }
 
 func (c *Conn) retire() { c.closeIfSpent(func() { c.retired = true }) }
-
-// retireIfSignedOut follows a turn that the provider refused with a 401. Codex
-// reads a key only as it starts, so only another would use a new login.
-func (c *Conn) retireIfSignedOut(e *Event) {
-	_, own := c.stream.(*child)
-	if !own || e.Method != EventTurnCompleted || e.Turn == nil || e.Turn.Error == nil {
-		return
-	}
-	if failure := e.Turn.Error; string(failure.Info) == `"unauthorized"` || strings.Contains(failure.Message, "status 401") {
-		c.mu.Lock()
-		c.retired = true
-		c.mu.Unlock()
-		go c.retire() // It may close the connection, which waits for our caller.
-	}
-}
 
 func (c *Conn) release() { c.closeIfSpent(func() { c.leases-- }) }
 

@@ -94,6 +94,7 @@ func TestChatsFollowAHomeThatIsMoved(t *testing.T) {
 	f.opts.CodexHome = f.moveFolder(real)
 	f.cannotSend(key, "leave a link")
 	f.diagnoses(bound, "error home", "leave a link")
+	f.diagnoses("", "error home", "leave a link")
 	f.ok(os.Symlink(f.opts.CodexHome, real))
 	f.remembers(key, "before the move")
 	f.remembers(pendingKey, "re b")
@@ -182,8 +183,10 @@ func TestTheNextTurnUsesANewLogin(t *testing.T) {
 	auth := filepath.Join(f.home.Dir, "auth.json")
 	logIn := func(key string) { f.ok(os.WriteFile(auth, fmt.Appendf(nil, `{"OPENAI_API_KEY":%q}`, key), 0o600)) }
 
+	f.diagnoses("", "warning login")
 	valid.Store("first")
 	logIn("first")
+	same(t, "whether doctor misses the login", strings.Contains(f.diagnoses(""), "login"), false)
 	key := f.chat("one")
 	valid.Store("second")
 	logIn("second")

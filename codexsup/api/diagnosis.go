@@ -17,6 +17,9 @@ type Finding struct {
 	Next *Step `json:"next,omitzero"`
 }
 
+// StepTranscript has a thread as its Target, to read.
+const StepTranscript Action = "transcript"
+
 // Severity grades a [Finding].
 type Severity string
 

@@ -42,7 +42,7 @@ func (s *Doctor) diagnoseThread(ctx context.Context, d *report, a *homes.Agent, 
 		c := threadCheck{report: d, s: s, host: host, conn: lease.Conn, dir: dir, id: t.Thread}
 		if c.run(ctx) {
 			if i > 0 {
-				d.warn("host", fmt.Sprintf("Name it with `--host %s`.", host.ID), "The thread is in another home, %s", host.Label)
+				d.warn("host", fmt.Sprintf("Name its host, %s.", host.ID), "The thread is in another home, %s", host.Label)
 			}
 			return nil
 		}
@@ -72,8 +72,7 @@ func (c threadCheck) run(ctx context.Context) (found bool) {
 		c.checkRollout(ctx, path)
 		return true
 	}
-	if from := c.host.MovedFrom(thread); from != "" {
-		c.fail("home", "To mend that, "+homes.MovedAdvice+".", "The home was moved from %s to %s, and Codex still looks for thread %s at the old path", from, c.dir, c.id)
+	if c.moved(c.host, thread) {
 		return true
 	}
 	if c.host.RolloutGone(thread) {
@@ -91,7 +90,7 @@ func (c threadCheck) run(ctx context.Context) (found bool) {
 		c.warn("holder", "It can be read, followed and continued. Close it there before you archive or resume it.", "%s has the thread open", who)
 	}
 	if c.dir != "" && thread.Cwd != "" && !homes.IsDir(thread.Cwd) {
-		c.warn("folder", "It can be read. Make the folder again before you run a turn on a branch of it.", "The thread's folder %s is gone", thread.Cwd)
+		c.warn("folder", "It can be read. To run a turn, continue it in another folder.", "The thread's folder %s is gone", thread.Cwd)
 	}
 	return true
 }
@@ -111,7 +110,10 @@ func (c threadCheck) findFile() string {
 }
 
 func (c threadCheck) checkListing(ctx context.Context, thread appserver.Thread) {
-	read := fmt.Sprintf("Read it with `codexsup transcript %s`.", c.id)
+	unlisted := func(format string, args ...any) {
+		c.warn("thread", "Its transcript can be read all the same.", format, args...)
+		c.then(api.StepTranscript, c.id)
+	}
 	var made bool
 	err := c.s.Store.Read(ctx, func(r store.Reader) (err error) {
 		made, err = r.Made(model.Place{Host: c.host.HomeID, Thread: c.id})
@@ -121,15 +123,16 @@ func (c threadCheck) checkListing(ctx context.Context, thread appserver.Thread) 
 	case err != nil:
 		c.s.checkStore(ctx, c.report)
 	case thread.Archived():
-		c.warn("thread", fmt.Sprintf("Bring it back with `codex unarchive %s`.", c.id), "Thread %s is archived, so it is not listed and cannot be read", c.id)
+		c.warn("thread", "Unarchive it.", "Thread %s is archived, so it is not listed and cannot be read", c.id)
+		c.then(api.StepUnarchive, c.id)
 	case made:
-		c.warn("thread", "`codexsup chats` shows its Chat.", "Thread %s was made for a Chat, so it is not listed", c.id)
+		c.pass("thread", "Thread %s was made for a Chat, so it is not listed", c.id)
 	case thread.ParentThreadID != "":
-		c.warn("thread", read, "Thread %s was spawned by thread %s, so it is not listed", c.id, thread.ParentThreadID)
+		unlisted("Thread %s was spawned by thread %s, so it is not listed", c.id, thread.ParentThreadID)
 	case !thread.Source.Interactive():
-		c.warn("thread", read, "Thread %s has the source %q, and only interactive threads are listed", c.id, thread.Source)
+		unlisted("Thread %s has the source %q, and only interactive threads are listed", c.id, thread.Source)
 	case !thread.HasPreview:
-		c.warn("thread", read, "Thread %s has no prompt with text, as when only an attachment was pasted, so Codex does not list it", c.id)
+		unlisted("Thread %s has no prompt with text, as when only an attachment was pasted, so Codex does not list it", c.id)
 	default:
 		c.pass("thread", "Thread %s is in the catalog of %s", c.id, c.host.Label)
 	}
@@ -142,7 +145,7 @@ func (c threadCheck) checkTurns(ctx context.Context, thread appserver.Thread) {
 	page, err := c.conn.ListTurns(ctx, appserver.TurnsParams{ThreadID: c.id, Limit: 1})
 	switch {
 	case errors.Is(err, appserver.ErrTooLarge), page.Size > api.MaxTranscriptBytes:
-		c.warn("turns", "Read that turn in Codex. `codexsup transcript` gives a cursor past it.", "The newest turn is over 20 MiB")
+		c.warn("turns", "Read that turn in Codex. The transcript gives a cursor past it.", "The newest turn is over 20 MiB")
 	case err != nil && !errors.Is(err, appserver.ErrNotMaterialized):
 		c.fail("turns", "Restore its rollout from a backup, or update Codex if a newer one wrote it.", "Codex cannot read the turns: %v", err)
 	case len(page.Turns) == 0 && homes.LacksHistory(thread):
@@ -158,15 +161,23 @@ func (c threadCheck) checkRollout(ctx context.Context, path string) {
 	if c.dir == "" || path == "" {
 		return
 	}
-	faults, err := rollout.Inspect(ctx, rollout.File{Home: c.dir, Path: path, ThreadID: c.id})
+	file := rollout.File{Home: c.dir, Path: path, ThreadID: c.id}
+	faults, err := rollout.Inspect(ctx, file)
 	// checkListing has told of this one.
 	faults = slices.DeleteFunc(faults, func(f rollout.Damage) bool { return f.Kind == rollout.NoUserMessage })
 	for _, fault := range faults {
-		c.fail("rollout", "Restore the file from a backup, or mend a copy of it while no Codex has the thread open.", "%s: %s", path, fault)
+		c.fail("rollout", "Restore the file from a backup, or rescue what it holds into a new thread.", "%s: %s", path, fault)
+		c.then(api.StepRescue, c.id)
 	}
-	if err != nil {
+	if len(faults) > 0 {
+		return
+	}
+	// A fork or side question makes this read, whose errors name the way out.
+	if _, unfit := rollout.Observe(ctx, file); unfit != nil && !errors.Is(unfit, rollout.ErrNoSelection) {
+		c.warn("rollout", "Messages can be sent all the same.", "%s serves for no fork or side question: %v", path, unfit)
+	} else if err != nil {
 		c.warn("rollout", "Codex may read it all the same.", "%s was not checked to its end: %v", path, err)
-	} else if len(faults) == 0 {
+	} else {
 		c.pass("rollout", "%s is sound", path)
 	}
 }
