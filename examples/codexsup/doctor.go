@@ -65,7 +65,8 @@ func (c *doctorCommand) diagnose(ctx context.Context, a *app) ([]codexsup.Findin
 	if err != nil {
 		return nil, err
 	}
-	diagnosis, err := service.Diagnose(ctx, c.Place.ref(c.Thread))
+	a.subject = c.Place.ref(c.Thread)
+	diagnosis, err := service.Diagnose(ctx, a.subject)
 	return diagnosis.Findings, err
 }
 
@@ -125,6 +126,9 @@ func (r *doctorResult) show(a *app) {
 		a.Out.Printf("%s\n", a.Out.Wrap(f.Message, indent))
 		if f.Advice != "" {
 			a.Out.Printf("%*s%s\n", indent, "", a.Out.Wrap(f.Advice, indent))
+		}
+		if next := a.stepText(f.Next); next != "" {
+			a.Out.Paint(console.Dim, "%*sNext: %s\n", indent, "", console.Line(next))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
@@ -16,6 +17,7 @@ var stepCommands = map[codexsup.Action][]string{
 	codexsup.StepListNodes:     {"nodes", "list"},
 	codexsup.StepConfirm:       {"archive", "THREAD", "--confirm-no-other-runner"},
 	codexsup.StepDiagnose:      {"doctor", "[THREAD]"},
+	api.StepTranscript:         {"transcript", "THREAD"},
 	codexsup.StepContinue:      {"continue", "THREAD"},
 	codexsup.StepUnarchive:     {"unarchive", "THREAD"},
 	codexsup.StepHistory:       {"history", "CHAT"},
