@@ -93,6 +93,7 @@ func TestChatsFollowAHomeThatIsMoved(t *testing.T) {
 	f.ok(err)
 	f.opts.CodexHome = f.moveFolder(real)
 	f.cannotSend(key, "leave a link")
+	sameList(t, "the threads that Codex can reach", f.listedThreads())
 	f.diagnoses(bound, "error home", "leave a link")
 	f.diagnoses("", "error home", "leave a link")
 	f.ok(os.Symlink(f.opts.CodexHome, real))

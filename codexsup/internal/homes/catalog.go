@@ -23,7 +23,7 @@ type homeCatalog struct {
 }
 
 func (c *homeCatalog) init(h *Home, log *slog.Logger) {
-	c.Pager.Home, c.log = catalog.Home{Connect: h.ReadFiles, Read: h.ReadThread}, log
+	c.Pager.Home, c.log = catalog.Home{Connect: h.ReadFiles, Read: h.readListed}, log
 	if !h.Shared() {
 		c.Pager.Dir = h.Dir
 		c.Pager.Kept = filepath.Join(h.registry.Opts.StateDir, "catalog", records.Digest(h.Dir + "\x00" + h.HomeID)[:16]+".rows")

@@ -12,14 +12,23 @@ import (
 )
 
 // ReadThread reads a thread afresh. Codex answers from its index even when the
-// rollout is gone, so that case is made [appserver.ErrNoThread] here.
+// rollout is gone, so that case is made [appserver.ErrNoThread] here, unless
+// only a move of the home hides the file from Codex.
 func (h *Home) ReadThread(ctx context.Context, conn *appserver.Conn, id string) (appserver.Thread, error) {
+	thread, err := h.readListed(ctx, conn, id)
+	if err != nil {
+		if from := h.MovedFrom(thread); from != "" {
+			err = errMoved(from)
+		}
+	}
+	return thread, err
+}
+
+// readListed is for a list, which leaves out a thread that Codex cannot reach.
+func (h *Home) readListed(ctx context.Context, conn *appserver.Conn, id string) (appserver.Thread, error) {
 	thread, err := conn.ReadThread(ctx, id)
 	if err == nil && h.RolloutGone(thread) {
-		if from := h.MovedFrom(thread); from != "" {
-			return thread, errMoved(from)
-		}
-		return thread, appserver.ErrNoThread
+		err = appserver.ErrNoThread
 	}
 	return thread, err
 }
