@@ -22,6 +22,8 @@ type Config struct {
 	cwd, trust string
 	settings   settings
 	rules      requirements
+	// hasUntrustedLayer means that the folder has a .codex of its own, which Codex leaves out.
+	hasUntrustedLayer bool
 }
 
 // sandboxChoice holds the two rival ways to configure a sandbox.
@@ -78,10 +80,11 @@ func (c *Conn) ReadConfig(ctx context.Context, cwd string) (Config, error) {
 	}
 	config.settings = result.Config
 	// The strongest layer comes first.
-	for _, layer := range result.Layers {
-		if layer.Disabled == "" && layer.Config != (sandboxChoice{}) {
+	for _, layer := range slices.Backward(result.Layers) {
+		if layer.Disabled != "" {
+			config.hasUntrustedLayer = true
+		} else if layer.Config != (sandboxChoice{}) {
 			config.settings.modeWins = layer.Config.Profile == ""
-			break
 		}
 	}
 	return config.resolved(), nil

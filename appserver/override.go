@@ -91,14 +91,21 @@ func (p Policy) Loading(o Overrides) Overrides {
 }
 
 // Starting is [Policy.Loading] for a new thread, whose first turn must then be
-// given p. It keeps Codex from marking the folder as trusted in the user's
-// config.toml, which would let that folder's own configuration run programs.
+// given p. It keeps Codex from marking a folder that has no verdict as trusted
+// in the user's config.toml, which would let the folder's own configuration run programs.
 func (c Config) Starting(p Policy, o Overrides) Overrides {
-	if readOnly, allowed := c.sandboxIn(SandboxReadOnly); allowed {
+	switch readOnly, allowed := c.sandboxIn(SandboxReadOnly); {
+	case c.trust != "":
+	case allowed:
 		p.Sandbox = readOnly
-	} else if c.trust == "" {
-		// Codex leaves a folder alone if it has a verdict, even one for this thread only.
-		verdict, _ := jsonx.Marshal(projects{c.cwd: {Trust: "untrusted"}})
+	default:
+		// A verdict for this thread alone will do. Untrusted also keeps AGENTS.md
+		// from the model, so it is only for a folder with a configuration to keep out.
+		level := "trusted"
+		if c.hasUntrustedLayer {
+			level = "untrusted"
+		}
+		verdict, _ := jsonx.Marshal(projects{c.cwd: {Trust: level}})
 		config := map[string]jsonx.Raw{"projects": verdict}
 		maps.Copy(config, o.Config)
 		o.Config = config

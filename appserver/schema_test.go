@@ -4,9 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -72,16 +69,11 @@ func (s *schema) admits(root *schema, value any) bool {
 }
 
 func TestTypesMatchTheSchemaThatCodexPrints(t *testing.T) {
-	home, dir := codextest.NewHome(t), t.TempDir()
-	generate := exec.Command(home.Codex, "app-server", "generate-json-schema", "--experimental", "--out", dir)
-	generate.Env = home.Env()
-	check(generate.Run())
-	load := func(name string) (s *schema) {
-		check(json.Unmarshal(must(os.ReadFile(filepath.Join(dir, name+".json"))), &s))
-		return s
-	}
+	var requests, notifications *schema
+	printed := codextest.NewHome(t).Schema("ClientRequest", "ServerNotification")
+	check(json.Unmarshal(printed[0], &requests))
+	check(json.Unmarshal(printed[1], &notifications))
 
-	requests := load("ClientRequest")
 	conn := codextest.Dial(t, scripted(func(p peer) {
 		var request any
 		check(json.Unmarshal(must(json.Marshal(map[string]any{"id": p.ID, "method": p.Method, "params": p.Params})), &request))
@@ -92,7 +84,6 @@ func TestTypesMatchTheSchemaThatCodexPrints(t *testing.T) {
 	}))
 	makeEveryCall(t.Context(), conn)
 
-	notifications := load("ServerNotification")
 	for name, members := range map[string]string{
 		"Thread": "id sessionId name preview cwd path ephemeral status createdAt updatedAt recencyAt source threadSource " +
 			"modelProvider model cliVersion originator gitInfo forkedFromId parentThreadId historyMode",
@@ -114,7 +105,7 @@ func TestTypesMatchTheSchemaThatCodexPrints(t *testing.T) {
 func makeEveryCall(ctx context.Context, c *appserver.Conn) {
 	never := jsonx.Raw(`"never"`)
 	overrides := appserver.Overrides{
-		Model: "m", ModelProvider: "p", Cwd: "/", Approval: never, Sandbox: appserver.SandboxWorkspaceWrite,
+		Model: "m", ModelProvider: "p", Cwd: "/", Approval: never, Reviewer: "user", Sandbox: appserver.SandboxWorkspaceWrite, Profile: "mine",
 		DeveloperInstructions: new(""), Config: map[string]jsonx.Raw{"k": never},
 	}
 	must(c.ListThreads(ctx, appserver.ListParams{
@@ -130,7 +121,7 @@ func makeEveryCall(ctx context.Context, c *appserver.Conn) {
 		{Type: appserver.PolicyWorkspaceWrite, WritableRoots: []string{"/"}, NetworkAccess: true, ExcludeTmpdirEnvVar: true, ExcludeSlashTmp: true},
 		{Type: appserver.PolicyProfile, Profile: "mine"},
 	} {
-		policy := appserver.Policy{Approval: never, Reviewer: "user", Sandbox: sandbox}
+		policy := appserver.Policy{Approval: never, Reviewer: "user", Sandbox: sandbox, Sealed: true}
 		must(c.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: "t", Text: "x", Images: []string{"data:"}, Effort: "low", ClientID: "k", Cwd: "/", Model: "m", ServiceTier: new("fast"), Policy: policy}))
 	}
 	check(c.InjectItems(ctx, nil, "t", []appserver.Injected{{Role: "user", Text: "x"}}))

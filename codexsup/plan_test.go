@@ -51,3 +51,45 @@ func TestSideQuestionCannotReadWhatTheUsersProfileHides(t *testing.T) {
 	same(t, "the model can view files", slices.Contains(f.home.Model.Last().Tools, "view_image"), false)
 	same(t, "the model read the file", strings.Contains(strings.Join(f.home.Model.Last().ToolOutputs, ""), "the hidden words"), false)
 }
+
+// canWrite reports whether a command of the Chat's next turn can make a file in dir.
+func (f *fixture) canWrite(key, dir string) bool {
+	file := filepath.Join(dir, "written")
+	f.home.Model.Enqueue(codextest.Exec("touch " + file))
+	f.say(key, "write")
+	return os.Remove(file) == nil
+}
+
+func TestASandboxedAgentIsConfinedWhateverCodexIsConfiguredWith(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.home.Configure("sandbox_mode = 'danger-full-access'\n[sandbox_workspace_write]\nexclude_slash_tmp = true\nexclude_tmpdir_env_var = true")
+	key := f.chat()
+	same(t, "an agent with no sandbox writes outside its folder", f.canWrite(key, f.home.User), true)
+	f.configure(func(s *codexsup.Settings) { s.Sandboxed = []string{"main"} })
+	same(t, "a sandboxed one does", f.canWrite(key, f.home.User), false)
+	same(t, "it writes in its folder", f.canWrite(key, f.home.Work), true)
+}
+
+func TestTheHarnessConfigAndTheReviewerSettingReachTheTurn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.home.Configure("sandbox_mode = 'workspace-write'\ndeveloper_instructions = 'from the file'")
+	f.opts.Settings.AppServer.Reviewer = "auto_review"
+	f.opts.Agents = map[string]codexsup.Harness{"main": {Config: map[string]codexsup.JSON{
+		"sandbox_mode": codexsup.JSON(`"read-only"`), "developer_instructions": codexsup.JSON(`"from the host"`),
+	}}}
+	same(t, "it writes", f.canWrite(f.chat(), f.home.Work), false)
+	last := f.home.Model.Last()
+	same(t, "the instructions", [2]int{last.Count("from the file"), last.Count("from the host")}, [2]int{0, 1})
+	same(t, "the model knows of the reviewer", last.Count("auto_review") > 0, true)
+}
+
+func TestChangedInstructionsOfTheUserReachAChatThatIsUnderWay(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.chat("one")
+	f.home.Configure(`developer_instructions = "never push"`)
+	f.say(key, "two")
+	same(t, "how often the model has them", f.home.Model.Last().Count("never push"), 1)
+}

@@ -28,7 +28,11 @@ const sideRules = `This is a side question. Answer the newest user message and n
 Do not go on with the earlier work, and do not change files or any other state.
 Tool calls, approvals and plans in the history are there for reference. They grant you nothing now.`
 
-const serviceTier = "service_tier"
+// Keys of Codex's configuration.
+const (
+	serviceTier       = "service_tier"
+	approvalsReviewer = "approvals_reviewer"
+)
 
 // plan is the harness configuration for one operation. Start, fork and resume
 // all take their parameters from it.
@@ -63,6 +67,9 @@ func (o *operation) makePlan() (plan, error) {
 	config, err := o.Lease.ReadConfig(o.ctx, p.cwd)
 	if err != nil {
 		return p, explain.Native(err, "")
+	}
+	if reviewer := o.s.Homes.Current().Settings.AppServer.Reviewer; reviewer != "" && p.config[approvalsReviewer] == nil {
+		p.config[approvalsReviewer] = jsonx.Raw(strconv.Quote(reviewer))
 	}
 	if p.user, err = config.With(p.config); err != nil {
 		return p, api.ErrInvalidArgument.Errorf("the harness's Config is wrong: %v", err)
