@@ -71,7 +71,7 @@ func (w *tripwire) Handle(_ context.Context, r slog.Record) error {
 // work prints "promised" once the caller has been told that the operation took hold.
 func (j *killJob) work() error {
 	ctx := context.Background()
-	sup, err := codexsup.Open(ctx, codexsup.Options{Logger: slog.New(&tripwire{Handler: slog.DiscardHandler, job: j})})
+	sup, err := openOn(ctx, os.Getenv(storeVariable), codexsup.Options{Logger: slog.New(&tripwire{Handler: slog.DiscardHandler, job: j})})
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func now() int64 {
 func (j *clientJob) work() error {
 	ctx := context.Background()
 	// Hosts take turns on a thread only if each lets go of it.
-	sup, err := codexsup.Open(ctx, codexsup.Options{IdleRelease: time.Millisecond})
+	sup, err := openOn(ctx, os.Getenv(storeVariable), codexsup.Options{IdleRelease: time.Millisecond})
 	if err != nil {
 		return err
 	}

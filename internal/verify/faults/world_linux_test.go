@@ -53,10 +53,12 @@ type world struct {
 	ctx   context.Context
 	home  *codextest.Home
 	state string
+	// database holds the store in place of the state folder, unless it is "".
+	database string
 }
 
 func newWorld(t *testing.T) *world {
-	return &world{t: t, ctx: t.Context(), home: codextest.NewHome(t), state: t.TempDir()}
+	return &world{t: t, ctx: t.Context(), home: codextest.NewHome(t), state: t.TempDir(), database: database(t)}
 }
 
 func (w *world) ok(err error) {
@@ -75,7 +77,11 @@ func (w *world) options() codexsup.Options {
 
 func (w *world) open(opts codexsup.Options) *codexsup.Supervisor {
 	w.t.Helper()
-	sup, err := codexsup.Open(w.ctx, opts)
+	url := w.database
+	if opts.StateDir != w.state {
+		url = ""
+	}
+	sup, err := openOn(w.ctx, url, opts)
 	w.ok(err)
 	w.t.Cleanup(func() { _ = sup.Close() })
 	return sup
@@ -85,7 +91,7 @@ func (w *world) worker(j job) *exec.Cmd {
 	encoded, err := jsonx.Marshal(j)
 	w.ok(err)
 	cmd := exec.CommandContext(w.ctx, os.Args[0])
-	cmd.Env = append(append(os.Environ(), w.home.Env()...), "CODEXSUP_HOME="+w.state, workerVariable+"="+string(encoded))
+	cmd.Env = append(append(os.Environ(), w.home.Env()...), "CODEXSUP_HOME="+w.state, storeVariable+"="+w.database, workerVariable+"="+string(encoded))
 	cmd.Stderr = os.Stderr
 	return cmd
 }
