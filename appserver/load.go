@@ -66,8 +66,25 @@ func (t ToolSpec) MarshalJSON() ([]byte, error) {
 type Loaded struct {
 	Thread               Thread
 	Model, ModelProvider string
+	Mode                 Mode
 	Policy
 }
+
+// Mode is a way of working, with the model and reasoning effort that go with it.
+type Mode struct {
+	Name     string `json:"mode"`
+	Settings struct {
+		Model  string `json:"model"`
+		Effort string `json:"reasoning_effort,omitzero"`
+	} `json:"settings"`
+}
+
+// The names of a [Mode]. In Plan mode the model changes nothing, whatever it is
+// asked. Codex 0.154.0 names no mode as it loads a thread, and uses the default.
+const (
+	ModeDefault = "default"
+	ModePlan    = "plan"
+)
 
 // StartThread starts a thread. It has no rollout until its first injection or turn.
 func (c *Conn) StartThread(ctx context.Context, fence Fence, p StartParams) (Loaded, error) {
@@ -100,6 +117,8 @@ func (c *Conn) load(ctx context.Context, fence Fence, method string, params any)
 				l.Model = s.Text()
 			case "modelProvider":
 				l.ModelProvider = s.Text()
+			case "collaborationMode":
+				_ = jsonx.Unmarshal(s.Raw(), &l.Mode) // a member of an unexpected shape reads as zero
 			case "approvalPolicy":
 				l.Approval = s.Raw().Clone()
 			case "approvalsReviewer":

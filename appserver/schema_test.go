@@ -122,7 +122,7 @@ func makeEveryCall(ctx context.Context, c *appserver.Conn) {
 		{Type: appserver.PolicyProfile, Profile: "mine"},
 	} {
 		policy := appserver.Policy{Approval: never, Reviewer: "user", Sandbox: sandbox, Sealed: true}
-		must(c.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: "t", Text: "x", Images: []string{"data:"}, Effort: "low", ClientID: "k", Cwd: "/", Model: "m", ServiceTier: new("fast"), Policy: policy}))
+		must(c.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: "t", Text: "x", Images: []string{"data:"}, Effort: "low", Mode: appserver.Mode{Name: appserver.ModePlan}, ClientID: "k", Cwd: "/", Model: "m", ServiceTier: new("fast"), Policy: policy}))
 	}
 	check(c.InjectItems(ctx, nil, "t", []appserver.Injected{{Role: "user", Text: "x"}}))
 	check(c.SteerTurn(ctx, nil, "t", "u", "x", "k", "data:"))

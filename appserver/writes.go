@@ -1,6 +1,7 @@
 package appserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -21,8 +22,9 @@ type TurnParams struct {
 	ClientID    string   `json:"clientUserMessageId,omitzero"` // comes back as the user item's ClientID
 	Cwd         string   `json:"cwd,omitzero"`
 	Model       string   `json:"model,omitzero"`
-	Effort      string   `json:"effort,omitzero"` // of reasoning, such as low or high
-	ServiceTier *string  `json:"-"`               // nil keeps the thread's tier, and "" clears it
+	Effort      string   `json:"effort,omitzero"`            // of reasoning, such as low or high
+	Mode        Mode     `json:"collaborationMode,omitzero"` // its settings count where Model and Effort are empty
+	ServiceTier *string  `json:"-"`                          // nil keeps the thread's tier, and "" clears it
 	Policy      Policy   `json:"-"`
 }
 
@@ -74,6 +76,9 @@ func (c *Conn) InjectItems(ctx context.Context, fence Fence, threadID string, it
 // StartTurn begins a turn on a loaded thread; subscribe first to see all of
 // it. If a turn is running, Codex steers that one and returns it.
 func (c *Conn) StartTurn(ctx context.Context, fence Fence, p TurnParams) (Turn, error) {
+	if settings := &p.Mode.Settings; p.Mode.Name != "" {
+		settings.Model, settings.Effort = cmp.Or(p.Model, settings.Model), cmp.Or(p.Effort, settings.Effort)
+	}
 	params := struct {
 		TurnParams
 		Policy

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/codexsup/go-sdk/appserver"
-	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 // NewThread starts a real, paginated thread in Codex's working folder, runs a
@@ -40,30 +39,20 @@ func RunTurn(ctx context.Context, conn *appserver.Conn, threadID, text string) (
 
 // RunLoaded is [RunTurn] for a thread that conn has loaded already.
 func RunLoaded(ctx context.Context, conn *appserver.Conn, threadID, text string) (appserver.Turn, error) {
-	return run(ctx, conn, threadID, func(ctx context.Context) (appserver.Turn, error) {
-		return conn.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: threadID, Text: text})
-	})
+	return run(ctx, conn, appserver.TurnParams{ThreadID: threadID, Text: text})
 }
 
 // RunPlanning is [RunLoaded] in Plan mode, in which the thread then stays.
 func RunPlanning(ctx context.Context, conn *appserver.Conn, threadID, text string) (appserver.Turn, error) {
-	params := fmt.Appendf(nil, `{"threadId":%s,"input":[{"type":"text","text":%s}],"collaborationMode":{"mode":"plan","settings":{"model":%q}}}`,
-		encode(threadID), encode(text), DefaultModel)
-	return run(ctx, conn, threadID, func(ctx context.Context) (appserver.Turn, error) {
-		var result struct {
-			Turn appserver.Turn `json:"turn"`
-		}
-		err := conn.Write(ctx, nil, "turn/start", jsonx.Raw(params), &result)
-		return result.Turn, err
-	})
+	return run(ctx, conn, appserver.TurnParams{ThreadID: threadID, Text: text, Model: DefaultModel, Mode: appserver.Mode{Name: appserver.ModePlan}})
 }
 
-func run(ctx context.Context, conn *appserver.Conn, threadID string, start func(context.Context) (appserver.Turn, error)) (appserver.Turn, error) {
+func run(ctx context.Context, conn *appserver.Conn, params appserver.TurnParams) (appserver.Turn, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	events := conn.Subscribe(threadID)
+	events := conn.Subscribe(params.ThreadID)
 	defer events.Close()
-	started, err := start(ctx)
+	started, err := conn.StartTurn(ctx, nil, params)
 	if err != nil {
 		return appserver.Turn{}, err
 	}
