@@ -21,16 +21,13 @@ import (
 	"github.com/codexsup/go-sdk/internal/privatefile"
 )
 
-// OwnCertificate returns the certificate that a Gateway signs for itself, and
+// SharedCertificate returns the certificate that a Gateway signs for itself, and
 // makes it on first use: gateway-cert.pem and gateway-key.pem in stateDir. Give
 // its Leaf as [Options.Pinned]. Nodes pin the key, so removing the certificate
 // alone gets one for the machine's present names, and keeps them paired.
-func OwnCertificate(stateDir string) (tls.Certificate, error) {
-	return SharedCertificate(stateDir, nil)
-}
-
-// SharedCertificate is [OwnCertificate] for a Gateway with [Options.Store],
-// where the key is kept, so that a node trusts each Gateway on that store.
+//
+// shared is [Options.Store]. If it is not nil it keeps the key, so that a node
+// trusts each Gateway on that store.
 func SharedCertificate(stateDir string, shared store.Store) (certificate tls.Certificate, err error) {
 	key := func() ([]byte, error) { return ownKey(filepath.Join(stateDir, "gateway-key.pem")) }
 	var keyPEM []byte

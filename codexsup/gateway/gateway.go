@@ -40,7 +40,7 @@ type Options struct {
 	// with commas between them, as [MachineURL] does.
 	URL string
 	// Pinned is a certificate with no issuer that nodes know, as from
-	// [OwnCertificate]. An invited node trusts its key, and no other.
+	// [SharedCertificate]. An invited node trusts its key, and no other.
 	Pinned *x509.Certificate
 
 	// AllowedHosts are the names, without a port, that clients may use besides

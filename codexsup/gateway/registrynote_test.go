@@ -16,7 +16,7 @@ func TestGatewaysOnOneStoreSharePairingsTokensAndTheirKey(t *testing.T) {
 	opts := alone.nodeOptions("box", readCommands...)
 	opts.Token, opts.DeviceToken = "", alone.pair(opts).Hello.Auth.DeviceToken
 	dir := alone.g.opts.StateDir
-	pin := wire.Pin(expect.Must(OwnCertificate(dir))(t).Leaf)
+	pin := wire.Pin(expect.Must(SharedCertificate(dir, nil))(t).Leaf)
 	expect.OK(t, alone.g.Close())
 
 	open := func(dir string) *fixture {
@@ -24,7 +24,7 @@ func TestGatewaysOnOneStoreSharePairingsTokensAndTheirKey(t *testing.T) {
 		return newFixture(t, func(s *setup) { s.StateDir, s.Store = dir, shared })
 	}
 	other := t.TempDir()
-	expect.Must(OwnCertificate(other))(t)
+	expect.Must(SharedCertificate(other, nil))(t)
 	first, second := open(dir), open(other)
 	expect.Must(second.dialRaw(opts))(t)
 	second.client(first.g.Token())

@@ -17,7 +17,7 @@ import (
 
 func TestANodeJoinsWithOneCodeAndTrustsOnlyItsCertificate(t *testing.T) {
 	dir := t.TempDir()
-	own := expect.Must(gateway.OwnCertificate(dir))(t)
+	own := expect.Must(gateway.SharedCertificate(dir, nil))(t)
 	g := expect.Must(gateway.Open(gateway.Options{StateDir: dir, Pinned: own.Leaf}))(t)
 	handler := g.Handler(fleettest.NewMachine(t, g).Sup)
 	serve := func(certificate tls.Certificate) string {
@@ -30,7 +30,7 @@ func TestANodeJoinsWithOneCodeAndTrustsOnlyItsCertificate(t *testing.T) {
 	defer g.Close()
 	// A new certificate has the old key.
 	expect.OK(t, os.Remove(filepath.Join(dir, "gateway-cert.pem")))
-	right, wrong := serve(expect.Must(gateway.OwnCertificate(dir))(t)), serve(expect.Must(gateway.OwnCertificate(t.TempDir()))(t))
+	right, wrong := serve(expect.Must(gateway.SharedCertificate(dir, nil))(t)), serve(expect.Must(gateway.SharedCertificate(t.TempDir(), nil))(t))
 	code := expect.Must(g.Invite(t.Context(), gateway.InviteOptions{URL: wrong + "," + right}))(t).Code
 
 	m := fleettest.NewMachine(t, nil)

@@ -41,7 +41,11 @@ func (a *app) pairing(ctx context.Context, more ...codexsup.Scope) (gateway.Pair
 	if err != nil {
 		return nil, err
 	}
-	g, err := gateway.Open(gateway.Options{StateDir: here.stateDir, NodePolicy: nodecmd.Policy(cfg.NodeCommands)})
+	shared, err := a.sharedStore(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	g, err := gateway.Open(gateway.Options{StateDir: here.stateDir, Store: shared, NodePolicy: nodecmd.Policy(cfg.NodeCommands)})
 	if err != nil {
 		return nil, err
 	}
