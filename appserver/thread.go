@@ -56,6 +56,7 @@ type Thread struct {
 	Source                       Source
 	ThreadSource                 string
 	ModelProvider, Model         string
+	Effort                       string // of reasoning
 	CLIVersion, Originator       string
 	GitBranch                    string
 	ForkedFromID, ParentThreadID string
@@ -106,6 +107,8 @@ func scanThread(s *jsonx.Scanner, like *Thread, keepPreview bool) (t Thread) {
 			t.ThreadSource = s.TextLike(like.ThreadSource)
 		case "modelProvider":
 			t.ModelProvider = s.TextLike(like.ModelProvider)
+		case "reasoningEffort":
+			t.Effort = s.TextLike(like.Effort)
 		case "model":
 			t.Model = s.TextLike(like.Model)
 		case "cliVersion":

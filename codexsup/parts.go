@@ -102,7 +102,7 @@ func (s *Supervisor) doctor() *doctor.Doctor {
 	if s.opts.Store != nil {
 		name = "The host's store"
 	}
-	return &doctor.Doctor{Life: s.life, Store: s.store, Homes: s.homes, Targets: s.targets(), StoreName: name, Caller: s.caller}
+	return &doctor.Doctor{Life: s.life, Store: s.store, Homes: s.homes, Targets: s.targets(), Chats: s.Chats, StoreName: name, Caller: s.caller}
 }
 
 func (s *Supervisor) tools() *agenttools.Toolbox {

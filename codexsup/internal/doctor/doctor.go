@@ -50,6 +50,7 @@ func (s *Doctor) Diagnose(ctx context.Context, ref api.Ref) (api.Diagnosis, erro
 			d.checkHome(ctx, host, i == 0)
 		}
 		s.checkStore(ctx, &d)
+		s.checkChats(ctx, &d, "")
 		if ref.HostID == "" {
 			d.Findings = append(d.Findings, s.Targets.Nodes.Findings()...)
 		}
@@ -91,6 +92,8 @@ type Doctor struct {
 	Store   *records.Store
 	Homes   *homes.Registry
 	Targets *target.Locator
+	// Chats lists the Chats as callers see them.
+	Chats func(context.Context) ([]api.Chat, error)
 	// StoreName is how a finding names the store.
 	StoreName string
 	Caller    api.Caller

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
@@ -41,6 +43,7 @@ func (s *Doctor) diagnoseThread(ctx context.Context, d *report, a *homes.Agent, 
 		}
 		c := threadCheck{report: d, s: s, host: host, conn: lease.Conn, dir: dir, id: t.Thread}
 		if c.run(ctx) {
+			s.checkChats(ctx, d, t.Thread)
 			if i > 0 {
 				d.warn("host", fmt.Sprintf("Name its host, %s.", host.ID), "The thread is in another home, %s", host.Label)
 			}
@@ -48,6 +51,7 @@ func (s *Doctor) diagnoseThread(ctx context.Context, d *report, a *homes.Agent, 
 		}
 	}
 	d.fail("thread", "Check the id and CODEX_HOME; for a thread on a paired node, run doctor there. If the rollout was deleted, only a backup can bring it back.", "No Codex home here has thread %s, in its database or as a file", id)
+	s.checkChats(ctx, d, id)
 	return nil
 }
 
@@ -68,7 +72,7 @@ func (c threadCheck) run(ctx context.Context) (found bool) {
 		if path == "" && errors.Is(err, appserver.ErrNoThread) {
 			return false
 		}
-		c.fail("thread", "Restore its rollout from a backup, or update Codex if a newer one wrote it.", "Codex cannot read thread %s: %v", c.id, err)
+		c.broken("thread", "Codex cannot read thread %s: %v", c.id, err)
 		c.checkRollout(ctx, path)
 		return true
 	}
@@ -93,6 +97,13 @@ func (c threadCheck) run(ctx context.Context) (found bool) {
 		c.warn("folder", "It can be read. To run a turn, continue it in another folder.", "The thread's folder %s is gone", thread.Cwd)
 	}
 	return true
+}
+
+const rescueAdvice = "Rescue it, which makes a working new thread from what is left and never touches this one."
+
+func (c threadCheck) broken(check, format string, args ...any) {
+	c.fail(check, rescueAdvice+" Or restore its rollout from a backup, or update Codex if a newer one wrote it.", format, args...)
+	c.then(api.StepRescue, c.id)
 }
 
 func (c threadCheck) findFile() string {
@@ -130,7 +141,8 @@ func (c threadCheck) checkListing(ctx context.Context, thread appserver.Thread) 
 	case thread.ParentThreadID != "":
 		unlisted("Thread %s was spawned by thread %s, so it is not listed", c.id, thread.ParentThreadID)
 	case !thread.Source.Interactive():
-		unlisted("Thread %s has the source %q, and only interactive threads are listed", c.id, thread.Source)
+		c.warn("thread", "Its transcript can be read, and it can be continued in full.", "Thread %s has the source %q, and only interactive threads are listed", c.id, thread.Source)
+		c.then(api.StepTranscript, c.id)
 	case !thread.HasPreview:
 		unlisted("Thread %s has no prompt with text, as when only an attachment was pasted, so Codex does not list it", c.id)
 	default:
@@ -147,11 +159,14 @@ func (c threadCheck) checkTurns(ctx context.Context, thread appserver.Thread) {
 	case errors.Is(err, appserver.ErrTooLarge), page.Size > api.MaxTranscriptBytes:
 		c.warn("turns", "Read that turn in Codex. The transcript gives a cursor past it.", "The newest turn is over 20 MiB")
 	case err != nil && !errors.Is(err, appserver.ErrNotMaterialized):
-		c.fail("turns", "Restore its rollout from a backup, or update Codex if a newer one wrote it.", "Codex cannot read the turns: %v", err)
+		c.broken("turns", "Codex cannot read the turns: %v", err)
 	case len(page.Turns) == 0 && homes.LacksHistory(thread):
 		c.fail("turns", fmt.Sprintf("Open it once with `codex resume %s`.", c.id), "Codex shows no turns, as after the rollout was copied from another home")
 	case len(page.Turns) == 0:
 		c.pass("turns", "The thread has no turns")
+	case page.Turns[0].Error != nil && strings.Contains(page.Turns[0].Error.Message, "encrypted"):
+		c.warn("turns", rescueAdvice, "The newest turn failed on encrypted content in the history, as after a change of account or provider")
+		c.then(api.StepRescue, c.id)
 	default:
 		c.pass("turns", "Codex reads its turns")
 	}
@@ -161,13 +176,17 @@ func (c threadCheck) checkRollout(ctx context.Context, path string) {
 	if c.dir == "" || path == "" {
 		return
 	}
+	const heavy = 256 << 20
+	if info, err := os.Stat(path); err == nil && info.Size() > heavy {
+		c.warn("rollout", rescueAdvice, "%s has %d MiB, and Codex needs about that much memory to open it", path, info.Size()>>20)
+		c.then(api.StepRescue, c.id)
+	}
 	file := rollout.File{Home: c.dir, Path: path, ThreadID: c.id}
 	faults, err := rollout.Inspect(ctx, file)
 	// checkListing has told of this one.
 	faults = slices.DeleteFunc(faults, func(f rollout.Damage) bool { return f.Kind == rollout.NoUserMessage })
 	for _, fault := range faults {
-		c.fail("rollout", "Restore the file from a backup, or rescue what it holds into a new thread.", "%s: %s", path, fault)
-		c.then(api.StepRescue, c.id)
+		c.broken("rollout", "%s: %s", path, fault)
 	}
 	if len(faults) > 0 {
 		return
