@@ -17,7 +17,7 @@ linters:
         model-is-pure:
           list-mode: strict
           files: ["**/model/*.go", "!$test"]
-          allow: [cmp$, reflect$, strings$]
+          allow: [cmp$, reflect$, slices$, strings$]
         below-the-sdk:
           files: ["**/appserver/**", "**/rollout/**", "**/nodecmd/**", "**/internal/catalog/**", "!$test"]
           deny:

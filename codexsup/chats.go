@@ -2,6 +2,7 @@ package codexsup
 
 import (
 	"context"
+	"iter"
 )
 
 // Continue returns the Chat for a catalog thread, and makes it the first time.
@@ -11,7 +12,13 @@ import (
 // is only ever read. For a thread on a paired node, which needs [ScopeAdmin],
 // the Chat's turns run on that very thread.
 func (s *Supervisor) Continue(ctx context.Context, ref Ref) (Chat, error) {
-	return s.chats().Continue(ctx, ref)
+	return s.ContinueWith(ctx, ref, ContinueOptions{})
+}
+
+// ContinueWith is Continue with options. A pending branch takes in the turns that
+// its source has gained, and one that has started says how far it is behind.
+func (s *Supervisor) ContinueWith(ctx context.Context, ref Ref, opts ContinueOptions) (Chat, error) {
+	return s.chats().Continue(ctx, ref, opts)
 }
 
 // Abandon removes a Chat that never had a thread of its own: a branch before
@@ -49,7 +56,8 @@ func (s *Supervisor) NewChat(ctx context.Context, opts ChatOptions) (Chat, error
 	return s.chats().NewChat(ctx, opts)
 }
 
-// Patch changes a Chat's title, or the model of an ordinary Chat.
+// Patch changes a Chat's title or folder, or the model of an ordinary Chat, or
+// allows a change of model provider.
 func (s *Supervisor) Patch(ctx context.Context, key string, patch ChatPatch) (Chat, error) {
 	return s.chats().Patch(ctx, key, patch)
 }
@@ -60,7 +68,8 @@ func (s *Supervisor) Reset(ctx context.Context, key string) error {
 	return s.chats().Reset(ctx, key)
 }
 
-// Delete removes an ordinary Chat and its messages. Its thread stays in Codex.
+// Delete removes an ordinary Chat and its messages, and erases the threads that
+// were made for it in its agent's own home. Any other thread stays in Codex.
 // It needs [ScopeAdmin], and a locked Chat refuses.
 func (s *Supervisor) Delete(ctx context.Context, key string) error {
 	return s.chats().Delete(ctx, key)
@@ -70,7 +79,7 @@ func (s *Supervisor) Delete(ctx context.Context, key string) error {
 // that very thread. With no HostID the thread is on the Chat's own connection.
 // It needs [ScopeAdmin], and a locked Chat refuses.
 func (s *Supervisor) Bind(ctx context.Context, key string, ref Ref) (Chat, error) {
-	return s.driver().Bind(ctx, key, ref)
+	return s.chats().Bind(ctx, key, ref)
 }
 
 // Release frees a Chat's thread, so that Codex itself can resume it at once.
@@ -88,4 +97,34 @@ func (s *Supervisor) Release(ctx context.Context, key string) (Handoff, error) {
 // Locked Chats are neither counted nor deleted, and a busy one waits its turn.
 func (s *Supervisor) Prune(ctx context.Context) (deleted []string, err error) {
 	return s.chats().Prune(ctx)
+}
+
+// Chat describes one Chat. It first looks at the Chat's thread and source, as
+// History does, where [Supervisor.Chats] only reads the store.
+func (s *Supervisor) Chat(ctx context.Context, key string) (Chat, error) {
+	return s.chats().Chat(ctx, key)
+}
+
+// WatchChats names each Chat that any process changes or removes, and ends without
+// an error when ctx does. Its first change names none: read the Chats after that.
+// A slow reader holds up nobody, and hears of several changes as one.
+func (s *Supervisor) WatchChats(ctx context.Context) iter.Seq2[ChatChange, error] {
+	return s.chats().WatchChats(ctx)
+}
+
+// HistoryPage is History a page at a time, from either end.
+func (s *Supervisor) HistoryPage(ctx context.Context, key string, q HistoryQuery) (History, error) {
+	return s.chats().HistoryPage(ctx, key, q)
+}
+
+// Image returns one of the images that a Chat's messages name, with its Data.
+func (s *Supervisor) Image(ctx context.Context, key, id string) (Image, error) {
+	return s.chats().Image(ctx, key, id)
+}
+
+// CloseChat removes any Chat that runs no turn, dead ones included. Its thread
+// goes back to Codex and the catalog for good, with all of its turns. An ordinary
+// Chat, or one on a node, needs [ScopeAdmin].
+func (s *Supervisor) CloseChat(ctx context.Context, key string) (Handoff, error) {
+	return s.chats().Close(ctx, key)
 }

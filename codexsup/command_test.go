@@ -68,13 +68,13 @@ func TestCommandsThatChangeOrRevealNeedAnAdmin(t *testing.T) {
 	key := f.ordinary("plain")
 	writer := f.sup().As(codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeWrite}})
 	for _, command := range []string{
-		"/codex status", "/codex threads", "/codex sessions --host box", "/codex model x", "/codex fast on", "/codex permissions yolo",
+		"/diff", "/codex threads", "/codex sessions --host box", "/codex model x", "/codex fast on", "/codex permissions yolo",
 		"/codex bind", "/codex resume x", "/codex detach", "/codex unbind", "/codex stop", "/codex steer x", "/codex compact", "/new", "/reset",
 	} {
 		_, err := writer.Send(f.ctx, key, codexsup.Input{Text: command})
 		f.refused(err, codexsup.ErrForbidden)
 	}
-	for _, command := range []string{"/codex help", "/codex model", "/codex fast status", "/codex permissions"} {
+	for _, command := range []string{"/codex help", "/status", "/codex model", "/codex fast status", "/codex permissions"} {
 		_, err := writer.Send(f.ctx, key, codexsup.Input{Text: command})
 		f.ok(err)
 	}

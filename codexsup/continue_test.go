@@ -85,7 +85,8 @@ func TestStoredRowCreatesALockedMirrorAndItsFirstTurnStartsTheCanonicalThread(t 
 	chat := f.branch(strings.ToUpper(source.ID))
 	same(t, "the new Chat", chat, codexsup.Chat{
 		Key: chat.Key, Agent: "main", State: model.Pending, Locked: true, Title: "Billing", Cwd: f.home.Work,
-		HostID: codexsup.LocalHost, SourceThreadID: source.ID, CreatedAt: chat.CreatedAt, UpdatedAt: chat.UpdatedAt,
+		HostID: codexsup.LocalHost, SourceThreadID: source.ID, SourceModel: codextest.DefaultModel, SourceProvider: codextest.DefaultProvider,
+		CreatedAt: chat.CreatedAt, UpdatedAt: chat.UpdatedAt,
 	})
 	sameList(t, "the writes of Continue", f.writes())
 	same(t, "a second Continue", f.branch(source.ID), chat)
@@ -111,7 +112,9 @@ func TestFirstTurnPinsTheCanonicalStartToThePairThatCodexChose(t *testing.T) {
 	f := newFixture(t).proxied()
 	f.opts.Agents = map[string]codexsup.Harness{"main": {Config: map[string]jsonx.Raw{"model": jsonx.Raw(`"the-hosts-model"`)}}}
 	source := f.home.Add(codextest.Thread{Model: "an-old-model", Provider: codextest.OtherProvider})
-	f.say(f.branch(source.ID).Key, "go")
+	chat, err := f.sup().ContinueWith(f.ctx, codexsup.Ref{ThreadID: source.ID}, codexsup.ContinueOptions{AllowProviderChange: true})
+	f.ok(err)
+	f.say(chat.Key, "go")
 
 	same(t, "the probe", f.params(f.proxy.Calls("thread/fork")[0]), loadParams{ThreadID: source.ID, Ephemeral: true, ExcludeTurns: true})
 	same(t, "the start", f.params(f.proxy.Calls("thread/start")[0]),
@@ -436,12 +439,13 @@ func TestMirrorLeavesOutATurnThatStillRunsElsewhere(t *testing.T) {
 	sameList(t, "the prompts", f.said(f.branch(running).Key, "user"), "finished")
 	release()
 
-	// Nobody holds this one, so its turn is over. Its reply is shown and not injected.
+	// Nobody holds this one, so its turn is over. The model gets its reply, and is told that it was cut short.
 	key := f.branch(crashed.ID).Key
 	sameList(t, "the replies", f.said(key, "assistant"), "half a thought")
 	f.say(key, "go")
 	same(t, "the prompt in the model's input", f.home.Model.Last().Count("cut off"), 1)
-	same(t, "the broken reply in the model's input", f.home.Model.Last().Count("half a thought"), 0)
+	same(t, "the broken reply in the model's input", f.home.Model.Last().Count("half a thought"), 1)
+	same(t, "the note on it", f.home.Model.Last().Count("was cut short"), 1)
 }
 
 func TestContinueReadsOnlyTheNewestTurnsOfALongThread(t *testing.T) {

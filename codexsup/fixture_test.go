@@ -39,7 +39,7 @@ func newFixture(t testing.TB) *fixture {
 		StateDir: t.TempDir(), CodexHome: home.Dir,
 		Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: home.Codex}},
 		AppServer: func(o *appserver.Options) {
-			o.Env = append(o.Env, "HOME="+home.User)
+			o.Env = append(o.Env, home.Options().Env...)
 			if f.proxy != nil && o.Home == dir {
 				o.Connect = f.proxy.Connect
 			}
@@ -185,10 +185,10 @@ func (f *fixture) eventually(what string, done func() bool) {
 	expect.Eventually(f.t, what, done)
 }
 
-func same[T comparable](t testing.TB, what string, got, want T) {
+func same[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
-	if got != want {
-		t.Fatalf("%s is %v, want %v", what, got, want)
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("%s is %+v, want %+v", what, got, want)
 	}
 }
 

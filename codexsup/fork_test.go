@@ -80,7 +80,8 @@ func TestForkCutsBeforeTheChosenOneOfThreeEqualPrompts(t *testing.T) {
 	child := f.fork(parent, f.messageIDs(parent, "again")[1])
 	same(t, "the child", child, codexsup.Chat{
 		Key: child.Key, Agent: "main", State: model.Ready, Locked: true, Cwd: before.Cwd, HostID: codexsup.LocalHost,
-		SourceThreadID: before.SourceThreadID, ThreadID: child.ThreadID, ParentKey: parent, CreatedAt: child.CreatedAt, UpdatedAt: child.UpdatedAt,
+		SourceThreadID: before.SourceThreadID, ThreadID: child.ThreadID, ParentKey: parent,
+		SourceModel: codextest.DefaultModel, SourceProvider: codextest.DefaultProvider, CreatedAt: child.CreatedAt, UpdatedAt: child.UpdatedAt,
 	})
 	sameList(t, "the child's replies", f.said(child.Key, "assistant"), "re from the source", "answer A")
 	same(t, "the parent's rollout is unchanged", f.read(path) == rollout, true)

@@ -70,7 +70,7 @@ func (h Harness) servedBy(p *parts) homes.Harness {
 		served.Tools = append(served.Tools, homes.Tool{
 			Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema, Offered: tool.Offered,
 			Run: func(ctx context.Context, sender Caller, chatKey string, arguments JSON) (string, error) {
-				return tool.Run(ctx, ToolCall{Sender: &Supervisor{p, sender}, ChatKey: chatKey, Arguments: arguments})
+				return tool.Run(ctx, ToolCall{Sender: &Supervisor{parts: p, caller: sender}, ChatKey: chatKey, Arguments: arguments})
 			},
 		})
 	}

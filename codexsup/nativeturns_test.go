@@ -131,10 +131,11 @@ func TestRolloutWithNoTurnEventsContinuesForksAndBinds(t *testing.T) {
 	sameList(t, "the bound Chat's prompts", f.said(bound, "user"), "five")
 }
 
-func TestNativeRevertImportsNothingTwice(t *testing.T) {
+func TestTheChatFollowsANativeRevert(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	key := f.chat("one", "two")
+	reverted := f.messageID(key, "two")
 	handoff, err := f.sup().Release(f.ctx, key)
 	f.ok(err)
 	codex := f.home.Dial(t)
@@ -144,9 +145,10 @@ func TestNativeRevertImportsNothingTwice(t *testing.T) {
 	f.ok(err)
 	f.ok(codex.Write(f.ctx, nil, "thread/revert", map[string]string{"threadId": handoff.ThreadID, "beforeTurnId": page.Turns[0].ID}, nil))
 	f.ok(codex.Close())
+	sameList(t, "the prompts", f.said(key, "user"), "from the source", "one")
 	f.say(key, "three")
-	sameList(t, "the prompts", f.said(key, "user"), "from the source", "one", "two", "three")
-	_, err = f.sup().Fork(f.ctx, key, f.messageID(key, "two"))
+	sameList(t, "the prompts", f.said(key, "user"), "from the source", "one", "three")
+	_, err = f.sup().Fork(f.ctx, key, reverted)
 	f.refused(err, codexsup.ErrIneligible)
 	f.say(f.fork(key, f.messageID(key, "three")).Key, "in the child")
 	sameList(t, "the replies in the input", f.home.Model.Last().Texts("assistant"), "re from the source", codextest.Echo("one"))

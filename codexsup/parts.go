@@ -106,5 +106,5 @@ func (s *Supervisor) doctor() *doctor.Doctor {
 }
 
 func (s *Supervisor) tools() *agenttools.Toolbox {
-	return &agenttools.Toolbox{Life: s.life, Store: s.store, Homes: s.homes, Turns: &s.turns, Driver: s.driver(), Caller: s.caller}
+	return &agenttools.Toolbox{Life: s.life, Store: s.store, Homes: s.homes, Driver: s.driver(), Caller: s.caller}
 }

@@ -3,6 +3,9 @@ package codexsup
 import (
 	"context"
 	"errors"
+	"slices"
+
+	"github.com/codexsup/go-sdk/internal/syncx"
 )
 
 // Supervisor is the front of the catalog, the Chats and the archiver. It is
@@ -10,6 +13,8 @@ import (
 type Supervisor struct {
 	*parts
 	caller Caller
+	// owns is true only for what Open returned.
+	owns bool
 }
 
 var _ Service = (*Supervisor)(nil)
@@ -24,7 +29,7 @@ func Open(ctx context.Context, opts Options) (*Supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Supervisor{p, Caller{Scopes: []Scope{ScopeAdmin}}}
+	s := &Supervisor{parts: p, caller: Caller{Scopes: []Scope{ScopeAdmin}}, owns: true}
 	if err := s.Configure(opts.Settings); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -34,13 +39,27 @@ func Open(ctx context.Context, opts Options) (*Supervisor, error) {
 	return s, nil
 }
 
-// As returns a view that has only the caller's rights. An adapter serves
-// others through such views, and never lets them Configure or Close.
-func (s *Supervisor) As(caller Caller) *Supervisor { return &Supervisor{s.parts, caller} }
+// As returns a view that has only those of the caller's rights that s has too.
+// An adapter serves others through such views.
+func (s *Supervisor) As(caller Caller) *Supervisor {
+	narrowed := Caller{Authority: syncx.Either(s.caller.Authority, caller.Authority)}
+	for _, scope := range []Scope{ScopeRead, ScopeWrite, ScopeAdmin, ScopePairing} {
+		named := slices.Contains(caller.Scopes, scope) || slices.Contains(s.caller.Scopes, scope)
+		if named && (Caller{Scopes: caller.Scopes}).Can(scope) && s.caller.Can(scope) {
+			narrowed.Scopes = append(narrowed.Scopes, scope)
+		}
+	}
+	return &Supervisor{parts: s.parts, caller: narrowed}
+}
 
 // Caller returns whom this view serves.
 func (s *Supervisor) Caller() Caller { return s.caller }
 
 // Close interrupts the running turns, records how they ended and stops Codex.
-// It takes bounded time and leaves no goroutine or child.
-func (s *Supervisor) Close() error { return s.close() }
+// It takes bounded time and leaves no goroutine or child. A view cannot do it.
+func (s *Supervisor) Close() error {
+	if !s.owns {
+		return ErrForbidden.Errorf("only the program that opened the Supervisor can close it")
+	}
+	return s.close()
+}

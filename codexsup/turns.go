@@ -5,8 +5,8 @@ import (
 )
 
 // Attach returns a handle on a Chat's turn by its [Turn.ID], or for "" on the
-// turn that is running. Of a turn that has ended, or that another process
-// runs, only the start and the end can be read.
+// turn that is running. That may be in another process, or one that Codex began
+// by itself. Of a turn that has ended, only the end can be read.
 func (s *Supervisor) Attach(ctx context.Context, key, turnID string) (Turn, error) {
 	return s.chats().Attach(ctx, key, turnID)
 }
@@ -33,4 +33,11 @@ func (s *Supervisor) Ask(ctx context.Context, key string, in Input) (Turn, error
 // and needs [ScopeAdmin]. To leave the thread untouched, use Continue.
 func (s *Supervisor) Relay(ctx context.Context, ref Ref, in Input) (Turn, error) {
 	return s.chats().Relay(ctx, ref, in)
+}
+
+// Stop interrupts the Chat's turn in whichever process it runs, ends that turn's
+// commands, pauses the thread's goal and takes back the queued messages. It
+// reports whether there was anything to stop.
+func (s *Supervisor) Stop(ctx context.Context, key string) (stopped bool, err error) {
+	return s.chats().Stop(ctx, key)
 }

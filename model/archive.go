@@ -1,28 +1,33 @@
 package model
 
-import (
-	"cmp"
-	"strings"
-)
+import "strings"
 
-func (o *Op) beginArchive() Effect {
+func mayArchive(r Request) Reason {
 	switch {
-	case o.Route.Remote():
-		return o.refuse(RemoteArchive, o.Thread)
-	case !o.Confirmed && !o.DryRun:
-		return o.refuse(Unconfirmed, o.Thread)
+	case r.Route.Remote():
+		return RemoteArchive
+	case !r.Confirmed && !r.DryRun:
+		return Unconfirmed
 	}
-	return o.transact((*Op).holdTarget)
+	return ""
+}
+
+// Keeps says why the Chat keeps a thread on its host from being archived, if it does.
+func (c Chat) Keeps(thread string, claimAlive bool) Reason {
+	switch state := c.Standing(claimAlive); {
+	case c.Thread == thread || c.Intent == thread:
+		return ThreadBound
+	case c.Source == thread && (state == Pending || state == Initializing):
+		return BranchPending
+	}
+	return ""
 }
 
 // owned says why the store forbids archiving the thread, if it does.
 func owned(l Ledger, p Place) (Reason, string) {
-	if key, bound := binder(l, p); bound {
-		return ThreadBound, key
-	}
 	for _, c := range l.Users(p) {
-		if state := c.Standing(live(l, c.Claim)); state == Pending || state == Initializing {
-			return BranchPending, c.Key
+		if reason := c.Keeps(p.Thread, live(l, c.Claim)); reason != "" {
+			return reason, c.Key
 		}
 	}
 	if hold := l.Hold(p); !hold.Brief && live(l, hold) {
@@ -55,22 +60,25 @@ func (o *Op) listed(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
-	if len(r.Descendants) == 0 {
-		return o.inspectTarget()
-	}
-	ids := make([]string, len(r.Descendants))
-	for i, d := range r.Descendants {
+	var ids []string
+	for _, d := range r.Descendants {
+		// Another process can resume a descendant that is archived.
 		if d.busy() != "" || d.Errored {
 			return o.refuse(DescendantActive, d.Thread)
 		}
-		ids[i] = d.Thread
+		if !d.Archived {
+			ids = append(ids, d.Thread)
+		}
 	}
-	o.family = strings.Join(ids, "\x00") // an Op holds no slice, to stay a value
+	if len(ids) == 0 {
+		return o.inspectTarget()
+	}
+	o.family = strings.Join(ids, listMark)
 	return o.transact((*Op).holdDescendants)
 }
 
 func (o *Op) holdDescendants(r Result) Effect {
-	l, ids := r.Ledger, strings.Split(o.family, "\x00")
+	l, ids := r.Ledger, strings.Split(o.family, listMark)
 	for _, id := range ids {
 		// Another archive of a descendant counts as an owner. Waiting for it
 		// with the target held could keep both waiting.
@@ -87,8 +95,8 @@ func (o *Op) holdDescendants(r Result) Effect {
 
 // inspectTarget comes last, to leave the least time between status and write.
 func (o *Op) inspectTarget() Effect {
-	return o.do(Effect{Kind: Inspect, Route: o.Route, Thread: o.Thread}, func(o *Op, r Result) Effect {
-		switch reason := cmp.Or(r.Seen.Ineligible(), r.Seen.busy()); {
+	return o.inspect(func(o *Op, r Result) Effect {
+		switch reason := r.Seen.Unwritable(); {
 		case r.failed():
 			return o.fail(r)
 		case reason == ThreadArchived:
@@ -98,11 +106,6 @@ func (o *Op) inspectTarget() Effect {
 		case o.DryRun:
 			return o.end()
 		}
-		return o.write(Effect{Kind: ArchiveThread, Thread: o.Thread}, func(o *Op, r Result) Effect {
-			if r.failed() {
-				return o.fail(r)
-			}
-			return o.end()
-		})
+		return o.write(Effect{Kind: ArchiveThread, Thread: o.Thread}, (*Op).finish)
 	})
 }

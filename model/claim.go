@@ -7,7 +7,7 @@ func (o *Op) open(l Ledger) Reason {
 	switch {
 	case !found:
 		return NoChat
-	case chat.Locked && !o.Supervision:
+	case chat.Locked && !o.Supervision && !o.Verb.Traits().LetsGo:
 		return SwitchedOff
 	}
 	return unfinished(l, chat)
@@ -24,14 +24,20 @@ func unfinished(l Ledger, chat Chat) Reason {
 	return ""
 }
 
+// rivalled reports whether another operation has the Chat.
+func (o *Op) rivalled(l Ledger) bool { return o.chat.Claim.Owner != o.Owner && live(l, o.chat.Claim) }
+
 // claim takes the Chat. If another operation has it, the effect is what to do
 // instead.
 func (o *Op) claim(l Ledger, brief bool) (instead Effect, ok bool) {
-	if other := o.chat.Claim; live(l, other) {
-		if other.Brief {
+	if o.rivalled(l) {
+		if o.chat.Claim.Brief {
 			return o.retry(), false
 		}
 		return o.refuse(ChatBusy, o.Key), false
+	}
+	if o.chat.Claim.Owner != o.Owner {
+		o.dropQueue(l)
 	}
 	o.chat.Claim = Claim{Owner: o.Owner, Brief: brief}
 	l.Put(o.chat)

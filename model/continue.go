@@ -2,14 +2,14 @@ package model
 
 import "cmp"
 
-func (o *Op) beginContinue() Effect {
+func mayContinue(r Request) Reason {
 	switch {
-	case o.Route.Remote() && !o.Admin:
-		return o.refuse(NeedsAdmin, o.Thread)
-	case !o.Supervision:
-		return o.refuse(SwitchedOff, o.Key)
+	case r.Route.Remote() && !r.Admin:
+		return NeedsAdmin
+	case !r.Supervision:
+		return SwitchedOff
 	}
-	return o.transact((*Op).lookUp)
+	return ""
 }
 
 // branchKey is the Chat that the operation makes.
@@ -19,8 +19,12 @@ func (o *Op) branchKey() string { return cmp.Or(o.Child, o.Key) }
 // commit wins, so a crash leaves nothing behind and nobody waits.
 func (o *Op) lookUp(r Result) Effect {
 	l := r.Ledger
-	if _, exists := l.Chat(o.branchKey()); exists && !o.Route.Remote() {
-		return o.end()
+	if chat, exists := l.Chat(o.branchKey()); exists && !o.Route.Remote() {
+		if o.Verb != Continue {
+			return o.end()
+		}
+		o.chat = chat
+		return o.followSource()
 	}
 	if l.Made(o.target()) {
 		return o.refuse(OwnThread, o.Thread)
@@ -29,7 +33,7 @@ func (o *Op) lookUp(r Result) Effect {
 		return o.retry()
 	}
 	o.hold = l.Hold(o.target())
-	return o.do(Effect{Kind: Inspect, Route: o.Route, Thread: o.Thread}, (*Op).inspectedSource)
+	return o.inspect((*Op).inspectedSource)
 }
 
 func (o *Op) inspectedSource(r Result) Effect {
@@ -39,13 +43,17 @@ func (o *Op) inspectedSource(r Result) Effect {
 	if reason := r.Seen.Ineligible(); reason != "" {
 		return o.refuse(reason, o.Thread)
 	}
-	return o.do(Effect{Kind: ReadMirror, Route: o.Route, Thread: o.Thread, Turn: o.before}, (*Op).readSource)
+	return o.do(Effect{Kind: ReadMirror, Route: o.Route, Thread: o.Thread, Turn: o.anchor.Turn}, (*Op).readSource)
 }
 
 func (o *Op) readSource(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
+	if o.Verb == Fork && !o.anchor.began(r.Opener) {
+		return o.refuse(Reverted, o.Message)
+	}
+	o.content, o.tail.marker = r.Content, r.Marker
 	return o.transact((*Op).commitBranch)
 }
 
@@ -60,9 +68,9 @@ func (o *Op) commitBranch(r Result) Effect {
 	chat := Chat{Key: o.branchKey(), Agent: o.Agent, Locked: true, State: Pending, Route: o.Route, Source: o.Thread}
 	if o.Route.Remote() {
 		// One commit holds the binding and the Chat, so none is seen unbound.
-		chat.State, chat.Thread = Ready, o.Thread
+		chat.State, chat.Thread, chat.Marker = Ready, o.Thread, o.tail.marker
 	}
 	l.Put(chat)
-	l.Write(chat.Key, Mirror)
+	l.Write(chat.Key, Mirror, o.content)
 	return o.end()
 }

@@ -5,7 +5,7 @@ import "cmp"
 func (o *Op) create(r Result) Effect {
 	if _, exists := r.Ledger.Chat(o.Key); !exists {
 		r.Ledger.Put(Chat{Key: o.Key, Agent: o.Agent, State: Pending, Route: o.Route})
-		r.Ledger.Write(o.Key, Details)
+		r.Ledger.Write(o.Key, Details, nil)
 	}
 	return o.end()
 }
@@ -31,7 +31,7 @@ func (o *Op) openEdit(r Result) Effect {
 		return o.vacate()
 	}
 	o.hold = l.Hold(o.target())
-	return o.do(Effect{Kind: Inspect, Route: o.Route, Thread: o.Thread}, (*Op).inspectedBinding)
+	return o.inspect((*Op).inspectedBinding)
 }
 
 func (o *Op) inspectedBinding(r Result) Effect {
@@ -45,7 +45,7 @@ func (o *Op) inspectedBinding(r Result) Effect {
 		if r.failed() {
 			return o.fail(r)
 		}
-		o.marker = r.Marker
+		o.tail.marker = r.Marker
 		return o.vacate()
 	})
 }
@@ -64,15 +64,17 @@ func (o *Op) applyEdit(r Result) Effect {
 	l := r.Ledger
 	switch o.Verb {
 	case Delete:
-		l.Remove(o.Key)
-		return o.end()
+		return o.remove(r)
 	case Remodel:
-		l.Write(o.Key, Details)
+		l.Write(o.Key, Details, nil)
 		return o.end()
 	}
 	if o.Thread != "" {
 		if key, bound := binder(l, o.target()); bound && key != o.Key {
 			return o.refuse(ThreadBound, key)
+		}
+		if l.Condemned(o.target()) {
+			return o.refuse(NoThread, o.Thread)
 		}
 		if o.disturbed(l) || live(l, o.hold) {
 			return o.refuse(ThreadActive, o.Thread)
@@ -85,12 +87,12 @@ func (o *Op) applyEdit(r Result) Effect {
 	o.doubtFlight(l)
 	next := Chat{Key: o.Key, Agent: o.chat.Agent, State: Pending, Route: o.Route, Claim: o.chat.Claim}
 	if o.Thread != "" {
-		next.State, next.Thread, next.Marker = Ready, o.Thread, o.marker
+		next.State, next.Thread, next.Marker = Ready, o.Thread, o.tail.marker
 	}
 	l.Put(next)
-	l.Write(o.Key, Details)
+	l.Write(o.Key, Details, nil)
 	if o.Verb == Reset {
-		l.Write(o.Key, Blank)
+		l.Write(o.Key, Blank, nil)
 	}
 	return o.end()
 }

@@ -20,7 +20,7 @@ func (o *Op) classify(r Result) Effect {
 	case anchor.Turn == "":
 		return o.refuse(NoProvenance, o.Message)
 	}
-	o.before = anchor.Turn
+	o.anchor = anchor
 	if anchor.Imported {
 		o.Agent, o.Route, o.Thread = o.chat.Agent, o.chat.Route, o.chat.Source
 		return o.lookUp(r)
@@ -37,13 +37,18 @@ func (o *Op) observe(r Result) Effect {
 		return o.fail(r)
 	}
 	o.policy = r.Policy
-	return o.do(Effect{Kind: Observe, Thread: o.chat.Thread, Turn: o.before}, func(o *Op, r Result) Effect {
+	return o.do(Effect{Kind: Observe, Thread: o.chat.Thread, Turn: o.anchor.Turn}, func(o *Op, r Result) Effect {
 		if r.failed() {
 			return o.fail(r)
 		}
 		o.selection, o.lineage = r.Selection, r.Lineage
-		if o.Verb == Ask {
-			return o.write(Effect{Kind: ForkSide, Thread: o.chat.Thread, Selection: o.selection}, (*Op).briefSide)
+		switch {
+		case o.Verb == Ask:
+			return o.write(Effect{Kind: ForkSide, Thread: o.chat.Thread, Selection: o.selection}, (*Op).forkedSide)
+		case !o.anchor.began(r.Opener):
+			return o.refuse(Reverted, o.Message)
+		case o.Tools != "" && o.Tools != r.Tools:
+			return o.refuse(OtherTools, o.chat.Thread)
 		}
 		return o.transact((*Op).initialize)
 	})
@@ -60,7 +65,7 @@ func (o *Op) initialize(r Result) Effect {
 		}
 		return o.end()
 	}
-	if now, _ := l.Chat(o.Key); now.Thread != parent.Thread || l.Anchor(o.Key, o.Message).Turn != o.before {
+	if now, _ := l.Chat(o.Key); now.Thread != parent.Thread || l.Anchor(o.Key, o.Message).Turn != o.anchor.Turn {
 		return o.retry() // an unlocked parent was reset, rebound or deleted
 	}
 	if archiving(l, o.place(parent.Source)) {
@@ -71,8 +76,8 @@ func (o *Op) initialize(r Result) Effect {
 		Route: parent.Route, Source: parent.Source, Claim: Claim{Owner: o.Owner},
 	}
 	l.Put(o.chat)
-	l.Write(o.Child, Prefix)
-	return o.write(Effect{Kind: ForkThread, Thread: parent.Thread, Turn: o.before, Selection: o.selection}, (*Op).forked)
+	l.Write(o.Child, Prefix, nil)
+	return o.write(Effect{Kind: ForkThread, Thread: parent.Thread, Turn: o.anchor.Turn, Selection: o.selection}, (*Op).forked)
 }
 
 func (o *Op) forked(r Result) Effect {

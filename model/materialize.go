@@ -24,41 +24,19 @@ func (o *Op) takeIntent(l Ledger) {
 
 // compensate archives the orphan. One that stays behind holds no turn of its
 // own and is hidden from the catalog, so a refusal is no failure.
-func (o *Op) compensate(then func(*Op) Effect) Effect {
+func (o *Op) compensate(then sequel) Effect {
 	o.then = then
 	return o.write(Effect{Kind: ArchiveThread, Thread: o.orphan}, func(o *Op, r Result) Effect {
 		switch r.Outcome {
 		case Accepted:
 			o.loaded = ""
 		case Uncertain, NotSent:
-			if o.Verb != Abandon {
+			if !o.Verb.Traits().LetsGo {
 				o.blameEffect(r)
 			}
 			return o.retire((*Op).end)
 		}
 		return o.then(o)
-	})
-}
-
-// pin lets Codex choose the model and provider, through a probe of the source.
-func (o *Op) pin() Effect {
-	if o.chat.Source == "" {
-		return o.start()
-	}
-	return o.write(Effect{Kind: Probe, Thread: o.chat.Source}, (*Op).pinned)
-}
-
-func (o *Op) pinned(r Result) Effect {
-	if r.failed() {
-		return o.fail(r)
-	}
-	o.selection = r.Selection
-	return o.do(Effect{Kind: Unsubscribe, Thread: r.Thread}, func(o *Op, r Result) Effect {
-		if r.failed() {
-			o.blameEffect(r)
-			return o.retire((*Op).end)
-		}
-		return o.start()
 	})
 }
 
@@ -111,34 +89,4 @@ func (o *Op) injected(r Result) Effect {
 
 func (o *Op) bind() {
 	o.chat.State, o.chat.Thread, o.chat.Intent = Ready, o.chat.Intent, ""
-}
-
-// abandon removes a Chat that never had a binding.
-func (o *Op) abandon(r Result) Effect {
-	l := r.Ledger
-	// It needs no supervision: it is how a source is freed for archive.
-	if reason := o.open(l); reason == NoChat {
-		return o.refuse(reason, o.Key)
-	}
-	if o.chat.State == Ready {
-		if o.chat.Locked {
-			return o.refuse(ChatLocked, o.Key)
-		}
-		return o.refuse(HasBinding, o.Key)
-	}
-	if instead, ok := o.claim(l, true); !ok {
-		return instead
-	}
-	l.Remove(o.Key)
-	// A non-ready fork's thread is never archived: nothing proves it quiet.
-	if o.chat.Intent == "" || o.chat.State == Initializing {
-		return o.end()
-	}
-	o.takeIntent(l)
-	return o.do(Effect{Kind: Connect, Route: o.chat.Route}, func(o *Op, r Result) Effect {
-		if r.failed() {
-			return o.end()
-		}
-		return o.compensate((*Op).end)
-	})
 }

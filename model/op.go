@@ -2,52 +2,12 @@ package model
 
 import "reflect"
 
-// Verb is what an operation does.
-type Verb string
-
-// The operations.
-const (
-	// Continue opens the Chat Key for Thread on Route, and makes it if need be.
-	Continue Verb = "continue"
-	// Send runs one turn on the Chat.
-	Send Verb = "send"
-	// Compact has Codex compact the Chat's thread.
-	Compact Verb = "compact"
-	// Sync brings the Chat's log up to its thread.
-	Sync Verb = "sync"
-	// Fork makes the Chat Child from the Chat's history before Message.
-	Fork Verb = "fork"
-	// Ask answers a side question and leaves the Chat as it is.
-	Ask Verb = "ask"
-	// Release frees the Chat's thread for another Codex process.
-	Release Verb = "release"
-	// Free lets go of Thread on Route's host, which this process has kept warm
-	// for long enough, whether or not a Chat still binds it.
-	Free Verb = "free"
-	// Abandon removes a Chat that never had a binding.
-	Abandon Verb = "abandon"
-	// Archive archives Thread on Route.
-	Archive Verb = "archive"
-	// Relay runs one turn on Thread for the Gateway that this node is paired to.
-	Relay Verb = "relay"
-
-	// Create makes an unlocked Chat on Route.
-	Create Verb = "create"
-	// Delete removes an unlocked Chat, for a caller or for retention.
-	Delete Verb = "delete"
-	// Reset empties an unlocked Chat and moves it to Route with no thread.
-	Reset Verb = "reset"
-	// Rebind binds an unlocked Chat to Thread on Route, or to none.
-	Rebind Verb = "rebind"
-	// Remodel gives an unlocked Chat another model.
-	Remodel Verb = "remodel"
-)
-
 // Request starts an operation. The caller's write scope is checked before it
 // may name a Chat at all; the rights that depend on the Chat are checked here.
 type Request struct {
 	Verb Verb
-	// Owner names this operation in its claims.
+	// Owner names this operation in its claims. One that follows another at once,
+	// as for [Verdict.Next], keeps its owner and so its claim.
 	Owner string
 	Admin bool
 	// Supervision is false when supervision is switched off.
@@ -57,25 +17,50 @@ type Request struct {
 
 	Key, Agent     string
 	Route          Route
-	Thread         string
-	Send           string
+	Thread, Turn   string
 	Child, Message string
+	// Send names the operation's turn, and is the idempotency key of its message.
+	Send string
+	// When says what a Send does if the Chat is running a turn.
+	When When
+	// Maker is the owner of the Duplicate whose fork is to be discarded.
+	Maker string
+
+	// Cut is true for a Chat that was forked, and so keeps the history that it has.
+	Cut bool
+	// Allowed is the provider, beside its source's, that may get the Chat's mirror.
+	Allowed string
+	// Tools fingerprints the tools that the Chat's thread was made with, if known.
+	Tools string
 
 	// Confirmed is the caller's word that no other runner uses the thread.
 	Confirmed, DryRun bool
 }
+
+// When is what a Send does while another turn runs. The zero value is refused.
+type When string
+
+// The ways to wait.
+const (
+	IntoTurn  When = "steer"
+	AfterTurn When = "queue"
+)
 
 // Op is an operation in flight. It is a value: stepping one leaves it usable.
 type Op struct {
 	vars
 	// next takes the result of the effect in flight.
 	next step
-	// then is where a shared run of steps goes on.
-	then func(*Op) Effect
+	// then is where a shared run of steps goes on, and unloaded where unload does.
+	then, unloaded sequel
 }
 
-type step func(*Op, Result) Effect
+type (
+	step   func(*Op, Result) Effect
+	sequel func(*Op) Effect
+)
 
+// vars are compared, so they hold no slice. Lists are joined by listMark.
 type vars struct {
 	Request
 	verdict Verdict
@@ -83,25 +68,33 @@ type vars struct {
 	awaiting Kind
 	// chat is the record as this operation last read or wrote it.
 	chat Chat
-	// loaded is a subscription that must be given up if the operation ends now.
-	loaded string
+	// loaded is a subscription that must be given up if the operation ends now,
+	// and leaving the one that it is giving up.
+	loaded, leaving string
 	// orphan is a thread whose intent this operation took out of the record.
 	orphan string
+	// content was read from Codex and waits for its commit.
+	content Content
 
 	hold      Claim
-	before    string
+	anchor    Anchor
 	policy    string
 	selection Selection
 	lineage   Lineage
-	marker    string
 	family    string
-	fate      Delivery
-
 	// refreshed is the policy of a fork's creation, if nothing has followed it.
 	refreshed string
+	// cold means that the thread must be resumed, and shared that other clients
+	// may use its App Server.
+	cold, shared bool
+	// optional marks a commit whose failure does not end the operation.
+	optional bool
 
-	cold, shared, departed, served, interrupted, annotating, unshown bool
+	turn turn
+	tail tail
 }
+
+const listMark = "\x00"
 
 // Begin starts an operation.
 func Begin(req Request) (Op, Effect) {
@@ -111,45 +104,26 @@ func Begin(req Request) (Op, Effect) {
 }
 
 func (o *Op) begin() Effect {
-	switch o.Verb {
-	case Continue:
-		return o.beginContinue()
-	case Archive:
-		return o.beginArchive()
-	case Send, Compact:
-		return o.transact((*Op).admit)
-	case Sync:
-		return o.transact((*Op).openSync)
-	case Fork:
-		return o.transact((*Op).classify)
-	case Ask:
-		return o.transact((*Op).openQuestion)
-	case Release:
-		return o.transact((*Op).openRelease)
-	case Free:
-		return o.transact((*Op).free)
-	case Abandon:
-		return o.transact((*Op).abandon)
-	case Relay:
-		return o.transact((*Op).holdRelay)
-	case Create:
-		return o.transact((*Op).create)
-	case Delete, Reset, Rebind, Remodel:
-		return o.transact((*Op).openEdit)
+	traits := o.Verb.Traits()
+	if traits.refused != nil {
+		if reason := traits.refused(o.Request); reason != "" {
+			return o.refuse(reason, o.Thread)
+		}
 	}
-	panic("model: unknown verb " + o.Verb)
+	return o.transact(traits.first)
 }
 
 // Step takes the result of the last effect and returns the next one.
 func (o Op) Step(r Result) (Op, Effect) {
-	var effect Effect
-	if o.awaiting == Transact && r.Ledger == nil && !o.annotating {
+	optional := o.optional
+	o.optional = false
+	if o.awaiting == Transact && r.Ledger == nil && !optional {
 		// The record is safe at every commit, so a failed one ends the
 		// operation just as a crash would.
-		effect = o.fail(r)
-	} else {
-		effect = o.next(&o, r)
+		effect := o.fail(r)
+		return o, effect
 	}
+	effect := o.next(&o, r)
 	return o, effect
 }
 
@@ -158,13 +132,13 @@ func (o Op) Verdict() Verdict { return o.verdict }
 
 // Identity is comparable, and equal for operations that will act alike.
 type Identity struct {
-	vars       vars
-	next, then uintptr
+	vars                 vars
+	next, then, unloaded uintptr
 }
 
 // Identity lets an explorer recognise a state that it has seen.
 func (o Op) Identity() Identity {
-	return Identity{o.vars, reflect.ValueOf(o.next).Pointer(), reflect.ValueOf(o.then).Pointer()}
+	return Identity{o.vars, reflect.ValueOf(o.next).Pointer(), reflect.ValueOf(o.then).Pointer(), reflect.ValueOf(o.unloaded).Pointer()}
 }
 
 func (o *Op) do(effect Effect, next step) Effect {
@@ -179,13 +153,19 @@ func (o *Op) write(effect Effect, next step) Effect {
 
 func (o *Op) transact(next step) Effect { return o.do(Effect{Kind: Transact}, next) }
 
+// tryToTransact steps next with no Ledger if the commit fails.
+func (o *Op) tryToTransact(next step) Effect {
+	o.optional = true
+	return o.transact(next)
+}
+
 // retry starts the operation over once another's brief claim may have ended.
 func (o *Op) retry() Effect {
 	return o.do(Effect{Kind: Pause}, func(o *Op, r Result) Effect {
 		if r.failed() {
 			return o.fail(r)
 		}
-		o.vars = vars{Request: o.Request}
+		*o = Op{vars: vars{Request: o.Request}}
 		return o.begin()
 	})
 }
@@ -218,10 +198,12 @@ func (o *Op) fail(r Result) Effect {
 	return o.end()
 }
 
-// retire gives up the connection, and with it whatever it has loaded.
-func (o *Op) retire(then func(*Op) Effect) Effect {
-	o.loaded, o.then = "", then
-	return o.do(Effect{Kind: Retire}, func(o *Op, _ Result) Effect { return o.then(o) })
+// finish ends the operation with the outcome of its last effect.
+func (o *Op) finish(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	return o.end()
 }
 
 // end gives up the operation's subscription, if it has one, and finishes.
@@ -229,18 +211,6 @@ func (o *Op) end() Effect {
 	if o.loaded != "" {
 		return o.unload((*Op).end)
 	}
-	o.then = nil
+	o.then, o.unloaded = nil, nil
 	return o.do(Effect{Kind: Done}, nil)
-}
-
-// unload gives up the loaded thread, by retiring the connection if it must.
-func (o *Op) unload(then func(*Op) Effect) Effect {
-	thread := o.loaded
-	o.loaded, o.then = "", then
-	return o.do(Effect{Kind: Unsubscribe, Thread: thread}, func(o *Op, r Result) Effect {
-		if r.failed() {
-			return o.retire(o.then)
-		}
-		return o.then(o)
-	})
 }

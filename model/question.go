@@ -1,7 +1,7 @@
 package model
 
 // openQuestion answers a side question on an ephemeral thread. It takes no
-// claim and writes no record, so it can run beside the Chat's own turn.
+// claim and adds nothing to the log, so it can run beside the Chat's own turn.
 func (o *Op) openQuestion(r Result) Effect {
 	if reason := o.open(r.Ledger); reason != "" {
 		return o.refuse(reason, o.Key)
@@ -26,7 +26,7 @@ func (o *Op) startedSide(r Result) Effect {
 	return o.prepareSide(r, InjectMirror)
 }
 
-func (o *Op) briefSide(r Result) Effect {
+func (o *Op) forkedSide(r Result) Effect {
 	return o.prepareSide(r, Refresh)
 }
 
@@ -43,5 +43,11 @@ func (o *Op) startUnrecorded(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
-	return o.write(Effect{Kind: StartTurn, Thread: o.loaded, Send: o.Send}, (*Op).runUnrecorded)
+	return o.write(Effect{Kind: StartTurn, Thread: o.loaded, Send: o.Send}, func(o *Op, r Result) Effect {
+		if r.failed() {
+			return o.fail(r)
+		}
+		o.turn = turn{thread: o.loaded}
+		return o.serve()
+	})
 }

@@ -1,5 +1,7 @@
 package model
 
+import "cmp"
+
 // Chat is the durable protocol state of one Chat.
 type Chat struct {
 	Key   string
@@ -17,12 +19,19 @@ type Chat struct {
 	Claim  Claim
 	// Flight is the Send whose fate the log does not hold yet.
 	Flight string
+	// Attending names a turn that no stored message began, until the log has it:
+	// a compaction, or one that Codex began by itself.
+	Attending string
 	// Marker is the newest native turn that the log accounts for.
 	Marker string
 	// Refreshed is the policy that a fork was given at creation. It stands in
 	// for the refresh of the first load until any turn follows it.
 	Refreshed string
 }
+
+// Running names the turn that the log does not hold yet. It runs for as long as
+// its claim lives, and must be settled after that.
+func (c Chat) Running() string { return cmp.Or(c.Attending, c.Flight) }
 
 // State is how far a Chat has come towards a binding.
 type State string
@@ -67,6 +76,17 @@ func (r Route) Remote() bool { return r.Connection == "" }
 // Place names one thread on one host.
 type Place struct{ Host, Thread string }
 
+// Binding is a thread that a Chat runs on, or once did.
+type Binding struct {
+	Route  Route
+	Thread string
+	// Private means that it is in an agent's own home, inside the state folder.
+	Private bool
+}
+
+// Place is where the thread is.
+func (b Binding) Place() Place { return Place{b.Route.Host, b.Thread} }
+
 // Claim gives one operation the sole use of a Chat or thread. It is never
 // cleared and never expires: it counts for as long as its owner lives, so an
 // operation that ends and one that crashes let go in the same way.
@@ -79,7 +99,8 @@ type Claim struct {
 // Delivery is what is known of a Send.
 type Delivery string
 
-// The fates of a Send. The zero value is a Send that was never recorded.
+// The fates of a Send. The zero value is a Send that was never recorded. One
+// that cannot be looked for is [Uncertain], and is never sent again.
 const (
 	// Queued is stored, and waits to join the running turn or to follow it.
 	Queued Delivery = "queued"
@@ -91,6 +112,17 @@ const (
 	Undelivered Delivery = "undelivered"
 )
 
+// Waiting is a message that was stored while a turn ran, and has no last fate yet.
+type Waiting struct {
+	Send string
+	// Fate is Queued, or InFlight for a steer that has left.
+	Fate Delivery
+	// Steer means that it is to join the running turn, and not to follow it.
+	Steer bool
+	// Admin is whether its sender had that scope.
+	Admin bool
+}
+
 // Anchor is what the log attests about the message that a fork cuts before.
 type Anchor struct {
 	Found, User bool
@@ -100,58 +132,17 @@ type Anchor struct {
 	Steered bool
 	// Turn is the native turn, empty when the message has no provenance.
 	Turn string
+	Opener
 }
 
-// Content names a change to a Chat whose text only the driver holds.
-type Content string
+// Opener identifies a user message by its native item, or else by its client id.
+// Text is never compared: the same words may begin many turns.
+type Opener struct{ Item, Send string }
 
-// The changes that [Ledger.Write] makes.
-const (
-	// Mirror appends the history that ReadMirror gave.
-	Mirror Content = "mirror"
-	// Prefix copies the parent's messages before the anchor.
-	Prefix Content = "prefix"
-	// Provenance annotates the Send in flight with its native turn and item.
-	Provenance Content = "provenance"
-	// Turns appends what ReadTail, AwaitTurn or RunOnNode gave. A Send that is
-	// among them becomes Delivered.
-	Turns Content = "turns"
-	// Unshown ends the Send that ReadTail gave as Kept: it was interrupted, and
-	// has no provenance unless Codex comes to show it.
-	Unshown Content = "unshown"
-	// Details stores the operation's changes outside the protocol, such as a
-	// new model for an unlocked Chat.
-	Details Content = "details"
-	// Blank removes every message.
-	Blank Content = "blank"
-)
-
-// Ledger is the durable state as one transaction sees it. All of a step's
-// changes commit together or not at all.
-type Ledger interface {
-	Chat(key string) (Chat, bool)
-	// Users returns the Chats that have the thread as source, binding or intent.
-	Users(Place) []Chat
-	Put(Chat)
-	Remove(key string)
-
-	// Hold returns the latest claim on a thread that no Chat is bound to.
-	Hold(Place) Claim
-	PutHold(Place, Claim)
-	Alive(owner string) bool
-
-	// Made reports whether the thread was ever recorded as an intent.
-	Made(Place) bool
-	MarkMade(Place)
-
-	// Sent tells the fate of an earlier Send, and whether its text is that of
-	// the operation's own message.
-	Sent(key, send string) (fate Delivery, sameText bool)
-	// Deliver sets a Send's fate. InFlight puts the operation's message at the
-	// end of the log, in place of an undelivered one with the same id.
-	Deliver(key, send string, fate Delivery)
-	Anchor(key, message string) Anchor
-	Write(key string, content Content)
+// began reports whether the anchor is the message that Codex shows as the first
+// of its turn.
+func (a Anchor) began(first Opener) bool {
+	return first.Item != "" && (first.Item == a.Item || a.Send != "" && first.Send == a.Send)
 }
 
 func live(l Ledger, c Claim) bool { return c.Owner != "" && l.Alive(c.Owner) }

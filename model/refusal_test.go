@@ -27,6 +27,7 @@ func (l oneChat) Chat(key string) (model.Chat, bool) {
 
 func (l oneChat) Anchor(_, _ string) model.Anchor         { return l.anchor }
 func (l oneChat) Sent(_, _ string) (model.Delivery, bool) { return l.fate, false }
+func (oneChat) Outbox(string) []model.Waiting             { return nil }
 func (oneChat) Users(model.Place) []model.Chat            { return nil }
 func (oneChat) Hold(model.Place) model.Claim              { return model.Claim{} }
 func (oneChat) Made(model.Place) bool                     { return false }
@@ -34,16 +35,16 @@ func (oneChat) Put(model.Chat)                            {}
 func (oneChat) Remove(string)                             {}
 func (oneChat) PutHold(model.Place, model.Claim)          {}
 func (oneChat) MarkMade(model.Place)                      {}
-func (oneChat) Write(string, model.Content)               {}
+func (oneChat) Write(string, model.Change, model.Content) {}
 
 func TestRefusals(t *testing.T) {
 	type results = map[model.Kind]model.Result
 	fork := model.Request{Verb: model.Fork, Key: "chat", Child: "child"}
 	archive := model.Request{Verb: model.Archive, Thread: "source", Confirmed: true}
-	canonical := oneChat{anchor: model.Anchor{Found: true, User: true, Turn: "turn"}}
+	canonical := oneChat{anchor: model.Anchor{Found: true, User: true, Turn: "turn", Opener: model.Opener{Item: "item"}}}
 	readBack := func(got model.Lineage) results {
 		return results{
-			model.Observe:    {Lineage: model.Lineage{Parent: "bound", Tools: "declared"}},
+			model.Observe:    {Lineage: model.Lineage{Parent: "bound", Tools: "declared"}, Opener: model.Opener{Item: "item"}, Tools: "declared"},
 			model.ForkThread: {Thread: "fresh"},
 			model.ReadBack:   {Lineage: got},
 		}
@@ -67,6 +68,14 @@ func TestRefusals(t *testing.T) {
 			request: fork, ledger: canonical, results: readBack(model.Lineage{Parent: "bound", Tools: "other"}), want: model.WrongCut, archived: []string{"fresh"}},
 		"a fork of another parent is left alone": {
 			request: fork, ledger: canonical, results: readBack(model.Lineage{Parent: "other", Tools: "declared"}), want: model.WrongCut},
+		"a fork before a message that no longer begins its turn": {
+			request: fork, ledger: canonical, results: results{model.Observe: {Opener: model.Opener{Item: "other"}}}, want: model.Reverted},
+		"a fork of a thread whose tools have changed": {
+			request: model.Request{Verb: model.Fork, Key: "chat", Child: "child", Tools: "earlier"}, ledger: canonical, results: readBack(model.Lineage{}), want: model.OtherTools},
+		"archiving above an archived descendant that another process has resumed": {
+			request: archive, results: results{model.ListDescendants: {Descendants: []model.Sighting{{Thread: "resumed", Archived: true, Held: true}}}}, want: model.DescendantActive},
+		"interrupting another turn than the one that runs": {
+			request: model.Request{Verb: model.Interrupt, Thread: "source", Turn: "old", Admin: true}, results: results{model.FindTurn: {Turn: "new"}}, want: model.OtherTurn},
 		"continuing an errored thread": {
 			request: model.Request{Verb: model.Continue, Key: "new", Thread: "source"}, results: results{model.Inspect: {Seen: errored}}, want: model.ThreadErrored},
 		"archiving an errored thread": {

@@ -1,7 +1,5 @@
 package model
 
-import "cmp"
-
 // holdRelay keeps this node's own archive, and a second turn, off a thread
 // while its Gateway runs a turn on it.
 func (o *Op) holdRelay(r Result) Effect {
@@ -18,15 +16,23 @@ func (o *Op) holdRelay(r Result) Effect {
 		return o.refuse(ThreadActive, o.Thread)
 	}
 	l.PutHold(o.target(), Claim{Owner: o.Owner})
-	return o.do(Effect{Kind: Inspect, Route: o.Route, Thread: o.Thread}, (*Op).inspectedRelay)
+	return o.inspect((*Op).inspectedRelay)
 }
 
 func (o *Op) inspectedRelay(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
-	if reason := cmp.Or(r.Seen.Ineligible(), r.Seen.busy()); reason != "" {
+	if reason := r.Seen.Unwritable(); reason != "" {
 		return o.refuse(reason, o.Thread)
+	}
+	if o.Verb == Exec {
+		return o.write(Effect{Kind: ExecTurn, Thread: o.Thread, Send: o.Send}, func(o *Op, r Result) Effect {
+			if r.failed() {
+				o.blameEffect(r) // it used no connection that could be retired
+			}
+			return o.end()
+		})
 	}
 	return o.do(Effect{Kind: Connect, Route: o.Route}, func(o *Op, r Result) Effect {
 		if r.failed() {

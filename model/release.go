@@ -2,9 +2,8 @@ package model
 
 // openRelease frees the Chat's thread for another Codex process.
 func (o *Op) openRelease(r Result) Effect {
-	// Letting go is allowed with supervision off.
 	switch reason := o.open(r.Ledger); {
-	case reason != "" && reason != SwitchedOff:
+	case reason != "":
 		return o.refuse(reason, o.Key)
 	case o.chat.Route.Remote():
 		return o.refuse(OnNode, o.Key)

@@ -1,29 +1,33 @@
 package model
 
+import "cmp"
+
 // admit lets one turn at a time into a Chat, and each Send into one turn.
 func (o *Op) admit(r Result) Effect {
 	l := r.Ledger
-	if reason := o.open(l); reason != "" {
+	if reason := cmp.Or(o.open(l), o.forbidden()); reason != "" {
 		return o.refuse(reason, o.Key)
 	}
-	if reason := o.forbidden(); reason != "" {
-		return o.refuse(reason, o.Key)
-	}
-	if reason := o.repeated(l, live(l, o.chat.Claim) && !o.chat.Claim.Brief); reason != "" {
+	busy := o.rivalled(l) && !o.chat.Claim.Brief
+	if reason := o.repeated(l, busy); reason != "" {
 		return o.refuse(reason, o.Send)
 	}
-	// The creation's refresh serves one attempt, whatever that goes on to write.
+	if busy && o.When != "" {
+		return o.enqueue(l)
+	}
+	// A fork was given the policy when it was made. That spares only this
+	// attempt its refresh, since a failed one may add to the thread.
 	o.refreshed, o.chat.Refreshed = o.chat.Refreshed, ""
-	// Until another's Send is settled the claim is brief, so that a repeat of
+	// Until another's turn is settled the claim is brief, so that a repeat of
 	// that Send waits for its fate instead of being told that it runs.
-	settling := o.chat.Flight != "" && o.chat.Flight != o.Send && !o.chat.Route.Remote()
+	settling := o.chat.Running() != "" && o.chat.Running() != o.Send && !o.chat.Route.Remote()
 	if instead, ok := o.claim(l, settling); !ok {
 		return instead
 	}
 	if o.chat.Route.Remote() {
-		return o.relayToNode(l)
+		return o.sendToNode(l)
 	}
-	return o.do(Effect{Kind: Connect, Route: o.chat.Route, Thread: o.chat.Thread}, (*Op).connected)
+	return o.prepare()
 }
 
 func (o *Op) forbidden() Reason {
@@ -42,46 +46,58 @@ func (o *Op) forbidden() Reason {
 
 // repeated says whether the Send's key is spent. A Send whose runner is gone
 // has to be settled before that is known.
-func (o *Op) repeated(l Ledger, running bool) Reason {
-	switch fate, sameText := l.Sent(o.Key, o.Send); {
-	case fate == "":
+func (o *Op) repeated(l Ledger, busy bool) Reason {
+	fate, sameText := l.Sent(o.Key, o.Send)
+	switch {
+	case fate == "", o.Verb != Send:
 		return ""
 	case !sameText:
 		return KeyReused
-	case fate == Undelivered, o.chat.Flight == o.Send && !running:
+	case fate == Undelivered:
+		return ""
+	case o.chat.Flight == o.Send && (!busy || o.chat.Attending != ""):
+		return ""
+	case !busy && (fate == Queued || fate == InFlight):
 		return ""
 	}
 	return Repeated
 }
 
+// spent is repeated for an operation that has settled all that came before it.
+func (o *Op) spent(l Ledger) Reason {
+	switch fate, sameText := l.Sent(o.Key, o.Send); {
+	case fate == "", o.Verb != Send:
+		return ""
+	case !sameText:
+		return KeyReused
+	case fate == Undelivered, fate == Queued:
+		return ""
+	}
+	return Repeated
+}
+
+// prepare gets the Chat's thread loaded under the current configuration, with
+// all of its turns in the log.
+func (o *Op) prepare() Effect { return o.connect((*Op).connected) }
+
 func (o *Op) connected(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
-	o.policy, o.shared = r.Policy, r.Shared
+	o.policy, o.shared, o.cold = r.Policy, r.Shared, r.Warm == ""
 	switch {
 	case o.chat.State == Pending:
 		return o.materialize()
-	case r.Warm == "":
-		o.cold = true
-	case r.Warm != r.Policy && o.Verb == Send:
+	case r.Stale, !o.cold && r.Warm != r.Policy && o.Verb == Send:
 		// Codex applies a configuration only as it loads a thread.
-		o.cold = true
-		return o.do(Effect{Kind: Unsubscribe, Thread: o.chat.Thread}, (*Op).droppedStale)
-	case o.chat.Flight == "" && !r.Shared:
-		// The writer lock has been ours since the last turn.
-		return o.depart()
+		return o.reconnect((*Op).prepare)
+	case o.cold, r.Shared:
+		return o.awaitQuiet((*Op).quiet)
+	case r.Stirred, o.chat.Running() != "":
+		return o.catchUp((*Op).depart)
 	}
-	return o.awaitQuiet((*Op).quiet)
-}
-
-func (o *Op) droppedStale(r Result) Effect {
-	if r.failed() {
-		// Nothing else would ever free the thread's writer lock.
-		o.blameEffect(r)
-		return o.retire((*Op).end)
-	}
-	return o.awaitQuiet((*Op).quiet)
+	// The writer lock has been ours since the last turn.
+	return o.depart()
 }
 
 func (o *Op) quiet() Effect {
@@ -100,12 +116,12 @@ func (o *Op) resumed(r Result) Effect {
 	if !r.Fresh {
 		return o.refuse(HeldElsewhere, o.chat.Thread)
 	}
-	return o.catchUp((*Op).brief)
+	return o.catchUp((*Op).refresh)
 }
 
-// brief gives a supervised thread the current policy, which Codex does not
+// refresh gives a supervised thread the current policy, which Codex does not
 // show to the model on a resume.
-func (o *Op) brief() Effect {
+func (o *Op) refresh() Effect {
 	if !o.chat.Locked || o.Verb == Compact || o.refreshed == o.policy {
 		return o.depart()
 	}
@@ -117,21 +133,26 @@ func (o *Op) brief() Effect {
 	})
 }
 
-func (o *Op) depart() Effect {
-	if o.Verb == Compact {
-		return o.write(Effect{Kind: CompactThread, Thread: o.chat.Thread}, (*Op).runUnrecorded)
-	}
-	return o.transact((*Op).record)
-}
+func (o *Op) depart() Effect { return o.transact((*Op).record) }
 
-// record stores the message before the write that cannot be undone.
+// record stores the turn before the write that cannot be undone.
 func (o *Op) record(r Result) Effect {
 	o.takeOff(r.Ledger)
+	if o.Verb == Compact {
+		return o.write(Effect{Kind: CompactThread, Thread: o.chat.Thread}, (*Op).startedTurn)
+	}
 	return o.write(Effect{Kind: StartTurn, Thread: o.chat.Thread, Send: o.Send, Policy: o.policy}, (*Op).startedTurn)
 }
 
 func (o *Op) takeOff(l Ledger) {
-	o.chat.Flight, o.departed = o.Send, true
+	o.turn = turn{thread: o.chat.Thread, recorded: true}
+	o.chat.Claim.Brief = false
+	if o.Verb != Send {
+		o.chat.Attending = o.Send
+		l.Put(o.chat)
+		return
+	}
+	o.chat.Flight = o.Send
 	l.Put(o.chat)
 	l.Deliver(o.Key, o.Send, InFlight)
 }
@@ -139,104 +160,14 @@ func (o *Op) takeOff(l Ledger) {
 func (o *Op) startedTurn(r Result) Effect {
 	switch r.Outcome {
 	case Accepted:
-		o.loaded = "" // it stays warm for the next turn
-		return o.do(Effect{Kind: AwaitAcceptance, Thread: o.chat.Thread, Send: o.Send}, (*Op).accepted)
+		if o.Verb == Send {
+			o.loaded = "" // it stays warm for the next turn
+		}
+		return o.serve()
 	case Uncertain:
 		return o.lost(r)
 	}
 	o.blameEffect(r)
-	o.loaded, o.fate = o.chat.Thread, Undelivered
-	return o.transact((*Op).land)
-}
-
-func (o *Op) accepted(r Result) Effect {
-	switch {
-	case r.failed():
-		return o.lost(r)
-	case !r.Found:
-		return o.awaitTurn()
-	}
-	// A store that fails now must not leave the running turn unattended.
-	o.fate, o.annotating = Delivered, true
-	return o.transact(func(o *Op, r Result) Effect {
-		if r.Ledger != nil {
-			r.Ledger.Deliver(o.Key, o.Send, Delivered)
-			r.Ledger.Write(o.Key, Provenance)
-		}
-		o.annotating = false
-		return o.awaitTurn()
-	})
-}
-
-func (o *Op) awaitTurn() Effect {
-	return o.do(Effect{Kind: AwaitTurn, Thread: o.chat.Thread}, func(o *Op, r Result) Effect {
-		switch {
-		case r.failed():
-			return o.lost(r)
-		case o.fate != Delivered, o.shared:
-			// Only the thread can say whether a message that Codex never
-			// reported is there, or whether another client of the App Server
-			// got a turn in before it.
-			o.served = true
-			return o.catchUp((*Op).end)
-		}
-		o.chat.Marker = r.Marker
-		return o.transact((*Op).land)
-	})
-}
-
-// land stores the fate of the Send in flight, with its turn if it had one.
-func (o *Op) land(r Result) Effect {
-	o.chat.Flight = ""
-	r.Ledger.Put(o.chat)
-	r.Ledger.Deliver(o.Key, o.Send, o.fate)
-	if o.fate == Delivered {
-		r.Ledger.Write(o.Key, Turns)
-	}
-	return o.end()
-}
-
-// lost looks for a Send whose connection failed under it. If it cannot be
-// settled now, it stays in flight for the next operation to settle.
-func (o *Op) lost(r Result) Effect {
-	o.blame(Verdict{Reason: Uncertain, Err: r.Err})
-	return o.retire((*Op).settle)
-}
-
-// relayToNode runs a bound turn on the Chat's node.
-func (o *Op) relayToNode(l Ledger) Effect {
-	flight := o.chat.Flight
-	o.doubtFlight(l)
-	if flight == o.Send {
-		return o.refuse(Repeated, o.Send)
-	}
-	o.takeOff(l)
-	return o.write(Effect{Kind: RunOnNode, Route: o.chat.Route, Thread: o.chat.Thread, Send: o.Send}, func(o *Op, r Result) Effect {
-		switch r.Outcome {
-		case Accepted:
-			o.fate = Delivered
-		case Uncertain:
-			o.fate = Uncertain
-		default:
-			o.fate = Undelivered
-		}
-		if r.failed() {
-			o.blameEffect(r)
-		}
-		return o.transact((*Op).land)
-	})
-}
-
-// runUnrecorded serves a turn that leaves nothing in the log.
-func (o *Op) runUnrecorded(r Result) Effect {
-	if r.failed() {
-		return o.fail(r)
-	}
-	return o.do(Effect{Kind: AwaitTurn}, func(o *Op, r Result) Effect {
-		if r.failed() {
-			o.blameEffect(r)
-			return o.retire((*Op).end)
-		}
-		return o.end()
-	})
+	o.loaded = o.chat.Thread
+	return o.land(tail{marker: o.chat.Marker, fate: Undelivered}, (*Op).end)
 }

@@ -1,41 +1,51 @@
 package model
 
-// openSync brings in the turns that other clients added, and settles a Send
+import (
+	"slices"
+	"strings"
+)
+
+// tail is what has been read of a thread and waits for its commit.
+type tail struct {
+	marker string
+	// arrived lists the client ids of its user messages.
+	arrived string
+	// fate is that of the Send in flight, unless it is among those.
+	fate Delivery
+	// unshown means that only the rollout has that Send.
+	unshown bool
+	// interrupted means that an earlier runner's turn has been told to stop.
+	interrupted bool
+}
+
+// openSync brings in the turns that other clients added, and settles a turn
 // whose runner is gone. A Chat that is in use is left to its user.
 func (o *Op) openSync(r Result) Effect {
 	l := r.Ledger
-	if reason := o.open(l); reason != "" {
+	switch reason := o.open(l); {
+	case reason != "":
 		return o.refuse(reason, o.Key)
-	}
-	if o.chat.Thread == "" || live(l, o.chat.Claim) {
+	case o.rivalled(l):
 		return o.end()
+	case o.chat.Thread == "":
+		return o.followSource()
 	}
+	o.claim(l, true)
 	if o.chat.Route.Remote() {
-		o.doubtFlight(l)
-		return o.end()
+		return o.followNode(l, (*Op).end)
 	}
-	o.chat.Claim = Claim{Owner: o.Owner, Brief: true}
-	l.Put(o.chat)
 	return o.settle()
-}
-
-// doubtFlight closes a node Chat's unfinished Send. A node's resume command
-// leaves no id by which to look for the message.
-func (o *Op) doubtFlight(l Ledger) {
-	if flight := o.chat.Flight; flight != "" {
-		o.chat.Flight = ""
-		l.Put(o.chat)
-		l.Deliver(o.Key, flight, Uncertain)
-	}
 }
 
 // settle reads the thread over a connection that is known to work.
 func (o *Op) settle() Effect {
-	return o.do(Effect{Kind: Connect, Route: o.chat.Route, Thread: o.chat.Thread}, func(o *Op, r Result) Effect {
+	return o.connect(func(o *Op, r Result) Effect {
 		switch {
 		case r.failed():
 			return o.fail(r)
-		case o.chat.Flight == "":
+		case r.Stale:
+			return o.reconnect((*Op).settle)
+		case o.chat.Running() == "":
 			return o.catchUp((*Op).end)
 		}
 		return o.awaitQuiet(func(o *Op) Effect { return o.catchUp((*Op).end) })
@@ -44,7 +54,7 @@ func (o *Op) settle() Effect {
 
 // awaitQuiet goes on once no earlier runner can still write the thread. Only
 // then does the absence of a message mean that it was not delivered.
-func (o *Op) awaitQuiet(then func(*Op) Effect) Effect {
+func (o *Op) awaitQuiet(then sequel) Effect {
 	o.then = then
 	return o.do(Effect{Kind: AwaitQuiet, Thread: o.chat.Thread, Send: o.chat.Flight}, (*Op).awaitedQuiet)
 }
@@ -55,10 +65,10 @@ func (o *Op) awaitedQuiet(r Result) Effect {
 		return o.fail(r)
 	case r.Seen.absent() != "":
 		return o.refuse(r.Seen.absent(), o.chat.Thread)
-	case r.Seen.Active && r.Turn != "" && !o.interrupted:
+	case r.Seen.Active && r.Turn != "" && !o.tail.interrupted:
 		// A shared App Server outlives its clients, and nobody is left to
 		// answer this turn's requests.
-		o.interrupted = true
+		o.tail.interrupted = true
 		return o.write(Effect{Kind: InterruptTurn, Thread: o.chat.Thread, Turn: r.Turn}, func(o *Op, r Result) Effect {
 			if r.Outcome == Uncertain {
 				return o.fail(r)
@@ -75,51 +85,101 @@ func (o *Op) awaitedQuiet(r Result) Effect {
 	return o.then(o)
 }
 
-// catchUp appends the turns after the marker and settles the Send in flight.
-func (o *Op) catchUp(then func(*Op) Effect) Effect {
+// catchUp appends the turns after the marker and settles the turn in the record.
+func (o *Op) catchUp(then sequel) Effect {
 	o.then = then
 	return o.do(Effect{Kind: ReadTail, Thread: o.chat.Thread, Turn: o.chat.Marker, Send: o.chat.Flight}, (*Op).readTail)
 }
 
 func (o *Op) readTail(r Result) Effect {
+	unsettled := o.chat.Running() != ""
 	switch {
 	case r.failed():
 		return o.fail(r)
-	case r.Seen.Active && !o.served && (o.Verb != Sync || o.chat.Flight != ""):
-		// Codex would steer a new message into that turn.
+	case r.Seen.Active && o.mindsRunningTurn(unsettled):
 		return o.refuse(ThreadActive, o.chat.Thread)
-	case r.Marker == o.chat.Marker && o.chat.Flight == "":
+	case r.Marker == o.chat.Marker && !unsettled:
 		return o.then(o)
 	}
-	o.marker, o.fate = r.Marker, Undelivered
-	// The model will get a message that Codex has kept, shown or not.
-	if o.unshown = r.Kept; r.Found || o.unshown {
-		o.fate = Delivered
+	read := tail{marker: r.Marker, arrived: strings.Join(r.Arrived, listMark), fate: Undelivered, unshown: r.Kept}
+	switch {
+	case r.Kept:
+		// The model will get a message that Codex has kept, shown or not.
+		read.fate = Delivered
+	case r.Blind && !o.turn.ended:
+		read.fate = Uncertain
 	}
-	return o.transact((*Op).importTail)
+	o.content = r.Content
+	return o.land(read, o.then)
 }
 
-func (o *Op) importTail(r Result) Effect {
-	l, flight := r.Ledger, o.chat.Flight
-	o.chat.Flight, o.chat.Marker, o.chat.Refreshed, o.refreshed = "", o.marker, "", ""
-	o.chat.Claim.Brief = o.Verb == Sync
-	l.Put(o.chat)
-	if flight != "" {
-		l.Deliver(o.Key, flight, o.fate)
+// mindsRunningTurn reports whether a turn that is running keeps the operation
+// from going on.
+func (o *Op) mindsRunningTurn(unsettled bool) bool {
+	switch {
+	case o.turn.ended:
+		return false // it is the next one
+	case o.Verb == Send && !o.shared && !o.turn.recorded:
+		// No other client can reach a private App Server, so Codex began it. The
+		// message joins it, as one typed in Codex would.
+		return false
 	}
-	l.Write(o.Key, Turns)
-	if o.unshown {
-		l.Write(o.Key, Unshown)
+	return o.Verb != Sync || unsettled
+}
+
+// land commits what was read, and with it the end of the turn in the record.
+func (o *Op) land(read tail, then sequel) Effect {
+	o.tail, o.then = read, then
+	return o.transact((*Op).commitTail)
+}
+
+func (o *Op) commitTail(r Result) Effect {
+	l, flight := r.Ledger, o.chat.Flight
+	o.deliverArrived(l)
+	// Codex has shown a message that is delivered already, so only a thread that
+	// can be seen whole takes that back.
+	fate, _ := l.Sent(o.Key, flight)
+	if flight != "" && !o.hasArrived(flight) && (fate != Delivered || o.tail.fate != Uncertain) {
+		fate = o.tail.fate
+		l.Deliver(o.Key, flight, fate)
+	}
+	l.Write(o.Key, Turns, o.content)
+	if o.tail.unshown {
+		l.Write(o.Key, Unshown, o.content)
+	}
+	o.chat.Flight, o.chat.Attending, o.chat.Marker, o.chat.Refreshed = "", "", o.tail.marker, ""
+	o.tail, o.content, o.refreshed = tail{}, nil, ""
+	o.settleSteers(l)
+	if o.turn.recorded {
+		o.passOn(l)
+	} else {
+		o.chat.Claim.Brief = o.Verb != Send && o.Verb != Compact
+	}
+	l.Put(o.chat)
+
+	if o.verdict.Reason == Uncertain && fate != Uncertain {
+		o.verdict.Reason = Failed // this operation's own Send is in doubt no more
 	}
 	// Codex shows all that a killed process wrote only once it has loaded the
 	// thread, so these turns may hold a message that had counted as undelivered.
-	fate, _ := l.Sent(o.Key, o.Send)
-	o.fate, o.unshown = "", false
-	switch {
-	case o.verdict.Reason == Uncertain:
-		o.verdict.Reason = Failed // this operation's own Send is in doubt no more
-	case o.Verb == Send && fate == Delivered && !o.departed:
-		return o.refuse(Repeated, o.Send)
+	if reason := o.spent(l); reason != "" && !o.turn.recorded {
+		return o.refuse(reason, o.Send)
 	}
 	return o.then(o)
+}
+
+func (o *Op) hasArrived(send string) bool {
+	return slices.Contains(strings.Split(o.tail.arrived, listMark), send)
+}
+
+// deliverArrived counts each stored message that the thread shows as delivered,
+// whatever was thought of it before, and reports whether there was one.
+func (o *Op) deliverArrived(l Ledger) (found bool) {
+	for send := range strings.SplitSeq(o.tail.arrived, listMark) {
+		if fate, _ := l.Sent(o.Key, send); fate != "" {
+			l.Deliver(o.Key, send, Delivered)
+			found = true
+		}
+	}
+	return found
 }

@@ -1,12 +1,19 @@
 package model
 
+import "cmp"
+
 // Verdict is how an operation ended. The zero value is success.
 type Verdict struct {
 	Reason Reason
-	// Subject is the Chat or thread that stands in the way.
-	Subject string
+	// Subject is the Chat, thread or provider that stands in the way, and Was what
+	// was expected in its place. After a success it is the thread that a Duplicate
+	// made, or the turn that was steered or interrupted.
+	Subject, Was string
 	// Err is the failed effect's error when Reason is Failed or Uncertain.
 	Err error
+	// Next is a queued message to which the Chat's claim has passed. The driver
+	// begins its Send at once, with the same owner.
+	Next Waiting
 }
 
 // Reason is why an operation did not do what was asked.
@@ -17,6 +24,8 @@ const (
 	Failed Reason = "failed" // an effect failed and nothing is in doubt
 	// Repeated is no failure: the Send has run, or is running, already.
 	Repeated Reason = "repeated"
+	// Enqueued is none either: the message is stored for the turn that runs.
+	Enqueued Reason = "enqueued"
 
 	NeedsAdmin  Reason = "needs-admin"
 	Sandboxed   Reason = "sandboxed"
@@ -31,6 +40,9 @@ const (
 	HasBinding Reason = "has-binding"
 	OnNode     Reason = "on-node"
 	KeyReused  Reason = "key-reused"
+	OutboxFull Reason = "outbox-full"
+
+	ProviderChange Reason = "provider-change"
 
 	NoThread       Reason = "no-thread"
 	ThreadArchived Reason = "thread-archived"
@@ -41,6 +53,9 @@ const (
 	KeptInError    Reason = "kept-in-error"
 	ThreadBound    Reason = "thread-bound"
 	HeldElsewhere  Reason = "held-elsewhere"
+	NotArchived    Reason = "not-archived"
+	NoTurn         Reason = "no-turn"
+	OtherTurn      Reason = "other-turn"
 
 	RemoteArchive    Reason = "remote-archive"
 	AlreadyArchived  Reason = "already-archived"
@@ -51,6 +66,8 @@ const (
 	NotUserMessage Reason = "not-user-message"
 	NoProvenance   Reason = "no-provenance"
 	SteeredMessage Reason = "steered-message"
+	Reverted       Reason = "reverted"
+	OtherTools     Reason = "other-tools"
 	WrongCut       Reason = "wrong-cut"
 	WrongSelection Reason = "wrong-selection"
 )
@@ -92,3 +109,7 @@ func (s Sighting) Ineligible() Reason {
 	}
 	return ""
 }
+
+// Unwritable is why a catalog row can be neither archived nor run on, or "" if
+// it can.
+func (s Sighting) Unwritable() Reason { return cmp.Or(s.Ineligible(), s.busy()) }

@@ -1,6 +1,9 @@
 package api
 
-import "github.com/codexsup/go-sdk/model"
+import (
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/model"
+)
 
 // Chat describes a conversation that the Supervisor keeps. Its Key names it in
 // every other call.
@@ -30,6 +33,8 @@ type Chat struct {
 	Queued int `json:"queued,omitzero"`
 	// Last is how the latest turn ended.
 	Last *TurnEnd `json:"last,omitzero"`
+	// Usage is the thread's use of tokens and of its context window, at the latest turn.
+	Usage *appserver.TokenUsage `json:"usage,omitzero"`
 	// HeldBy is another Codex that has the thread open, as after a release. Only
 	// a call about one Chat fills it in.
 	HeldBy *Holder `json:"heldBy,omitzero"`

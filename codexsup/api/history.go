@@ -1,6 +1,9 @@
 package api
 
-import "github.com/codexsup/go-sdk/model"
+import (
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/model"
+)
 
 // The bounds of a page of history.
 const (
@@ -47,6 +50,8 @@ type Message struct {
 	// Work is the tool calls that followed the message in its turn, with the
 	// start of their output. One whose end nobody saw has the status "unknown".
 	Work []Entry `json:"work,omitempty"`
+	// Plan is the turn's last checklist, on its first message.
+	Plan *appserver.Plan `json:"plan,omitzero"`
 	// Time is in Unix milliseconds.
 	Time int64 `json:"timestamp"`
 	// Turn is the same for all the messages of one turn.

@@ -21,7 +21,7 @@ func TestJSONRPC(t *testing.T) {
 		{`{` + chats + `}`, http.StatusNoContent, ``},
 		{`{"jsonrpc":"2.0","id":1,"method":"nope"}`, 200, `"id":1,"error":{"code":-32601,"message":"unknown method: nope"`},
 		{`{"jsonrpc":"2.0","id":1,"method":"codexsup.archive","params":{"threadId":"x","dryrun":true}}`, 200, `"code":-32602,"message":"the params are not valid: `},
-		{`{"jsonrpc":"2.0","id":1,"method":"codexsup.history","params":{"sessionKey":"x"}}`, 200, `"data":{"code":"not_found"}`},
+		{`{"jsonrpc":"2.0","id":1,"method":"codexsup.history","params":{"sessionKey":"x"}}`, 200, `"data":{"code":"not_found","next":{"action":"listChats"}}`},
 		{`{"id":1,"method":"health"}`, 200, `"id":1,"error":{"code":-32600`},
 		{`{"jsonrpc":"2.0"}`, 200, `"id":null,"error":{"code":-32600`},
 		{`[]`, 200, `"id":null,"error":{"code":-32600`},

@@ -70,7 +70,8 @@ func TestATurnThatANodeCannotStartCanBeSentAgain(t *testing.T) {
 		desktop := p.node.Home.Dial(t)
 		expect.Must(codextest.RunTurn(t.Context(), desktop, source.ID, "from the desktop"))(t)
 		expect.Refused(t, expect.ErrOf(p.try(key, in)), codexsup.ErrHeldElsewhere)
-		expect.Same(t, "the delivery", p.messages(key)[2].Delivery, model.Undelivered)
+		expect.Same(t, "the turn that was added on the node", p.messages(key)[2].Text, "from the desktop")
+		expect.Same(t, "the delivery", p.messages(key)[4].Delivery, model.Undelivered)
 
 		expect.OK(t, desktop.Close())
 		expect.Same(t, "the reply", expect.Must(p.try(key, in))(t).Text, codextest.Echo("go"))

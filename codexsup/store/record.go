@@ -1,6 +1,10 @@
 package store
 
-import "github.com/codexsup/go-sdk/model"
+import (
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/model"
+)
 
 // Chat is a Chat's record: what the protocol decides on, and the rest.
 type Chat struct {
@@ -8,7 +12,7 @@ type Chat struct {
 	Details
 }
 
-// Details are the members of a Chat on which no decision of the protocol rests.
+// Details are the members of a Chat that no claim guards.
 type Details struct {
 	Title string
 	// Cwd is the folder that the Chat's turns work in.
@@ -24,10 +28,53 @@ type Details struct {
 	// FullAccess runs turns with no sandbox and no approvals.
 	FullAccess bool
 	// Limit is the policy that the source last ran under. The Chat runs under no
-	// wider one until an admin lifts it.
-	Limit Policy
-	// CreatedAt and UpdatedAt are Unix milliseconds.
+	// wider one, unless an admin has Lifted it.
+	Limit  Policy
+	Lifted bool
+	// Allowed is the provider, beside its source's, that may get the Chat's mirror.
+	Allowed string
+	Origin  Origin
+
+	// Rollout is where the bound thread's file was last seen.
+	Rollout string
+	// Former are the local threads that the Chat ran on before this one.
+	Former []model.Binding
+	// RunsOn and Policy are those of the latest turn.
+	RunsOn model.Selection
+	Policy Policy
+	Usage  *appserver.TokenUsage
+
+	// Since is when the running turn began, and Requests how many it waits for.
+	Since    int64
+	Requests int
+	// Outbox has the messages that were stored during a turn, oldest first.
+	Outbox []Outgoing
+	Last   *api.TurnEnd
+
+	// CreatedAt, UpdatedAt and Since are Unix milliseconds.
 	CreatedAt, UpdatedAt int64
+}
+
+// Policy is a sandbox or permission profile and an approval policy, in Codex's own words.
+type Policy struct{ Sandbox, Profile, Approval string }
+
+// Origin is what was last read of a Chat's source.
+type Origin struct {
+	model.Selection
+	// Turn is the newest one in the mirror, and Behind how many have followed it.
+	Turn   string
+	Behind int
+	// LeftOut is how many messages did not fit the mirror.
+	LeftOut int
+	// Path is its rollout. While that keeps the Stamp, it has nothing new.
+	Path, Stamp string
+}
+
+// Outgoing is a message in a Chat's outbox.
+type Outgoing struct {
+	model.Waiting
+	// Interactive means that its sender will answer its turn's requests.
+	Interactive bool
 }
 
 // Message is one entry of a Chat's log.
@@ -36,6 +83,15 @@ type Message struct {
 	// Role is "user" or "assistant".
 	Role string
 	Text string
+	// Images name notes of the Chat, which hold their bytes.
+	Images []api.Image
+	// Phase is Codex's, on an assistant message. Partial marks one that was cut short.
+	Phase   string
+	Partial bool
+	// Work is the tool calls that followed the message in its turn.
+	Work []api.Entry
+	// Plan is the turn's last checklist, on its first message.
+	Plan *appserver.Plan
 	// Time is in Unix milliseconds.
 	Time int64
 	// Imported marks the mirror of the source.
@@ -44,13 +100,14 @@ type Message struct {
 	Turn, Item string
 	// Steered marks a user message that joined a turn already under way.
 	Steered bool
-	// Send is the idempotency key of a user message that was sent from here.
-	// It is unique within its Chat.
+	// Reverted hides a message whose turn Codex has taken out of the thread. Its
+	// key stays spent.
+	Reverted bool
+	// Send is the client id of a user message, which is the idempotency key of
+	// one that was sent from here. It is unique within its Chat.
 	Send     string
 	Delivery model.Delivery
-	// Status is how the message's turn ended, and Failure why it failed.
-	Status, Failure string
+	// Status is how the message's turn ended, Cause what cut it short, and
+	// Failure why it failed.
+	Status, Cause, Failure string
 }
-
-// Policy is a sandbox and an approval policy, in Codex's own words.
-type Policy struct{ Sandbox, Approval string }

@@ -39,12 +39,13 @@ type Message struct {
 	Time int64
 }
 
-// Visible returns a turn's messages in order, whole.
+// Visible returns a turn's messages in order, whole. A proposed plan is one of
+// the assistant's.
 func Visible(turn appserver.Turn) []Message {
 	var messages []Message
 	begun := false
 	for _, item := range turn.Items {
-		if item.Type != appserver.ItemUserMessage && item.Type != appserver.ItemAgentMessage {
+		if item.Type != appserver.ItemUserMessage && item.Type != appserver.ItemAgentMessage && item.Type != appserver.ItemPlan {
 			continue
 		}
 		steered := begun
@@ -58,7 +59,7 @@ func Visible(turn appserver.Turn) []Message {
 			m.Role, m.Text, m.ClientID, m.Steered, m.Time = User, UserText(detail.Content), detail.ClientID, steered, turn.StartedAt
 		}
 		if turn.Error != nil {
-			m.Failure = turn.Error.Message
+			m.Failure = turn.Error.Reason()
 		}
 		if strings.TrimSpace(m.Text) != "" {
 			messages = append(messages, m)

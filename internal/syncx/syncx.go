@@ -2,6 +2,7 @@
 package syncx
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -36,4 +37,27 @@ func Wake(c chan<- struct{}) {
 	case c <- struct{}{}:
 	default:
 	}
+}
+
+// Either returns a context that has ended as soon as a or b has. A nil one never does.
+func Either(a, b context.Context) context.Context {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	joined, cancel := Until(b, a)
+	context.AfterFunc(joined, cancel)
+	return either{joined, a}
+}
+
+// either does not wait for the goroutine that passes other's end on.
+type either struct {
+	context.Context
+	other context.Context
+}
+
+func (e either) Err() error {
+	if e.other.Err() != nil {
+		<-e.Done()
+	}
+	return e.Context.Err()
 }

@@ -20,6 +20,7 @@ func (w *world) standing(r *record) model.State {
 func (w *world) auditCommit(op *operation, before *[chatLimit]chat) {
 	w.require(op.caveat != notAdmin || !op.is(model.Continue) || op.thread != remote,
 		AuthorityFirst, "a caller without admin reaches the store's adoptions")
+	op.opened = op.opened || before[op.chat].locked
 	for id := range chatLimit {
 		was, now := &before[id], &w.chats[id]
 		if *was == *now {
@@ -28,8 +29,8 @@ func (w *world) auditCommit(op *operation, before *[chatLimit]chat) {
 		if from, to := w.standing(&was.record), w.standing(&now.record); from != to {
 			w.diagram.add(from, to, string(verbs.value(op.verb)))
 		}
-		w.require(!op.is(model.Continue) || !was.exists, OneChatPerSource, "Continue replaces a Chat")
-		w.require(was.claim.owner == op.owner || !w.alive(was.claim.owner), FencedWrites, "a Chat is changed under another's claim")
+		w.require(!op.is(model.Continue) || !was.exists || was.record == now.record, OneChatPerSource, "Continue replaces a Chat")
+		w.require(was.claim.owner == op.owner || !w.alive(was.claim.owner) || onlyEnqueues(op, was, now), FencedWrites, "a Chat is changed under another's claim")
 		if was.locked {
 			w.auditLock(op, was, now)
 		}
@@ -45,9 +46,19 @@ func (w *world) auditCommit(op *operation, before *[chatLimit]chat) {
 	}
 }
 
+// onlyEnqueues reports whether the change does no more than store the
+// operation's message for the turn that runs.
+func onlyEnqueues(op *operation, was, now *chat) bool {
+	others := func(c *chat) []row {
+		return slices.DeleteFunc(slices.Clone(c.log()), func(r row) bool { return r.message == op.message })
+	}
+	i := now.find(op.message)
+	return was.record == now.record && i >= 0 && fates.value(now.rows[i].fate) == model.Queued && slices.Equal(others(was), others(now))
+}
+
 func (w *world) auditLock(op *operation, was, now *chat) {
 	if !now.exists {
-		w.require(was.thread == 0 && (op.is(model.Abandon) || op.is(model.Fork)), LockHolds, "a locked Chat is deleted")
+		w.require(op.is(model.Close) || was.thread == 0 && (op.is(model.Abandon) || op.is(model.Fork)), LockHolds, "a locked Chat is deleted")
 		return
 	}
 	w.require(now.locked && now.route == was.route && now.source == was.source, LockHolds, "a locked Chat is unlocked or moved")
@@ -78,6 +89,7 @@ func (w *world) auditBinding(op *operation, id chatID) {
 	}
 	t.everBound = true
 	w.require(!t.archived || t.lateLoss, ArchiveGate, "an archived thread is bound")
+	w.require(!t.condemned, ExactCompensation, "a thread is bound that is to be erased")
 	switch {
 	case op.is(model.Fork):
 		parent := &w.threads[t.parent]
@@ -99,16 +111,33 @@ func (w *world) auditVerdict(op *operation) {
 	if op.caveat == notAdmin && (op.is(model.Continue) && op.thread == remote || op.is(model.Send) && c.route == nodeRoute) {
 		w.require(reason == model.NeedsAdmin || reason == model.Failed, AuthorityFirst, "a caller without admin learns of an adoption")
 	}
+	w.auditEnd(op)
 	switch {
-	case op.is(model.Continue) && reason == "":
+	case op.is(model.Continue) && reason == "" && !op.opened:
 		w.require(c.locked, OneChatPerSource, "Continue succeeds without its Chat")
 	case op.is(model.Send) && (reason == "" || reason == model.Repeated):
 		if i := c.find(op.message); w.require(i >= 0, NoLostMessage, "a Send is acknowledged and is not in the log") {
 			fate := fates.value(c.rows[i].fate)
 			w.require(reason != "" || fate != model.InFlight, NoLostMessage, "a Send succeeds and its fate is open")
 			w.require(reason == "" || fate != model.Undelivered, NoLostMessage, "an undelivered Send is refused as a repeat")
-			w.require(reason == "" || fate != model.InFlight || w.hasTwin(op), NoLostMessage, "a Send that nobody runs is refused as a repeat")
+			w.require(reason == "" || fate != model.InFlight || w.hasTwin(op) || c.flight != op.message && w.alive(c.claim.owner), NoLostMessage, "a Send that nobody runs is refused as a repeat")
 		}
+	}
+}
+
+// auditEnd judges what an operation leaves behind when all went well.
+func (w *world) auditEnd(op *operation) {
+	c := &w.chats[op.chat]
+	t := &w.threads[c.thread]
+	if w.verdict.Reason != "" || c.claim.owner != op.owner {
+		return
+	}
+	if op.ran && w.verdict.Next.Send == "" {
+		w.require(len(ledger{w, op}.Outbox(op.chat.String())) == 0, NoLostMessage, "a message waits for a turn that has ended")
+	}
+	if op.stopped {
+		w.require(w.verdict.Next.Send == "", StopStops, "a queued message runs after a stop")
+		w.require(op.excused || !t.commands && !t.goal, StopStops, "a command or a goal outlives the stop of its turn")
 	}
 }
 
@@ -141,16 +170,13 @@ func (w *world) auditLog(c *chat) {
 	for _, r := range c.log() {
 		switch fate := fates.value(r.fate); {
 		case fate == model.InFlight:
-			w.require(c.flight == r.message, NoLostMessage, "a message is in flight and nothing will settle it")
+			w.require(c.flight == r.message || r.marks&steers != 0 && c.flight|c.attending != 0, NoLostMessage, "a message is in flight and nothing will settle it")
 		case r.marks&earlier != 0:
 		case fate == model.Delivered:
 			w.require(slices.Contains(own, r.message), NoLostMessage, "a message shows as delivered and is not in the thread")
 		case fate == model.Undelivered:
 			w.require(!slices.Contains(own, r.message), NoLostMessage, "a message shows as undelivered and is in the thread")
 		}
-	}
-	if c.thread == remote {
-		return
 	}
 	for _, m := range t.turns[c.inherited:max(c.inherited, t.through(c.marker))] {
 		i := c.find(m)

@@ -9,7 +9,7 @@ import (
 // auditWrite judges a native write at the moment that it leaves the process.
 func (w *world) auditWrite(op *operation, e *stop) {
 	w.require(!op.mustRetire, NoReplay, "a connection is written after an uncertain write")
-	if e.Kind == model.Unsubscribe {
+	if e.lettingGo() {
 		if op.is(model.Free) {
 			w.auditFree(op)
 		}
@@ -17,15 +17,19 @@ func (w *world) auditWrite(op *operation, e *stop) {
 	}
 	c, t := &w.chats[op.subject()], &w.threads[e.thread]
 	w.require(op.doubted != e.write, NoReplay, "an uncertain write is repeated")
-	w.require(!w.withdrawn(op), FencedWrites, "a write begins after a revocation")
-	w.require(op.lease != 0 || e.route == nodeRoute, FencedWrites, "a write has no connection")
-	w.require(!c.locked || op.caveat != switchedOff, AuthorityFirst, "a locked Chat is used with supervision off")
+	w.require(!w.withdrawn(op) || e.unfenceable(), FencedWrites, "a write begins after a revocation")
+	w.require(op.lease != 0 || e.thread == remote, FencedWrites, "a write has no connection")
+	w.require(!c.locked || op.caveat != switchedOff || op.is(model.Stop) || op.is(model.Close), AuthorityFirst, "a locked Chat is used with supervision off")
 	if c.locked {
 		w.auditSelection(op, e)
 	}
 
 	switch e.Kind {
-	case model.Probe, model.ForkThread, model.ForkSide:
+	case model.Probe, model.ForkThread, model.ForkWhole, model.ForkSide, model.RenameThread, model.UnarchiveThread:
+		return
+	case model.DeleteThread:
+		w.require(t.condemned && len(ledger{w, op}.Users(model.Place{Host: localHost, Thread: e.Thread})) == 0,
+			ExactCompensation, "a thread is deleted that no deleted Chat left behind")
 		return
 	case model.Start, model.StartSide:
 		w.require(op.probe == 0, ProbeReleased, "a thread is started while the probe is subscribed")
@@ -42,13 +46,23 @@ func (w *world) auditWrite(op *operation, e *stop) {
 	case model.InjectMirror:
 		w.require(!t.injected, NoReplay, "a thread is given the mirror twice")
 		t.injected = true
-	case model.StartTurn, model.CompactThread, model.RunOnNode:
+		w.require(c.source == 0 || op.caveat == allowed || pairs.value(t.model).Provider == pairs.value(op.sourcePair).Provider,
+			SameProvider, "a mirror goes to another provider than its source's")
+	case model.SteerTurn:
+		if i := c.find(e.send); !op.is(model.Steer) && w.require(i >= 0 && fates.value(c.rows[i].fate) == model.InFlight, NoLostMessage, "a steer leaves before it is stored") {
+			w.require(t.through(e.send) == 0, NoReplay, "a steer is written twice")
+			w.require(c.rows[i].marks&byAdmin != 0 || op.caveat == notAdmin, AuthorityFirst, "a caller without admin steers an admin's turn")
+		}
+	case model.StartTurn, model.CompactThread, model.RunOnNode, model.ExecTurn:
 		w.auditTurn(op, e)
 	}
 	switch {
 	case op.is(model.Ask):
 		w.require(e.thread >= firstEphemeral, FencedWrites, "a side question writes a durable thread")
-	case op.is(model.Relay):
+	case op.is(model.Steer), op.is(model.Interrupt):
+		w.require(op.caveat != notAdmin && e.turn != 0, AuthorityFirst, "another's turn is changed unseen, or without admin")
+	case op.relays():
+		w.require(!slices.ContainsFunc(w.chats[:], func(c chat) bool { return c.thread == e.thread }), OneBinding, "a relay runs on a Chat's thread")
 		w.require(t.hold.owner == op.owner, FencedWrites, "a relay writes a thread that it does not hold")
 	default:
 		w.require(c.claim.owner == op.owner, FencedWrites, "a thread is written without the Chat's claim")
@@ -78,8 +92,8 @@ func (w *world) auditSelection(op *operation, e *stop) {
 func (w *world) auditTurn(op *operation, e *stop) {
 	c, t := &w.chats[op.chat], &w.threads[e.thread]
 	// No client can stop another on its App Server from slipping in after a read.
-	w.require(t.runner == 0 || t.foreign && op.sawQuiet == e.thread, BoundBeforeTurn, "a turn starts on a thread that runs one")
-	if op.is(model.Relay) {
+	w.require(t.runner == 0 || t.own || t.foreign && (op.sawQuiet == e.thread || op.is(model.Exec)), BoundBeforeTurn, "a turn starts on a thread that runs one")
+	if op.relays() {
 		return
 	}
 	if !op.is(model.Ask) {
@@ -118,6 +132,9 @@ func (w *world) auditArchive(op *operation, id threadID) {
 	if op.is(model.Archive) {
 		w.require(op.caveat != unconfirmed && op.caveat != dryRun && id != remote, ArchiveGate, "an archive is unconfirmed or remote")
 		w.require(op.sawQuiet == id, ArchiveGate, "an archive follows no fresh reading")
+		w.require(!op.sawBusy, ArchiveGate, "a thread is archived although it, or a descendant, was seen running or held")
+	} else if op.is(model.Discard) {
+		w.require(t.duplicator != 0 && !t.everBound, ExactCompensation, "a thread is discarded that is no untouched fork")
 	} else {
 		w.require(t.intentOf == op.subject(), ExactCompensation, "cleanup archives a thread that was not the Chat's intent")
 		w.require(!t.everBound, ExactCompensation, "cleanup archives a thread that became ready")
@@ -134,7 +151,7 @@ func (w *world) auditArchive(op *operation, id threadID) {
 		}
 		for i := range w.ops {
 			other := &w.ops[i]
-			w.require(!other.is(model.Relay) || other.thread != member || other.lease == 0, ArchiveGate, "a thread is archived under a relay")
+			w.require(!other.relays() || other.thread != member || other.lease == 0, ArchiveGate, "a thread is archived under a relay")
 		}
 	}
 }

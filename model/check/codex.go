@@ -82,7 +82,7 @@ func (t *thread) beginTurn(server connID, m message) {
 }
 
 func (t *thread) endTurn() {
-	t.runner, t.foreign, t.finished = 0, false, t.length
+	t.runner, t.foreign, t.own, t.finished = 0, false, false, t.length
 	t.unloadIfUnused()
 }
 
@@ -108,14 +108,34 @@ var refusal = reply{outcome: model.Refused}
 func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 	t := &w.threads[e.thread]
 	switch e.Kind {
-	case model.Probe, model.Start, model.StartSide, model.ForkThread, model.ForkSide:
+	case model.Probe, model.Start, model.StartSide, model.ForkThread, model.ForkWhole, model.ForkSide:
 		return w.createThread(e, c, p, f)
 	case model.Unsubscribe:
 		t.unsubscribe(c)
 		return reply{}
 	case model.ArchiveThread:
 		return w.archive(e.thread, c)
-	case model.RunOnNode:
+	case model.Reply, model.RenameThread:
+		return reply{}
+	case model.PauseGoal:
+		t.goal = false
+		return reply{}
+	case model.EndCommands:
+		t.commands = false
+		return reply{}
+	case model.UnarchiveThread:
+		t.archived = false
+		return reply{}
+	case model.DeleteThread:
+		if w.holder(t) != 0 {
+			return refusal
+		}
+		t.kind = vanished
+		return reply{}
+	case model.RunOnNode, model.ExecTurn:
+		if t.gone() || e.thread != remote && w.holder(t) != 0 {
+			return refusal
+		}
 		t.beginTurn(0, e.send)
 		t.endTurn()
 		return reply{}
@@ -132,7 +152,14 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		return reply{fresh: fresh}
 	}
 
-	if !w.sight(e.thread, c).loaded || e.Kind == model.InterruptTurn && t.runner == 0 {
+	if e.thread == remote {
+		if e.Kind == model.SteerTurn && f != dropped {
+			t.beginTurn(0, e.send)
+			t.endTurn()
+		}
+		return reply{}
+	}
+	if !w.sight(e.thread, c).loaded || (e.Kind == model.InterruptTurn || e.Kind == model.SteerTurn) && t.runner == 0 {
 		return refusal
 	}
 	switch e.Kind {
@@ -145,7 +172,7 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		t.lastPolicy = p
 		t.load.refreshes++
 		t.load.unacknowledged = true
-	case model.StartTurn, model.CompactThread:
+	case model.StartTurn, model.CompactThread, model.SteerTurn:
 		t.noteAddition()
 		m := e.send
 		if f == dropped {
@@ -153,7 +180,10 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		}
 		t.beginTurn(w.server(c), m)
 	case model.InterruptTurn:
-		t.endTurn()
+		// An operation's own turn ends when it hears so.
+		if t.commands = e.turn == 0; !t.commands {
+			t.endTurn()
+		}
 	}
 	return reply{}
 }
@@ -174,6 +204,8 @@ func (w *world) createThread(e *stop, c connID, p policy, f fault) reply {
 	switch e.Kind {
 	case model.Start:
 		t.kind = unsaved
+	case model.ForkWhole:
+		t.kind, t.turns, t.length, t.finished = stored, parent.turns, parent.length, parent.length
 	case model.ForkThread:
 		t.kind, t.length = stored, parent.through(e.turn)
 		if f != wrongCut {
@@ -219,6 +251,12 @@ func (s *state) foreignMessage() message {
 // beginning a turn.
 func (w *world) foreignTurn(id threadID, client connID) {
 	t, m := &w.threads[id], w.foreignMessage()
+	if id == remote {
+		t.beginTurn(0, m)
+		t.endTurn()
+		w.note("%v runs %v on %v", client, m, id)
+		return
+	}
 	if w.holder(t) == 0 {
 		t.noteAddition()
 		w.index(id)
@@ -227,6 +265,22 @@ func (w *world) foreignTurn(id threadID, client connID) {
 	t.model, t.foreign = foreignPair, true
 	t.beginTurn(client, m)
 	w.note("%v runs %v on %v", client, m, id)
+}
+
+// ownTurn is our App Server beginning a turn on a thread that it has loaded.
+func (w *world) ownTurn(id threadID) {
+	t, m := &w.threads[id], w.foreignMessage()
+	server := w.holder(t)
+	t.beginTurn(server, m)
+	t.goal, t.own = true, true
+	if entry := &t.table[server.process()]; entry.conn == server {
+		entry.stirred = true
+	}
+	for i := range w.ops {
+		// A goal that is set after a stop is a new one.
+		w.ops[i].excused = w.ops[i].excused || w.ops[i].stopped
+	}
+	w.note("%v begins %v on %v by itself", server, m, id)
 }
 
 // disconnect ends a connection, and with it an App Server that is not shared.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,8 +35,13 @@ func (w *world) begin(slot uint8, r request) {
 			r.thread--
 		}
 	}
-	if r.is(model.Relay) {
+	switch verbs.value(r.verb) {
+	case model.Relay, model.Exec, model.Steer:
 		r.message = w.foreignMessage()
+	case model.Attend:
+		r.thread = cmp.Or(r.thread, w.chats[r.chat].thread)
+	case model.Discard:
+		r.maker = w.threads[r.thread].duplicator
 	}
 	owner := ownerID(1 + slot + slots*w.begun[slot])
 	w.begun[slot]++
@@ -61,16 +67,23 @@ func (w *world) step(slot uint8, f fault) {
 		switch {
 		case e.write != 0:
 			r = w.write(slot, f)
+		case f == failed && e.Kind == model.AwaitTurn && e.thread == remote:
+			r = reply{outcome: model.Uncertain}
 		case f == failed:
 			r = refusal
 		default:
 			r = w.read(op, e, f)
 		}
+		op.excused = op.excused || op.stopped && r.outcome != model.Accepted
 		if op.child != 0 && (e.Kind == model.Transact || r.outcome == model.Uncertain) {
 			w.strand(op)
 		}
 		w.narrateEffect(slot, e, r)
 		w.at[slot] = w.follow(w.at[slot], r)
+	}
+	// FindLoaded looks only at the process's own memory, so nothing comes between.
+	for w.pending(slot).Kind == model.FindLoaded {
+		w.at[slot] = w.follow(w.at[slot], w.findLoaded(op, w.pending(slot).thread))
 	}
 	if w.pending(slot).Kind == model.Done {
 		w.finish(slot)
@@ -80,8 +93,19 @@ func (w *world) step(slot uint8, f fault) {
 func (w *world) finish(slot uint8) {
 	w.verdict = w.pending(slot).op.Verdict()
 	w.narrateVerdict(slot)
-	w.auditVerdict(&w.ops[slot])
-	w.vacate(slot)
+	op := &w.ops[slot]
+	w.auditVerdict(op)
+	next := w.verdict.Next
+	if next.Send == "" {
+		w.vacate(slot)
+		return
+	}
+	r := request{verb: verbs.id(model.Send), process: op.process, chat: op.chat, message: messageNames.id(next.Send)}
+	if !next.Admin {
+		r.caveat = notAdmin
+	}
+	*op = operation{request: r, owner: op.owner}
+	w.at[slot] = w.locate(model.Begin(r.expand(op.owner)))
 }
 
 // vacate ends an operation's owner, and with it its claims and its lease.
@@ -109,7 +133,7 @@ func (w *world) read(op *operation, e *stop, f fault) reply {
 		}
 		op.lease, op.turn, op.mustRetire = 0, 0, false
 		return reply{}
-	case e.route == nodeRoute:
+	case e.thread == remote:
 	case e.route != 0:
 		w.lease(op)
 		op.route = e.route
@@ -121,23 +145,35 @@ func (w *world) read(op *operation, e *stop, f fault) reply {
 	switch e.Kind {
 	case model.Connect:
 		return w.connect(op, t)
-	case model.AwaitAcceptance:
-		return reply{found: f != unreported && t.through(e.send) != 0}
 	case model.AwaitTurn:
-		return w.awaitTurn(op, f)
-	case model.ListDescendants:
-		if family := w.family(e.thread); len(family) > 1 {
-			return reply{seen: w.sight(family[1], op.lease)}
+		return w.awaitTurn(op, e.thread, f)
+	case model.ReadGoal:
+		return reply{found: t.goal}
+	case model.FindTurn:
+		if seen.active {
+			return reply{turn: cmp.Or(t.last(t.length), attended)}
 		}
 		return reply{}
+	case model.ListDescendants:
+		if e.thread != source {
+			return reply{}
+		}
+		seen = w.sight(spawned, op.lease)
+		op.sawBusy = seen.active || seen.held
+		return reply{seen: seen}
 	case model.AwaitUnlock:
-		return reply{seen: sighting{thread: e.thread, held: w.holder(t) != 0}}
+		return reply{seen: sighting{thread: e.thread, held: w.holder(t) != 0 && w.holder(t) != peer}}
 	case model.Inspect, model.AwaitQuiet:
 		op.noteQuiet(seen)
+		op.sawBusy = op.sawBusy || seen.active || seen.held
 		if seen.active && slices.Contains(t.turns[t.finished:t.length], e.send) {
+			op.doubted = 0 // a fresh reading shows that an interrupt was not done
 			return reply{seen: seen, turn: e.send}
 		}
 		return reply{seen: seen}
+	case model.ReadSource:
+		op.read, op.sourcePair = span{e.thread, 0, t.finished}, t.model
+		return reply{seen: seen, pair: t.model, changed: w.chats[op.chat].length != t.finished}
 	}
 
 	before := t.through(e.turn)
@@ -150,16 +186,16 @@ func (w *world) read(op *operation, e *stop, f fault) reply {
 		if e.turn != 0 {
 			op.read.to = before - 1
 		}
-		return reply{marker: t.last(op.read.to)}
+		return reply{marker: t.last(op.read.to), opener: e.turn}
 	case model.ReadTail:
 		op.noteQuiet(seen)
-		return w.readTail(op, e, before, seen.active)
+		return w.readTail(op, e, before, seen.active, f)
 	case model.Observe:
 		op.observed = t.model
 		if e.turn == 0 {
 			return reply{pair: t.model}
 		}
-		return reply{pair: t.model, parent: e.thread, last: t.last(before - 1)}
+		return reply{pair: t.model, parent: e.thread, last: t.last(before - 1), opener: e.turn}
 	case model.ReadBack:
 		return reply{parent: t.parent, last: t.last(t.length)}
 	}
@@ -175,30 +211,46 @@ func (op *operation) noteQuiet(seen sighting) {
 
 func (w *world) connect(op *operation, t *thread) reply {
 	op.policy = w.config[op.process]
-	entry := &t.table[op.process]
+	entry := t.table[op.process]
 	if entry.conn != 0 && entry.conn != op.lease {
-		t.unsubscribe(entry.conn)
-		entry.conn, entry.warm = 0, 0
+		return reply{policy: op.policy, stale: true, shared: w.shared}
 	}
-	return reply{policy: op.policy, warm: entry.warm, shared: w.shared}
+	return reply{policy: op.policy, warm: entry.warm, stirred: entry.stirred, shared: w.shared}
 }
 
-// awaitTurn gives the operation's own turn and no other.
-func (w *world) awaitTurn(op *operation, f fault) reply {
-	t := &w.threads[op.turn]
-	if n := t.through(op.message); n != 0 {
-		op.read = span{op.turn, n - 1, n}
+// findLoaded offers a turn for interruption once, whatever Codex answers.
+func (w *world) findLoaded(op *operation, id threadID) reply {
+	t := &w.threads[id]
+	switch c := t.table[op.process].conn; {
+	case c == 0:
+		op.interrupted = false
+		return reply{}
+	case t.runner == c && !op.interrupted:
+		op.interrupted, op.mustInterrupt = true, true
+		return reply{thread: id, turn: attended}
 	}
-	op.turn, t.errored = 0, f == turnFailed
-	t.endTurn()
-	return reply{marker: t.last(t.length)}
+	return reply{thread: id}
 }
 
-// channel is the connection that the operation's write goes over. Unsubscribe
-// goes to whichever has the thread, and there may be none.
+// lettingGo reports whether the write is a step of giving a thread up.
+func (e *stop) lettingGo() bool {
+	return e.Kind == model.Unsubscribe || e.Kind == model.InterruptTurn && e.turn == attended && !e.Fenced
+}
+
+// unfenceable reports whether the write only lets go, stops or answers.
+func (e *stop) unfenceable() bool {
+	return e.lettingGo() || e.Kind == model.InterruptTurn && e.turn == 0 ||
+		e.Kind == model.Reply || e.Kind == model.PauseGoal || e.Kind == model.EndCommands
+}
+
+// channel is the connection that the operation's write goes over. Letting go
+// uses whichever has the thread, and there may be none.
 func (w *world) channel(op *operation, e *stop) connID {
-	if e.Kind == model.Unsubscribe {
+	switch {
+	case e.lettingGo():
 		return w.threads[e.thread].table[op.process].conn
+	case e.Kind == model.ExecTurn:
+		return 0
 	}
 	return op.lease
 }
@@ -211,7 +263,7 @@ func (w *world) withdrawn(op *operation) bool {
 
 // leaves reports whether the write would leave the process.
 func (w *world) leaves(op *operation, e *stop) bool {
-	if e.Kind == model.Unsubscribe {
+	if e.lettingGo() {
 		return w.channel(op, e) != 0
 	}
 	return w.conns[op.lease] != severed && (!e.Fenced || !w.withdrawn(op))
@@ -223,6 +275,10 @@ func (w *world) write(slot uint8, f fault) reply {
 	if e.Kind == model.Unsubscribe {
 		// The process forgets the thread whatever Codex answers.
 		defer clear(w.threads[e.thread].table[op.process : op.process+1])
+		w.require(!op.mustInterrupt, NoUnseenTurn, "a thread is given up while its turn runs on")
+	}
+	if e.lettingGo() {
+		op.mustInterrupt = false
 		if f != noFault {
 			op.lease = c // so that Retire reaches it
 		} else if op.probe == e.thread {
@@ -253,7 +309,9 @@ func (w *world) write(slot uint8, f fault) reply {
 		}
 		return r
 	}
-	op.doubted, op.mustRetire = e.write, c != 0
+	if op.mustRetire = c != 0; !e.lettingGo() {
+		op.doubted = e.write
+	}
 	return reply{outcome: model.Uncertain}
 }
 
@@ -267,6 +325,8 @@ func (w *world) acknowledge(op *operation, e *stop, r reply) {
 	switch e.Kind {
 	case model.Probe:
 		op.probe, op.observed = r.thread, r.pair
+	case model.ForkWhole:
+		w.threads[r.thread].duplicator = op.owner
 	case model.Start:
 		op.sawQuiet = r.thread
 	case model.Resume:

@@ -23,6 +23,9 @@ const (
 	TurnsAppearOnce   Invariant = "TurnsAppearOnce"
 	ExactCut          Invariant = "ExactCut"
 	NothingLeftLoaded Invariant = "NothingLeftLoaded"
+	NoUnseenTurn      Invariant = "NoUnseenTurn"
+	StopStops         Invariant = "StopStops"
+	SameProvider      Invariant = "SameProvider"
 )
 
 // Invariants lists all that a search checks.
@@ -31,6 +34,7 @@ func Invariants() []Invariant {
 		SourceUntouched, OneChatPerSource, OneBinding, BoundBeforeTurn, ProbeReleased, NativeSelection,
 		ArchiveGate, FencedWrites, NoReplay, RefreshBeforeTurn, ExactCompensation, LockHolds,
 		AuthorityFirst, NoStuckChat, NoLostMessage, TurnsAppearOnce, ExactCut, NothingLeftLoaded,
+		NoUnseenTurn, StopStops, SameProvider,
 	}
 }
 

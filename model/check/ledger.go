@@ -24,7 +24,7 @@ func (r record) expand(id chatID) model.Chat {
 	return model.Chat{
 		Key: id.String(), Agent: agent, Locked: r.locked, State: states.value(r.state), Route: routes.value(r.route),
 		Source: r.source.String(), Thread: r.thread.String(), Intent: r.intent.String(), Claim: r.claim.expand(),
-		Flight: r.flight.String(), Marker: r.marker.String(), Refreshed: r.refreshed.String(),
+		Flight: r.flight.String(), Attending: r.attending.String(), Marker: r.marker.String(), Refreshed: r.refreshed.String(),
 	}
 }
 
@@ -61,7 +61,8 @@ func (l ledger) Put(c model.Chat) {
 	r := record{
 		exists: true, locked: c.Locked, state: states.id(c.State), route: routes.id(c.Route),
 		source: threadNames.id(c.Source), thread: threadNames.id(c.Thread), intent: threadNames.id(c.Intent),
-		claim: compactClaim(c.Claim), flight: messageNames.id(c.Flight), marker: messageNames.id(c.Marker), refreshed: policyNames.id(c.Refreshed),
+		claim: compactClaim(c.Claim), flight: messageNames.id(c.Flight), attending: messageNames.id(c.Attending),
+		marker: messageNames.id(c.Marker), refreshed: policyNames.id(c.Refreshed),
 	}
 	if r.expand(id) != c {
 		panic("check: record has no room for a member of model.Chat")
@@ -74,6 +75,22 @@ func (l ledger) Hold(p model.Place) model.Claim { return l.threads[l.thread(p)].
 func (l ledger) Alive(owner string) bool        { return l.alive(ownerNames.id(owner)) }
 func (l ledger) Made(p model.Place) bool        { return l.threads[l.thread(p)].made }
 func (l ledger) MarkMade(p model.Place)         { l.threads[l.thread(p)].made = true }
+
+func (l ledger) Condemn(b model.Binding)      { l.threads[l.thread(b.Place())].condemned = true }
+func (l ledger) Condemned(p model.Place) bool { return l.threads[l.thread(p)].condemned }
+
+func (l ledger) UnmarkMade(p model.Place) {
+	t := &l.threads[l.thread(p)]
+	t.made, t.condemned = false, false
+}
+
+func (l ledger) Bindings(key string) []model.Binding {
+	c := l.chat(key)
+	if c.thread == 0 || c.thread == remote {
+		return nil
+	}
+	return []model.Binding{{Route: routes.value(c.route), Thread: c.thread.String(), Private: c.route == ordinaryRoute}}
+}
 
 func (l ledger) PutHold(p model.Place, c model.Claim) {
 	l.threads[l.thread(p)].hold = compactClaim(c)
@@ -92,14 +109,50 @@ func (l ledger) Deliver(key, send string, fate model.Delivery) {
 	i := c.find(m)
 	switch {
 	case fate == model.InFlight:
-		if i >= 0 {
-			l.require(fates.value(c.rows[i].fate) == model.Undelivered, NoReplay, "a message that may have arrived is sent again")
-			c.length = uint8(len(slices.Delete(c.log(), i, i+1)))
+		var marks mark
+		if i >= 0 && fates.value(c.rows[i].fate) == model.Queued {
+			marks = c.rows[i].marks
 		}
-		c.add(row{message: m, fate: fates.id(fate)})
+		l.moveToEnd(c, row{message: m, fate: fates.id(fate), marks: marks})
 	case l.require(i >= 0, NoLostMessage, "a fate is stored for a message that the log lacks"):
 		c.rows[i].fate = fates.id(fate)
 	}
+}
+
+func (l ledger) moveToEnd(c *chat, r row) {
+	if i := c.find(r.message); i >= 0 {
+		was := fates.value(c.rows[i].fate)
+		l.require(was == model.Undelivered || was == model.Queued, NoReplay, "a message that may have arrived is sent again")
+		c.length = uint8(len(slices.Delete(c.log(), i, i+1)))
+	}
+	c.add(r)
+}
+
+func (l ledger) Enqueue(key string, waiting model.Waiting) {
+	c := l.chat(key)
+	r := row{message: messageNames.id(waiting.Send), fate: fates.id(model.Queued), marks: enqueued}
+	if waiting.Steer {
+		r.marks |= steers
+	}
+	if waiting.Admin {
+		r.marks |= byAdmin
+	}
+	// Its runner takes back a steer that Codex has refused.
+	if i := c.find(r.message); i >= 0 && c.claim.owner == l.op.owner {
+		c.rows[i] = r
+		return
+	}
+	l.moveToEnd(c, r)
+}
+
+func (l ledger) Outbox(key string) (outbox []model.Waiting) {
+	c := l.chat(key)
+	for _, r := range c.log() {
+		if fate := fates.value(r.fate); r.marks&enqueued != 0 && r.message != c.flight && (fate == model.Queued || fate == model.InFlight) {
+			outbox = append(outbox, model.Waiting{Send: r.message.String(), Fate: fate, Steer: r.marks&steers != 0, Admin: r.marks&byAdmin != 0})
+		}
+	}
+	return outbox
 }
 
 func (l ledger) Anchor(key, name string) model.Anchor {
@@ -108,19 +161,21 @@ func (l ledger) Anchor(key, name string) model.Anchor {
 	if i < 0 {
 		return model.Anchor{}
 	}
-	anchor := model.Anchor{Found: true, User: true, Imported: c.rows[i].marks&imported != 0}
+	anchor := model.Anchor{Found: true, User: true, Imported: c.rows[i].marks&imported != 0, Steered: c.rows[i].marks&steers != 0}
 	if c.rows[i].marks&attested != 0 {
-		anchor.Turn = name
+		anchor.Turn, anchor.Item = name, name
 	}
 	return anchor
 }
 
-func (l ledger) Write(key string, content model.Content) {
+func (l ledger) Write(key string, change model.Change, _ model.Content) {
 	c, read := l.chat(key), l.op.read
 	turns := l.threads[read.thread].turns[read.from:read.to]
-	switch content {
+	switch change {
 	case model.Mirror:
-		l.require(c.length == 0, OneChatPerSource, "a Chat gets a second mirror")
+		l.require(c.length == 0 || states.value(c.state) == model.Pending, OneChatPerSource, "a Chat that has a thread gets another mirror")
+		l.require(c.length == 0 || chatNames.id(key) < firstFork, ExactCut, "a fork takes in its source's later turns")
+		c.rows, c.length = [maxRows]row{}, 0
 		for _, m := range turns {
 			c.add(row{message: m, marks: imported | attested | answered | earlier})
 		}
@@ -128,12 +183,13 @@ func (l ledger) Write(key string, content model.Content) {
 		parent := &l.chats[l.op.chat]
 		if i := parent.find(l.op.message); l.require(i >= 0, ExactCut, "the parent no longer has the message to cut before") {
 			for _, r := range parent.rows[:i] {
-				r.marks |= earlier
-				c.add(r)
+				if r.marks |= earlier; fates.value(r.fate) != model.Queued {
+					c.add(r)
+				}
 			}
 		}
 	case model.Provenance:
-		c.rows[c.find(l.op.message)].marks |= attested
+		c.rows[c.find(l.op.reported)].marks |= attested
 	case model.Turns:
 		for _, m := range turns {
 			if l.hides(read.thread, m) {
@@ -143,7 +199,8 @@ func (l ledger) Write(key string, content model.Content) {
 				c.add(row{message: m})
 			}
 			r := &c.rows[c.find(m)]
-			l.require(r.marks&(answered|earlier) != answered, TurnsAppearOnce, "a turn is added to the log twice")
+			// A node Chat's own turns come again in its tail, and the driver knows them.
+			l.require(r.marks&(answered|earlier) != answered || read.thread == remote, TurnsAppearOnce, "a turn is added to the log twice")
 			r.marks = r.marks&^earlier | attested | answered
 		}
 		l.op.read = span{}

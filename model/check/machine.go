@@ -69,13 +69,18 @@ func (m *machine) follow(at position, r reply) position {
 
 // reply is a model.Result in small numbers.
 type reply struct {
-	outcome                    model.Outcome
-	thread, parent             threadID
-	turn, marker, last         message
-	pair                       pair
-	policy, warm               policy
-	shared, fresh, found, kept bool
-	seen                       sighting
+	outcome                        model.Outcome
+	thread, parent                 threadID
+	turn, marker, last             message
+	pair                           pair
+	policy, warm                   policy
+	shared, fresh, found, kept     bool
+	stale, stirred, changed, blind bool
+	completed, missed, commands    bool
+	news                           model.News
+	send, opener                   message
+	arrived                        [maxTurns]message
+	seen                           sighting
 }
 
 type sighting struct {
@@ -90,6 +95,13 @@ func (r reply) expand(kind model.Kind) model.Result {
 		Outcome: r.outcome, Thread: r.thread.String(), Turn: r.turn.String(), Selection: pairs.value(r.pair),
 		Lineage: model.Lineage{Parent: r.parent.String(), Last: r.last.String()},
 		Policy:  r.policy.String(), Warm: r.warm.String(), Shared: r.shared, Fresh: r.fresh, Marker: r.marker.String(), Found: r.found, Kept: r.kept,
+		Stale: r.stale, Stirred: r.stirred, Changed: r.changed, Blind: r.blind, Completed: r.completed, Missed: r.missed, Commands: r.commands,
+		News: r.news, Send: r.send.String(), Opener: model.Opener{Item: r.opener.String()},
+	}
+	for _, m := range r.arrived {
+		if m != 0 {
+			full.Arrived = append(full.Arrived, m.String())
+		}
 	}
 	seen := model.Sighting{
 		Thread: r.seen.thread.String(), Missing: r.seen.missing, Archived: r.seen.archived, Interactive: r.seen.thread != spawned,

@@ -32,20 +32,30 @@ const (
 	// get the message, which shows once the thread is loaded again, or never.
 	unindexed
 	unshown
+	// blind is a read of the tail that cannot see the rollout.
+	blind
+	// These are no faults of Codex's, but spend the budget like them: a caller
+	// stops the turn, the host shuts down, and someone answers a request.
+	stopped
+	closing
+	answers
 )
 
 var faultNames = newTable[fault](
 	"failed", "refused", "not-sent", "uncertain", "uncertain-done", "dropped", "unreported", "wrong-pair", "wrong-cut", "wrong-id",
-	"turn-failed", "unindexed", "unshown")
+	"turn-failed", "unindexed", "unshown", "blind", "stopped", "closing", "answered")
 
 var (
 	readFaults  = []fault{failed}
 	writeFaults = []fault{refused, notSent, uncertain, uncertainDone}
 	ownFaults   = map[model.Kind][]fault{
-		model.AwaitAcceptance: {unreported},
-		model.StartTurn:       {dropped},
-		model.Start:           {wrongPair},
-		model.ForkThread:      {wrongPair, wrongCut, wrongID},
+		model.AwaitTurn:  {unreported, stopped, closing, answers},
+		model.ReadTail:   {blind},
+		model.SteerTurn:  {dropped},
+		model.ForkWhole:  {wrongID},
+		model.StartTurn:  {dropped},
+		model.Start:      {wrongPair},
+		model.ForkThread: {wrongPair, wrongCut, wrongID},
 	}
 )
 
@@ -72,10 +82,12 @@ const (
 	reconfigure
 	desktopTurn
 	peerTurn
+	// ownTurn has our private App Server begin a turn by itself, for a goal.
+	ownTurn
 )
 
 var actionNames = newTable[action](
-	"begin", "step", "land", "exit", "end-turn", "leave", "expire", "crash", "sever", "revoke", "reconfigure", "desktop-turn", "peer-turn")
+	"begin", "step", "land", "exit", "end-turn", "leave", "expire", "crash", "sever", "revoke", "reconfigure", "desktop-turn", "peer-turn", "own-turn")
 
 // move is one indivisible event. Its object is a slot, connection, thread or
 // process, as its action has it.
@@ -162,13 +174,16 @@ func (w *world) mishaps(moves []move, read threadSet) []move {
 	}
 	for id := range firstEphemeral {
 		t := &w.threads[id]
-		if t.kind != stored || t.archived || t.runner != 0 || id == remote || read&(1<<id) == 0 && !t.everBound {
+		if t.kind != stored || t.archived || t.runner != 0 || read&(1<<id) == 0 && !t.everBound {
 			continue
 		}
 		if !w.heldAgainst(t, desktop) {
 			moves = append(moves, move{action: desktopTurn, object: uint8(id)})
 		}
-		if w.shared && !w.heldAgainst(t, peer) {
+		if !w.shared && t.everBound && t.subscribers&^desktop.bit() != 0 {
+			moves = append(moves, move{action: ownTurn, object: uint8(id)})
+		}
+		if w.shared && id != remote && !w.heldAgainst(t, peer) {
 			moves = append(moves, move{action: peerTurn, object: uint8(id)})
 		}
 	}
@@ -181,12 +196,12 @@ func (w *world) stepFaults(moves []move, slot uint8) []move {
 	switch {
 	case e.Kind == model.Retire, e.write != 0 && !w.leaves(op, e):
 		return moves
-	case e.Kind == model.AwaitTurn && w.shared && w.threads[op.turn].kind == stored:
+	case e.Kind == model.AwaitTurn && w.shared && e.thread != remote && w.threads[e.thread].kind == stored:
 		moves = append(moves, move{action: step, object: slot, fault: turnFailed})
 	case e.write != 0:
 		faults = writeFaults
 		// Only a fence can notice a revocation, so an earlier one adds nothing.
-		if !op.revoked && e.Kind != model.Unsubscribe {
+		if !op.revoked && !e.unfenceable() {
 			moves = append(moves, move{action: revoke, object: slot})
 		}
 	}
@@ -227,6 +242,8 @@ func (w *world) apply(m move) {
 		w.reconfigure(m.object)
 	case desktopTurn:
 		w.foreignTurn(threadID(m.object), desktop)
+	case ownTurn:
+		w.ownTurn(threadID(m.object))
 	case peerTurn:
 		w.foreignTurn(threadID(m.object), peer)
 	}

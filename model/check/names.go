@@ -62,8 +62,8 @@ var (
 	processNames = newTable[uint8](numbered("p", processes)...)
 	messageNames = newTable[message](slices.Concat(
 		numbered("m", int(firstForeign-1)),
-		numbered("f", int(trialMessage-firstForeign)),
-		[]string{"trial"})...)
+		numbered("f", int(attended-firstForeign)),
+		[]string{"attended", "trial"})...)
 
 	pairs = newTable[pair](
 		model.Selection{Model: "configured", Provider: "p"}, model.Selection{Model: "old", Provider: "p"},
@@ -74,13 +74,17 @@ var (
 		model.Route{Host: localHost, Connection: "ordinary"},
 		model.Route{Host: nodeHost})
 	states = newTable[uint8](model.Initializing, model.Pending, model.Ready)
-	fates  = newTable[uint8, model.Delivery](model.InFlight, model.Delivered, model.Undelivered, model.Uncertain)
+	fates  = newTable[uint8, model.Delivery](model.Queued, model.InFlight, model.Delivered, model.Undelivered, model.Uncertain)
 	verbs  = newTable[uint8](
 		model.Continue, model.Send, model.Compact, model.Sync, model.Fork, model.Ask, model.Release, model.Free, model.Abandon,
-		model.Archive, model.Relay, model.Create, model.Delete, model.Reset, model.Rebind, model.Remodel)
+		model.Archive, model.Relay, model.Create, model.Delete, model.Reset, model.Rebind, model.Remodel,
+		model.Attend, model.Stop, model.Close, model.Erase, model.Exec, model.Rename, model.Unarchive, model.Duplicate, model.Discard,
+		model.Steer, model.Interrupt)
 	writes = newTable[uint8](
 		model.Probe, model.Start, model.StartSide, model.ForkThread, model.ForkSide, model.Resume, model.InjectMirror,
-		model.Refresh, model.StartTurn, model.CompactThread, model.InterruptTurn, model.Unsubscribe, model.ArchiveThread, model.RunOnNode)
+		model.Refresh, model.StartTurn, model.CompactThread, model.InterruptTurn, model.Unsubscribe, model.ArchiveThread, model.RunOnNode,
+		model.SteerTurn, model.Reply, model.PauseGoal, model.EndCommands, model.ExecTurn,
+		model.ForkWhole, model.RenameThread, model.UnarchiveThread, model.DeleteThread)
 )
 
 func (id threadID) String() string { return threadNames.value(id) }

@@ -36,7 +36,8 @@ func (r reply) String() string {
 	}
 	return phrase("ok", r.thread.String(), field("model", r.pair), r.policy.String(), field("warm", r.warm),
 		field("parent", r.parent), field("last", r.last), field("marker", r.marker), field("running", r.turn),
-		when(r.fresh, "fresh"), when(r.found, "found"), when(r.kept, "kept"), when(r.seen.missing, "missing"), when(r.seen.archived, "archived"),
+		when(r.fresh, "fresh"), when(r.found, "found"), string(r.news), r.send.String(), when(r.stale, "stale"), when(r.stirred, "stirred"),
+		when(r.changed, "changed"), when(r.blind, "blind"), when(r.commands, "commands"), when(r.kept, "kept"), when(r.seen.missing, "missing"), when(r.seen.archived, "archived"),
 		when(r.seen.active, "active"), when(r.seen.errored, "errored"), when(r.seen.held, "held"))
 }
 
@@ -81,11 +82,11 @@ func (w *world) describeChat(c *chat) string {
 		rows = append(rows, r.message.String()+when(fate != "" && fate != model.Delivered, ":"+string(fate)))
 	}
 	return phrase(string(w.standing(&c.record)), when(w.alive(c.claim.owner), "claimed"), field("thread", c.thread), field("intent", c.intent),
-		field("flight", c.flight), field("marker", c.marker), field("refreshed", c.refreshed), "log=["+strings.Join(rows, " ")+"]")
+		field("flight", c.flight), when(c.attending != 0, "attending"), field("marker", c.marker), field("refreshed", c.refreshed), "log=["+strings.Join(rows, " ")+"]")
 }
 
 func describeVerdict(v model.Verdict) string {
-	return phrase(when(v.Reason == "", "ok"), string(v.Reason), when(v.Subject != "", "("+v.Subject+")"))
+	return phrase(when(v.Reason == "", "ok"), string(v.Reason), when(v.Subject != "", "("+v.Subject+")"), when(v.Next.Send != "", "then "+v.Next.Send))
 }
 
 func (w *world) narrateVerdict(slot uint8) {

@@ -61,13 +61,16 @@ func (w *world) drain() {
 	w.require(w.idle(), NoStuckChat, "operations wait for ever")
 }
 
-// trySends frees each warm thread, and runs a Send on each Chat from each
-// process. Each trial starts from the calm state, and leaves it as it was.
+// trySends frees each warm thread, attends to each turn of Codex's own, runs a
+// Send on each Chat from each process, and closes each Chat. Each trial starts from the calm state, and leaves it as it was.
 func (w *world) trySends() {
 	for id := range firstEphemeral {
 		for process := range uint8(processes) {
 			if w.threads[id].table[process].warm != 0 {
 				w.trial("", func() { w.freeIdle(id, process) })
+			}
+			if w.threads[id].table[process].stirred {
+				w.trial("", func() { w.tryAttend(id, process) })
 			}
 		}
 	}
@@ -76,6 +79,9 @@ func (w *world) trySends() {
 			if w.chats[id].exists {
 				w.trial("a send on "+id.String()+" from "+processNames.value(process+1), func() { w.trySend(id, process) })
 			}
+		}
+		if w.chats[id].exists {
+			w.trial("", func() { w.tryClose(id) })
 		}
 	}
 }
@@ -115,6 +121,22 @@ func (w *world) freeIdle(id threadID, process uint8) {
 	}
 }
 
+// tryAttend is what a host does when Codex begins a turn on a warm thread.
+func (w *world) tryAttend(id threadID, process uint8) {
+	t := &w.threads[id]
+	chat := chatID(max(slices.IndexFunc(w.chats[:], func(c chat) bool { return c.thread == id }), int(branchChat)))
+	w.complete(request{verb: verbs.id(model.Attend), process: process, chat: chat, thread: id})
+	c := &w.chats[chat]
+	w.require(!t.table[process].stirred && (c.thread != id || c.marker == t.last(t.length)), NoUnseenTurn, "a turn that Codex began stays out of its Chat")
+}
+
+func (w *world) tryClose(id chatID) {
+	t := &w.threads[w.chats[id].thread]
+	verdict := w.complete(request{verb: verbs.id(model.Close), chat: id})
+	w.require(verdict.Reason == "" && !w.chats[id].exists, NoStuckChat, "a Chat cannot be closed")
+	w.require(!t.made && t.table[0].conn == 0, NoStuckChat, "a closed Chat's thread is not handed back")
+}
+
 func (w *world) trySend(id chatID, process uint8) {
 	c := &w.chats[id]
 	t := &w.threads[c.thread]
@@ -123,6 +145,9 @@ func (w *world) trySend(id chatID, process uint8) {
 		return w.complete(request{verb: verbs.id(verb), process: process, chat: id, message: m})
 	}
 	verdict := run(model.Send, trialMessage)
+	if verdict.Reason == model.ProviderChange {
+		verdict = w.complete(request{verb: verbs.id(model.Send), process: process, chat: id, message: trialMessage, caveat: allowed})
+	}
 	if verdict.Reason == model.KeptInError && t.errored && t.subscribers == 0 {
 		t.expire()
 		verdict = run(model.Send, trialMessage)
@@ -130,16 +155,18 @@ func (w *world) trySend(id chatID, process uint8) {
 	switch {
 	case verdict.Reason == "":
 		w.require(w.threads[c.thread].through(trialMessage) != 0, NoLostMessage, "a Send succeeds and runs no turn")
-		w.require(c.flight == 0, NoLostMessage, "a message stays in flight after a later Send")
+		w.require(c.flight == 0 && len(ledger{world: w}.Outbox(id.String())) == 0, NoLostMessage, "a message stays in flight after a later Send")
 		w.require(c.thread == remote || c.marker == trialMessage, TurnsAppearOnce, "the log is behind the thread after a Send")
 	case c.stranded:
 		w.require(verdict.Reason == model.NotReady, NoStuckChat, "a non-ready fork does not name its cause")
 		w.require(run(model.Abandon, 0).Reason == "" && !c.exists, NoStuckChat, "a non-ready fork cannot be abandoned")
 		w.verdict = verdict
+	case t.kind == vanished:
+		w.require(verdict.Reason == model.NoThread, NoStuckChat, "a Chat whose thread is gone does not name its cause")
 	case t.archived:
 		w.require(verdict.Reason == model.ThreadArchived, NoStuckChat, "a Chat whose thread is archived does not name its cause")
 	case c.thread == 0 && w.threads[c.source].archived:
-		w.require(verdict.Err != nil, NoStuckChat, "a Chat whose source is archived does not name its cause")
+		w.require(verdict.Reason == model.ThreadArchived, NoStuckChat, "a Chat whose source is archived does not name its cause")
 	default:
 		w.require(false, NoStuckChat, "a Send fails though all faults have stopped")
 	}

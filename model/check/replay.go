@@ -122,7 +122,7 @@ func (s *state) roomy() bool {
 	const margin = slots + 1
 	return s.threads[firstEphemeral-margin].kind == unused &&
 		slices.Max(s.begun[:]) < uint8(formerOwner)/slots-margin &&
-		firstForeign+message(s.foreigns) < trialMessage &&
+		firstForeign+message(s.foreigns) < attended &&
 		!slices.ContainsFunc(s.threads[:], func(t thread) bool { return t.length > maxTurns-margin }) &&
 		!slices.ContainsFunc(s.chats[:], func(c chat) bool {
 			t := &s.threads[c.thread]

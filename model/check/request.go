@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/codexsup/go-sdk/model"
@@ -14,6 +15,9 @@ type request struct {
 	thread        threadID
 	message       message
 	caveat        caveat
+	when          uint8
+	// maker is filled in as a Discard begins.
+	maker ownerID
 }
 
 // caveat is how a request differs from a fully authorised one.
@@ -25,11 +29,17 @@ const (
 	switchedOff
 	unconfirmed
 	dryRun
+	// allowed has the user's word that the configured provider may get the mirror.
+	allowed
 )
 
-var caveats = newTable[caveat]("not-admin", "sandboxed", "switched-off", "unconfirmed", "dry-run")
+var caveats = newTable[caveat]("not-admin", "sandboxed", "switched-off", "unconfirmed", "dry-run", "allowed")
+
+var whens = newTable[uint8](model.IntoTurn, model.AfterTurn)
 
 func (r request) is(verb model.Verb) bool { return verbs.value(r.verb) == verb }
+
+func (r request) relays() bool { return r.is(model.Relay) || r.is(model.Exec) }
 
 // subject is the Chat whose record and thread the operation may change.
 func (r request) subject() chatID {
@@ -59,6 +69,8 @@ func parseRequest(words []string) (request, error) {
 			r.message = messageNames.ids[word]
 		case caveats.ids[word] != 0:
 			r.caveat = caveats.ids[word]
+		case whens.ids[model.When(word)] != 0:
+			r.when = whens.ids[model.When(word)]
 		default:
 			return r, fmt.Errorf("%q names no Chat, thread, message or caveat", word)
 		}
@@ -69,8 +81,14 @@ func parseRequest(words []string) (request, error) {
 	return r, nil
 }
 
+// threadVerbs name a thread and no Chat.
+var threadVerbs = []model.Verb{
+	model.Archive, model.Unarchive, model.Rename, model.Duplicate, model.Discard, model.Erase,
+	model.Free, model.Relay, model.Exec, model.Steer, model.Interrupt,
+}
+
 func (r request) lacks() string {
-	onThread := r.is(model.Archive) || r.is(model.Relay) || r.is(model.Free)
+	onThread := slices.Contains(threadVerbs, verbs.value(r.verb))
 	switch {
 	case r.chat == 0 && !onThread:
 		return "a Chat"
@@ -85,7 +103,7 @@ func (r request) lacks() string {
 }
 
 func (r request) String() string {
-	return phrase(string(verbs.value(r.verb)), r.chat.String(), r.message.String(), r.child.String(), r.thread.String(), caveats.value(r.caveat))
+	return phrase(string(verbs.value(r.verb)), r.chat.String(), r.message.String(), r.child.String(), r.thread.String(), string(whens.value(r.when)), caveats.value(r.caveat))
 }
 
 // phrase joins the words that are not empty.
@@ -106,6 +124,13 @@ func (r request) expand(owner ownerID) model.Request {
 		Admin: r.caveat != notAdmin, Supervision: r.caveat != switchedOff, Sandboxed: r.caveat == sandboxed,
 		Key: r.chat.String(), Agent: agent, Route: routes.value(route), Thread: r.thread.String(),
 		Confirmed: r.caveat != unconfirmed && r.caveat != dryRun, DryRun: r.caveat == dryRun,
+		When: whens.value(r.when), Maker: ownerNames.value(r.maker), Cut: r.chat >= firstFork,
+	}
+	if r.caveat == allowed {
+		full.Allowed = pairs.value(configuredPair).Provider
+	}
+	if r.is(model.Attend) || r.is(model.Compact) {
+		r.message = attended
 	}
 	if r.is(model.Fork) {
 		full.Child, full.Message = r.child.String(), r.message.String()

@@ -35,6 +35,14 @@ var scenes = []scene{
 	{"cold", released, turnMenu},
 	{"unsettled", bound + "begin a p1 send chat m3\nrun a to start-turn\nstep a\ncrash p1\n",
 		"send chat m3, send chat m4, compact chat, sync chat, release chat, fork chat m3 fork1"},
+	{"running", bound + "begin c p1 send chat m3\nrun c to start-turn\nstep c\n",
+		"send chat m4 steer, send chat m5 queue, send chat m6 steer not-admin, send chat m3 queue, stop chat, sync chat, close chat, steer newest, interrupt newest"},
+	{"queueing", bound, "send chat m3, send chat m4 steer, send chat m5 queue, compact chat"},
+	{"goal", bound + "own-turn t1\n", "attend chat, send chat m3, send chat m4 steer, stop chat, sync chat, release chat, close chat, free newest"},
+	{"closing", bound, "close chat, send chat m3, fork chat m2 fork1, continue chat source, archive newest, exec newest"},
+	{"erasing", ordinary + "do a p1 send plain m7\ndo a p1 delete plain\n" + ordinary, "erase newest, rebind plain newest, relay newest"},
+	{"duplicated", ordinary + "do a p1 duplicate source\n", "discard newest, rebind plain newest, continue chat newest, exec newest"},
+	{"tools", ordinary, "duplicate source, discard newest, rebind plain newest, rename source, archive source, unarchive source, exec source"},
 	{"forking", released,
 		"fork chat m2 fork1, fork chat m1 fork2, send fork1 m5, abandon fork1, archive source"},
 	{"fresh-fork", released + ordinary, "fork chat m2 fork1, archive newest, rebind plain newest, relay newest, continue fork2 newest"},
@@ -51,7 +59,7 @@ var scenes = []scene{
 		"free source, rebind plain source, send plain m10, relay source"},
 	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, archive remote"},
 	{"adopted", "do a p1 continue adopted remote\n",
-		"send adopted m11, send adopted m12, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},
+		"send adopted m11, send adopted m12 steer, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},
 }
 
 // Scenes names the starting points of a search.
@@ -87,6 +95,7 @@ type searchCase struct {
 func (s scene) cases(n int) []searchCase {
 	w := newWorld()
 	alike := w.play(s.setup) == nil && w.conns == [peer]connState{}
+	shareable := newWorld().play("shared\n"+s.setup) == nil
 	var options []request // the same request on each process, side by side
 	for _, r := range s.requests() {
 		for r.process = range uint8(processes) {
@@ -108,7 +117,10 @@ func (s scene) cases(n int) []searchCase {
 		}
 		slices.Sort(mirror)
 		if !alike || slices.Compare(chosen, mirror) <= 0 {
-			cases = append(cases, searchCase{s.setup, requests}, searchCase{"shared\n" + s.setup, requests})
+			cases = append(cases, searchCase{s.setup, requests})
+			if shareable {
+				cases = append(cases, searchCase{"shared\n" + s.setup, requests})
+			}
 		}
 	}
 	choose(nil, 0)
@@ -125,7 +137,7 @@ func (c searchCase) threadsRead() threadSet {
 			read |= madeThreads
 		case r.thread == source && r.is(model.Archive):
 			read |= 1<<source | 1<<spawned
-		case r.message == sourceMessage:
+		case r.message == sourceMessage, r.is(model.Send) && c.setup == continued:
 			read |= 1 << source
 		default:
 			read |= 1 << r.thread

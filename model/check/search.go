@@ -209,11 +209,11 @@ func (x *explorer) explore(ctx context.Context, c searchCase, faults uint8, limi
 }
 
 // beginnings appends the operations that may begin. Of two that are the same,
-// the first goes first.
+// the first goes first, and one whose slot the scene still uses waits for it.
 func (x *explorer) beginnings(moves []move, requests []request) []move {
 	for i, r := range requests {
 		twinWaits := i > 0 && requests[i-1] == r && x.waiting&(1<<(i-1)) != 0
-		if x.waiting&(1<<i) != 0 && !twinWaits {
+		if x.waiting&(1<<i) != 0 && !twinWaits && x.at[i] == 0 {
 			moves = append(moves, move{action: begin, object: uint8(i), request: r})
 		}
 	}

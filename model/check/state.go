@@ -68,6 +68,8 @@ const (
 const (
 	sourceMessage message = 1
 	firstForeign  message = 64
+	// attended names a turn that no message began.
+	attended message = 126
 	// trialMessage is the Send that shows that a Chat is not stuck.
 	trialMessage message = 127
 )
@@ -164,6 +166,10 @@ type thread struct {
 	// another client began it.
 	runner  connID
 	foreign bool
+	// goal means that Codex may begin turns by itself, and own that it began this one.
+	goal, own bool
+	// commands have outlived the turn that was interrupted.
+	commands bool
 	// errored means that its last turn failed on the shared App Server, which
 	// keeps it loaded for a while after its last client has left.
 	errored bool
@@ -172,20 +178,22 @@ type thread struct {
 	table [processes]struct {
 		conn connID
 		warm policy
+		// stirred means that events of a turn of Codex's own wait to be read.
+		stirred bool
 	}
 
 	// What the store knows.
-	hold claim
-	made bool
+	hold            claim
+	made, condemned bool
 
 	// What only the invariants read.
-	maker      ownerID
-	intentOf   chatID
-	everBound  bool
-	injected   bool
-	cleanedUp  bool
-	lateLoss   bool
-	lastPolicy policy
+	maker, duplicator ownerID
+	intentOf          chatID
+	everBound         bool
+	injected          bool
+	cleanedUp         bool
+	lateLoss          bool
+	lastPolicy        policy
 	// additions counts refreshes and turns up to two.
 	additions uint8
 	load      load
@@ -226,12 +234,12 @@ type claim struct {
 
 // record is a model.Chat in small numbers.
 type record struct {
-	exists, locked         bool
-	state, route           uint8
-	source, thread, intent threadID
-	claim                  claim
-	flight, marker         message
-	refreshed              policy
+	exists, locked            bool
+	state, route              uint8
+	source, thread, intent    threadID
+	claim                     claim
+	flight, attending, marker message
+	refreshed                 policy
 }
 
 type chat struct {
@@ -262,6 +270,10 @@ const (
 	answered
 	// earlier dates from before the present binding.
 	earlier
+	// enqueued was stored while a turn ran, steers to join that turn, and byAdmin by an admin.
+	enqueued
+	steers
+	byAdmin
 )
 
 func (c *chat) log() []row { return c.rows[:c.length] }
@@ -286,6 +298,8 @@ type operation struct {
 	// turn is the thread on which it began a turn that it still serves.
 	turn threadID
 	read span
+	// reported is the message that Codex last showed it.
+	reported message
 
 	// What only the invariants read.
 	probe    threadID
@@ -293,6 +307,18 @@ type operation struct {
 	// sawQuiet is the thread that it last read as running no turn.
 	sawQuiet   threadID
 	mustRetire bool
+	// opened means that its Chat was there in one of its transactions.
+	opened bool
+	// sawBusy means that it read of a running or held thread that it would archive.
+	sawBusy bool
+	// mustInterrupt means that it has found a turn on the thread that it leaves.
+	mustInterrupt, interrupted bool
+	// ran means that it has served a turn, and stopped that a caller asked it to stop.
+	ran, stopped bool
+	// excused means that Codex has failed a step of that stop.
+	excused bool
+	// sourcePair is what it last read of its Chat's source.
+	sourcePair pair
 	// doubted is the kind of its last uncertain write.
 	doubted uint8
 }

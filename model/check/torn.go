@@ -1,6 +1,10 @@
 package check
 
-import "github.com/codexsup/go-sdk/model"
+import (
+	"slices"
+
+	"github.com/codexsup/go-sdk/model"
+)
 
 // tornTurn has a message that the model will get and that Codex does not show.
 // If it is only unindexed, the next load of the thread shows it.
@@ -34,13 +38,25 @@ func (s *state) index(id threadID) {
 	}
 }
 
+// shown lists the messages of the span that Codex shows.
+func (s *state) shown(read span) (messages [maxTurns]message) {
+	for i, m := range s.threads[read.thread].turns[read.from:read.to] {
+		if !s.hides(read.thread, m) {
+			messages[i] = m
+		}
+	}
+	return messages
+}
+
 // readTail gives the finished turns after the marker, which is turn number after.
-func (w *world) readTail(op *operation, e *stop, after uint8, active bool) reply {
+func (w *world) readTail(op *operation, e *stop, after uint8, active bool, f fault) reply {
 	t := &w.threads[e.thread]
 	op.read = span{e.thread, after, max(after, t.finished)}
-	r := reply{found: t.through(e.send) > after, seen: sighting{thread: e.thread, active: active}}
-	if r.found && w.hides(e.thread, e.send) {
-		r.found, r.kept = false, true
+	r := reply{seen: sighting{thread: e.thread, active: active}, arrived: w.shown(op.read)}
+	// A shared App Server may be on another machine, with its rollouts.
+	if e.send != 0 && !slices.Contains(r.arrived[:], e.send) {
+		r.blind = f == blind
+		r.kept = w.hides(e.thread, e.send) && !r.blind
 	}
 	// A turn that looks empty is not passed before the thread is loaded.
 	if op.read.to > after && w.hides(e.thread, t.last(t.length)) && t.table[op.process].conn == 0 {

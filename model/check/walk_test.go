@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codexsup/go-sdk/model"
 	"pgregory.net/rapid"
+
+	"github.com/codexsup/go-sdk/model"
 )
 
 // TestMain seeds the walk. Flags on the command line still win, so a longer
@@ -85,12 +86,12 @@ func (w *walker) drawRequest(t *rapid.T) request {
 		}
 	case model.Create:
 		r.chat = plainChat
-	case model.Archive:
+	case model.Archive, model.Unarchive, model.Rename, model.Duplicate, model.Discard, model.Erase, model.Steer, model.Interrupt:
 		r.thread = pick(t, threads...)
 	case model.Free:
 		// Only a thread that has been warm has an idle timer.
 		r.thread = pick(t, slices.DeleteFunc(threads[1:], func(id threadID) bool { return id != source && !w.threads[id].everBound })...)
-	case model.Relay:
+	case model.Relay, model.Exec:
 		r.thread = pick(t, source, spawned, newest)
 	default:
 		r.chat = pick(t, chats...)
@@ -105,6 +106,7 @@ func (w *walker) drawRequest(t *rapid.T) request {
 	case model.Send, model.Ask:
 		w.sent++
 		r.message = pick(t, append([]message{w.sent, w.sent}, old[1:]...)...)
+		r.when = pick[uint8](t, 0, 0, 1, 2)
 	case model.Fork:
 		r.message, r.child = pick(t, old...), pick(t, firstFork, secondFork)
 	case model.Rebind:

@@ -14,6 +14,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/target"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/toolinput"
+	"github.com/codexsup/go-sdk/model"
 )
 
 const defaultThreadsPage = 20
@@ -132,13 +133,9 @@ func (c threadsCall) rename() (any, error) {
 	if err := records.CheckLabels(&name); err != nil {
 		return nil, err
 	}
-	if _, err := c.find(c.ctx, id); err != nil {
-		return nil, err
-	}
-	if err := c.reader.RenameThread(c.s.Life.Alive, c.fence(c.reader), id, name); err != nil {
-		return nil, explain.Write(err, id)
-	}
-	return actionReport{Action: "rename", ThreadID: id, Name: name}, nil
+	o := c.gated().OnThread(c.ctx, model.Rename, c.target(id))
+	o.Name = name
+	return actionReport{Action: "rename", ThreadID: id, Name: name}, o.Run()
 }
 
 func (c threadsCall) archive() (any, error) {
@@ -154,16 +151,11 @@ func (c threadsCall) archive() (any, error) {
 }
 
 func (c threadsCall) unarchive() (any, error) {
-	id := c.in.ThreadID
-	switch thread, err := c.find(c.ctx, id); {
-	case err != nil:
-		return nil, err
-	case !thread.Archived():
-		return nil, api.ErrIneligible.Errorf("thread %s is not archived", id)
-	}
-	thread, err := c.reader.UnarchiveThread(c.s.Life.Alive, c.fence(c.reader), id)
-	if err != nil {
-		return nil, explain.Write(err, id)
-	}
-	return threadReply{c.show(thread)}, nil
+	o := c.gated().OnThread(c.ctx, model.Unarchive, c.target(c.in.ThreadID))
+	err := o.Run()
+	return threadReply{c.show(o.Seen())}, err
+}
+
+func (c threadsCall) target(thread string) target.Target {
+	return target.Target{Agent: c.agent, Home: c.host.Home, Thread: thread}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
-	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/redact"
@@ -23,7 +22,6 @@ type Toolbox struct {
 	Life   *life.Life
 	Store  *records.Store
 	Homes  *homes.Registry
-	Turns  *turns.Table
 	Driver *driver.Driver
 	Reader Reader
 	Caller api.Caller

@@ -2,13 +2,12 @@ package agenttools
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
-	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/internal/toolinput"
+	"github.com/codexsup/go-sdk/model"
 )
 
 type turnReport struct {
@@ -21,20 +20,40 @@ type turnReport struct {
 	} `json:"result"`
 }
 
-// onTurn writes to the turn that a thread is running. It never loads a thread or starts a turn.
-func (r *toolRun) onTurn(in toolinput.Session, done, mode string, write func(thread found, turn string, fence appserver.Fence) error) (any, error) {
+// onTurn steers or interrupts the turn that a thread is running. It never loads a
+// thread or starts a turn.
+func (r *toolRun) onTurn(in toolinput.Session, verb model.Verb, expected string, message api.Input) (any, error) {
 	return r.onSession(in, func(v *visit, thread found) (any, error) {
-		turn, err := v.activeTurn(thread)
-		if err != nil {
-			return nil, err
+		if thread.Status.Type != appserver.StatusActive {
+			return nil, api.ErrIneligible.Errorf("thread %s is %s on this endpoint, and these tools act only on a running turn; to carry on from it, continue it as a Chat", thread.ID, thread.Status.Type).Then(api.StepContinue, thread.ID)
 		}
-		if err := write(thread, turn, v.fence(thread.on)); err != nil {
-			return nil, explain.Write(err, thread.ID)
+		turn, err := v.control(thread, verb, expected, message)
+		report := turnReport{Summary: "codex interrupted: " + turn}
+		if verb == model.Steer {
+			report.Summary, report.Result.Mode = "codex steer: "+turn, "steer"
 		}
-		report := turnReport{Summary: fmt.Sprintf("codex %s: %s", done, turn)}
-		report.Result.EndpointID, report.Result.ThreadID, report.Result.Mode, report.Result.TurnID = v.endpoint.ID, thread.ID, mode, turn
-		return report, nil
+		report.Result.EndpointID, report.Result.ThreadID, report.Result.TurnID = v.endpoint.ID, thread.ID, turn
+		return report, err
 	})
+}
+
+// control returns the native turn that it acted on.
+func (v *visit) control(thread found, verb model.Verb, expected string, message api.Input) (string, error) {
+	_, agent, err := v.calling()
+	if err != nil {
+		return "", err
+	}
+	req := model.Request{Verb: verb, Thread: thread.ID, Turn: expected}
+	if v.endpoint.Home != nil {
+		req.Route = v.endpoint.Home.Route()
+	}
+	o := v.s.Driver.Gated(v.ready).NewOperation(v.ctx, agent, req)
+	o.Input = message
+	if err := o.Over(thread.on); err != nil {
+		return "", err
+	}
+	err = o.Run()
+	return o.Verdict.Subject, err
 }
 
 func (r *toolRun) steerSession(in toolinput.SessionSend) (any, error) {
@@ -44,21 +63,14 @@ func (r *toolRun) steerSession(in toolinput.SessionSend) (any, error) {
 	case err != nil:
 		return nil, err
 	case in.Mode == "start":
-		return nil, api.ErrIneligible.Errorf("this tool never starts a turn; steer a running one, or carry on from an idle thread with `codexsup continue`")
+		return nil, api.ErrIneligible.Errorf("this tool never starts a turn; steer a running one, or continue an idle thread as a Chat").Then(api.StepContinue, in.ThreadID)
 	case in.Mode != "" && in.Mode != "auto" && in.Mode != "steer":
 		return nil, api.ErrInvalidArgument.Errorf(`mode %.80q is neither "auto" nor "steer"`, in.Mode)
 	}
-	return r.onTurn(in.Session, "steer", "steer", func(thread found, turn string, fence appserver.Fence) error {
-		return thread.on.SteerTurn(r.s.Life.Alive, fence, thread.ID, turn, message.Text, "")
-	})
+	return r.onTurn(in.Session, model.Steer, "", message)
 }
 
 func (r *toolRun) interruptSession(in toolinput.SessionInterrupt) (any, error) {
 	r.write = true
-	return r.onTurn(in.Session, "interrupted", "", func(thread found, turn string, fence appserver.Fence) error {
-		if in.TurnID != "" && in.TurnID != turn {
-			return api.ErrIneligible.Errorf("thread %s is running turn %s, not %.80q; nothing was interrupted", thread.ID, turn, in.TurnID)
-		}
-		return thread.on.InterruptTurn(r.s.Life.Alive, fence, thread.ID, turn)
-	})
+	return r.onTurn(in.Session, model.Interrupt, in.TurnID, api.Input{})
 }

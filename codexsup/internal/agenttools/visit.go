@@ -73,15 +73,6 @@ func (v *visit) ready() error {
 	return nil
 }
 
-func (v *visit) fence(on *appserver.Lease) appserver.Fence {
-	return func() error {
-		if on.Retired() {
-			return explain.Superseded()
-		}
-		return v.ready()
-	}
-}
-
 // gatedRead makes one native read if the gates are still open.
 func gatedRead[P, R any](ctx context.Context, v *visit, read func(context.Context, P) (R, error), params P) (result R, err error) {
 	if err := v.ready(); err != nil {
@@ -180,20 +171,3 @@ func (v *visit) stored(ctx context.Context, limit int, known []appserver.Thread)
 }
 
 const maxListPages = 100
-
-// activeTurn is the id of the turn that the thread is running.
-func (v *visit) activeTurn(thread found) (string, error) {
-	if thread.Status.Type != appserver.StatusActive {
-		return "", api.ErrIneligible.Errorf("thread %s is %s on this endpoint, and these tools act only on a running turn; to carry on from it, use `codexsup continue`", thread.ID, thread.Status.Type)
-	}
-	page, err := gatedRead(v.ctx, v, thread.on.ListTurns, appserver.TurnsParams{ThreadID: thread.ID, Limit: 10, ItemsView: "notLoaded"})
-	if err != nil && !errors.As(err, new(*appserver.RPCError)) {
-		return "", explain.Native(err, thread.ID)
-	}
-	for _, turn := range page.Turns {
-		if turn.Status == appserver.TurnInProgress {
-			return turn.ID, nil
-		}
-	}
-	return "", api.ErrIneligible.Errorf("thread %s has no running turn that can be read; it may have just begun or ended", thread.ID).Because(err)
-}

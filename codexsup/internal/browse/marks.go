@@ -3,6 +3,7 @@ package browse
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -76,18 +77,22 @@ func readMarks(r store.Reader, revision int64) (*marks, error) {
 		}
 		m.made[place.Host][place.Thread] = true
 	}
+	users := map[model.Place][]store.Chat{}
 	for _, chat := range chats {
-		if chat.Source == "" {
-			continue
-		}
-		place := model.Place{Host: chat.Route.Host, Thread: chat.Source}
-		mark := m.chats[place]
-		mark.kept = mark.kept || chat.State == model.Pending || chat.Thread == chat.Source
-		if chat.Key == records.BranchKey(chat.Agent, chat.Route, chat.Source) {
-			if mark.keys == nil {
-				mark.keys = map[string]string{}
+		for _, thread := range slices.Compact([]string{chat.Source, chat.Thread}) {
+			if place := (model.Place{Host: chat.Route.Host, Thread: thread}); thread != "" {
+				users[place] = append(users[place], chat)
 			}
-			mark.keys[chat.Agent] = chat.Key
+		}
+	}
+	for place, chats := range users {
+		mark := chatMark{keys: map[string]string{}}
+		for _, chat := range chats {
+			// A fork that is being made keeps its source for too short a time to show.
+			mark.kept = mark.kept || chat.Keeps(place.Thread, false) != ""
+			if branch, found := records.BranchOf(chats, chat.Agent, place.Thread); found {
+				mark.keys[chat.Agent] = branch.Key
+			}
 		}
 		m.chats[place] = mark
 	}
@@ -146,6 +151,8 @@ func (v rowView) project(row *catalog.Row, into *api.Session) {
 	}
 	seen := homes.StatusSighting(status)
 	seen.Interactive = row.Source.Interactive()
+	// The App Server that has a thread loaded holds its lock, and can archive it.
+	seen.Held = !seen.Loaded && row.Lock.Held
 	eligible := seen.Ineligible() == ""
 	mark := v.marks.chats[model.Place{Host: v.homeID, Thread: row.ID}]
 	*into = api.Session{
@@ -154,8 +161,7 @@ func (v rowView) project(row *catalog.Row, into *api.Session) {
 		Source: string(row.Source), ModelProvider: row.ModelProvider, CLIVersion: row.CLIVersion, GitBranch: row.GitBranch,
 		SourceHomeID: v.wireID, SessionKey: mark.keys[v.agent],
 		CanContinue: eligible && v.supervising,
-		// The App Server that has a thread loaded holds its lock, and can archive it.
-		CanArchive: eligible && !mark.kept && (seen.Loaded || !row.Lock.Held),
+		CanArchive:  seen.Unwritable() == "" && !mark.kept,
 	}
 	if flags != "" {
 		into.ActiveFlags = strings.Fields(flags)

@@ -1,21 +1,18 @@
 package chats
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"iter"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
-	"github.com/codexsup/go-sdk/codexsup/internal/driver"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/mirror"
-	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
-// Attach serves the Supervisor's method of that name.
+// Attach finds a Chat's turn by its id, or for "" the one that runs.
 func (s *Service) Attach(ctx context.Context, key, turnID string) (api.Turn, error) {
 	if err := s.Caller.Require(api.ScopeRead); err != nil {
 		return nil, err
@@ -27,154 +24,102 @@ func (s *Service) Attach(ctx context.Context, key, turnID string) (api.Turn, err
 	if turn := s.Turns.FindRunning(key, turnID); turn != nil {
 		return turn.As(s.Caller), nil
 	}
-	if turn := s.Turns.FindFinished(key, turnID); turn != nil {
-		return turn.As(s.Caller), nil
+	if turnID = cmp.Or(turnID, chat.Running()); turnID == "" {
+		return nil, api.ErrNotFound.Errorf("the Chat is running no turn")
 	}
-	if turnID == "" {
-		if turnID = chat.Flight; turnID == "" {
-			return nil, api.ErrNotFound.Errorf("the Chat is running no turn")
-		}
-	}
-	return s.attachSend(ctx, key, turnID)
+	return s.attachTo(ctx, key, turnID, true)
 }
 
-// attachSend finds a Send's turn here or in the store.
-func (s *Service) attachSend(ctx context.Context, key, send string) (api.Turn, error) {
-	if turn := s.Turns.FindRunning(key, send); turn != nil {
+// attachTo finds a turn here or in the store. A recent end in this process has
+// more to say than the record, but may be that of an earlier attempt.
+func (s *Service) attachTo(ctx context.Context, key, id string, recent bool) (api.Turn, error) {
+	if turn := s.Turns.FindRunning(key, id); turn != nil {
 		return turn.As(s.Caller), nil
 	}
-	done, err := s.recordedEnd(ctx, key, send)
-	switch {
-	case err != nil:
+	stored := storedTurn{s, key, id}
+	now, err := stored.look(ctx)
+	if err == nil && now.done == nil {
+		return stored, nil
+	}
+	if turn := s.Turns.FindFinished(key, id); turn != nil && recent {
+		return turn.As(s.Caller), nil
+	}
+	if err != nil {
 		return nil, err
-	case done == nil:
-		return distantTurn{s, key, send}, nil
 	}
-	return turns.Finished(key, send, *done).As(s.Caller), nil
+	return turns.Finished(key, id, *now.done).As(s.Caller), nil
 }
 
-// recordedEnd is the last event of a Send's turn, or nil while that runs.
-func (s *Service) recordedEnd(ctx context.Context, key, send string) (done *api.Event, err error) {
-	err = s.Store.Read(ctx, func(r store.Reader) error {
-		chat, err := records.ChatIn(r, key)
-		if err != nil || chat.Flight == send {
+// standing is what the store says of a turn at one moment.
+type standing struct {
+	chat store.Chat
+	// within is the running turn that it is, or that its message is to join. It is
+	// empty while the message waits for a turn of its own.
+	within   string
+	snapshot turns.Snapshot
+	// done is its last event, once it is over, and rows its messages.
+	done *api.Event
+	rows []store.Message
+}
+
+func (t storedTurn) look(ctx context.Context) (now standing, err error) {
+	err = t.s.Store.Read(ctx, func(r store.Reader) (err error) {
+		if now.chat, err = records.ChatIn(r, t.key); err != nil {
 			return err
 		}
-		sent, err := r.MessageBySend(key, send)
-		if errors.Is(err, store.ErrNotFound) {
-			return api.ErrNotFound.Errorf("the Chat has no turn %.80q", send)
-		} else if err != nil {
+		sent, err := r.MessageBySend(t.key, t.id)
+		missing := errors.Is(err, store.ErrNotFound)
+		joins := sent.Steered && sent.Status == "" && sent.Delivery != model.Undelivered && sent.Delivery != model.Uncertain
+		switch running := now.chat.Running(); {
+		case err != nil && !missing:
 			return err
-		}
-		done = &api.Event{Type: api.EventDone, Status: api.Failed}
-		switch {
-		case sent.Delivery == model.Undelivered:
-			done.Error = api.ErrUnavailable.Errorf("the message was not delivered; it can be sent again")
+		case running != "" && (running == t.id || joins):
+			now.within = running
+			now.snapshot, _, err = turns.Shared.Get(r, t.key, running)
+			return err
+		case missing:
+			return now.endWithoutMessage(r, t.id)
+		case sent.Delivery == model.Queued:
 			return nil
-		case sent.Delivery == model.Uncertain || sent.Status == "":
-			done.Error = api.ErrUncertain.Errorf("it is not known how the message's turn ended, and it is not run again; read the thread's transcript")
-			return nil
 		}
-		end := turns.Ending{Result: api.Result{Status: api.Status(sent.Status)}, Failure: sent.Failure}
-		messages, err := r.MessagesOfTurn(key, sent.Turn)
-		for _, m := range messages {
-			if m.Role == mirror.Assistant {
-				end.Text = m.Text
-			}
-		}
-		*done = end.Event()
-		return err
+		return now.endOf(r, sent)
 	})
-	return done, err
+	return now, err
 }
 
-// distantTurn is a Send that another process runs, or ran until it died.
-type distantTurn struct {
-	s         *Service
-	key, send string
+func errUnknownEnd() *api.Error {
+	return api.ErrUncertain.Errorf("it is not known how that key's turn ended, and it is not run again; read the thread's transcript")
 }
 
-func (d distantTurn) ID() string { return d.send }
-
-func (d distantTurn) Events(ctx context.Context) iter.Seq2[api.Event, error] {
-	return func(yield func(api.Event, error) bool) {
-		if !yield(api.Event{Type: api.EventStarted, TurnID: d.send}, nil) {
-			return
+func (now *standing) endOf(r store.Reader, sent store.Message) (err error) {
+	now.done = &api.Event{Type: api.EventDone, Status: api.Failed}
+	switch {
+	case sent.Delivery == model.Undelivered:
+		now.done.Error = api.ErrUnavailable.Errorf("the message was not delivered; it can be sent again")
+	case sent.Delivery == model.Uncertain || sent.Status == "":
+		now.done.Error = errUnknownEnd()
+	default:
+		if now.rows = []store.Message{sent}; sent.Turn != "" {
+			now.rows, err = r.MessagesOfTurn(now.chat.Key, sent.Turn)
 		}
-		for {
-			// A turn of this process is recorded a moment before it is announced.
-			if turn := d.s.Turns.FindRunning(d.key, d.send); turn != nil {
-				for event, err := range turn.As(d.s.Caller).Events(ctx) {
-					if event.Type != api.EventStarted && !yield(event, err) {
-						break
-					}
-				}
-				return
-			}
-			done, err := d.end(ctx)
-			if err != nil {
-				yield(api.Event{}, api.AsError(err))
-				return
-			}
-			if done != nil {
-				done.TurnID = d.send
-				yield(*done, nil)
-				return
-			}
+		if err == nil {
+			*now.done = turns.EndingOf(now.rows).Event()
 		}
 	}
+	return err
 }
 
-// end waits a moment and looks again. It settles the turn if its runner is gone.
-func (d distantTurn) end(ctx context.Context) (*api.Event, error) {
-	if err := syncx.Sleep(ctx, 10*driver.PollInterval); err != nil {
-		return nil, err
+// endWithoutMessage serves commands, side questions and the turns of Codex's own.
+func (now *standing) endWithoutMessage(r store.Reader, id string) error {
+	spent, found, err := records.Spent(r, now.chat.Key, id)
+	switch last := now.chat.Last; {
+	case err != nil:
+	case found:
+		now.done = cmp.Or(spent.Done, &api.Event{Type: api.EventDone, Status: api.Failed, Error: errUnknownEnd()})
+	case last != nil && last.TurnID == id:
+		now.done = new(turns.Ending{Result: api.Result{Status: last.Status, Cause: last.Cause}, Failure: last.Failure}.Event())
+	default:
+		err = api.ErrNotFound.Errorf("the Chat has no turn %.80q", id)
 	}
-	o, err := d.s.Driver.OnChat(ctx, api.ScopeRead, model.Sync, d.key)
-	if err != nil {
-		return nil, err
-	}
-	if o.Chat.Flight == d.send {
-		if err := o.Run(); err != nil {
-			return nil, err
-		}
-	}
-	return d.s.recordedEnd(ctx, d.key, d.send)
-}
-
-func (d distantTurn) Wait(ctx context.Context) (api.Result, error) { return api.Finish(d.Events(ctx)) }
-
-// here is the turn, if it turns out to run in this process after all.
-func (d distantTurn) here() (api.Turn, error) {
-	if turn := d.s.Turns.FindRunning(d.key, d.send); turn != nil {
-		return turn.As(d.s.Caller), nil
-	}
-	return nil, errElsewhere()
-}
-
-func errElsewhere() *api.Error {
-	return api.ErrChatBusy.Errorf("the turn runs in another codexsup process; answer or stop it there")
-}
-
-func (d distantTurn) Requests(ctx context.Context) ([]api.Request, error) {
-	if turn, err := d.here(); err == nil {
-		return turn.Requests(ctx)
-	}
-	return nil, nil
-}
-
-func (d distantTurn) Answer(ctx context.Context, requestID string, answer api.Answer) error {
-	turn, err := d.here()
-	if err != nil {
-		return err
-	}
-	return turn.Answer(ctx, requestID, answer)
-}
-
-func (d distantTurn) Interrupt(ctx context.Context) error {
-	turn, err := d.here()
-	if err != nil {
-		return err
-	}
-	return turn.Interrupt(ctx)
+	return err
 }

@@ -12,66 +12,11 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/target"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/model"
 )
 
-// Chats serves the Supervisor's method of that name.
-func (s *Service) Chats(ctx context.Context) ([]api.Chat, error) {
-	if err := s.Caller.Require(api.ScopeRead); err != nil {
-		return nil, err
-	}
-	chats := []api.Chat{}
-	err := s.Store.Read(ctx, func(r store.Reader) error {
-		records, err := r.Chats()
-		for _, record := range records {
-			chats = append(chats, s.Driver.Describe(record))
-		}
-		return err
-	})
-	return chats, err
-}
-
-// History serves the Supervisor's method of that name.
-func (s *Service) History(ctx context.Context, key, afterID string) (api.History, error) {
-	after := records.ParseMessageID(afterID)
-	if err := s.Caller.Require(api.ScopeRead); err != nil {
-		return api.History{}, err
-	} else if afterID != "" && after == 0 {
-		return api.History{}, api.ErrInvalidArgument.Errorf("%.80q is not a message id", afterID)
-	}
-	s.sync(ctx, key)
-	history := api.History{Messages: []api.Message{}}
-	err := s.Store.Read(ctx, func(r store.Reader) error {
-		record, err := records.ChatIn(r, key)
-		if err != nil {
-			return err
-		}
-		history.Chat = s.Driver.Describe(record)
-		messages, err := r.Messages(key, after)
-		for _, m := range messages {
-			history.Messages = append(history.Messages, api.Message{
-				ID: records.MessageID(m.ID), Role: m.Role, Text: m.Text, Time: m.Time, Imported: m.Imported,
-				IdempotencyKey: m.Send, Delivery: m.Delivery, Status: api.Status(m.Status), Failure: m.Failure,
-				CanFork: m.Role == mirror.User && m.Turn != "" && !m.Steered && !record.Route.Remote(),
-			})
-		}
-		return err
-	})
-	return history, err
-}
-
-func (s *Service) sync(ctx context.Context, key string) {
-	o, err := s.Driver.OnChat(ctx, api.ScopeRead, model.Sync, key)
-	if err != nil || o.Chat.Thread == "" {
-		return
-	}
-	if err := o.Run(); err != nil {
-		s.Life.Log.Debug("the Chat was not brought up to date", "chat", key, "error", err)
-	}
-}
-
-// Service keeps the Chats for one caller.
+// Service keeps the Chats for one caller. The Supervisor's methods of the same
+// names carry the documentation.
 type Service struct {
 	Life    *life.Life
 	Store   *records.Store
@@ -81,4 +26,92 @@ type Service struct {
 	Turns   *turns.Table
 	Driver  *driver.Driver
 	Caller  api.Caller
+}
+
+// Chats lists every Chat, and asks Codex nothing.
+func (s *Service) Chats(ctx context.Context) ([]api.Chat, error) {
+	if err := s.Caller.Require(api.ScopeRead); err != nil {
+		return nil, err
+	}
+	var all []store.Chat
+	err := s.Store.Read(ctx, func(r store.Reader) (err error) {
+		all, err = r.Chats()
+		return err
+	})
+	chats, inspector := make([]api.Chat, len(all)), s.Driver.Inspector()
+	for i, record := range all {
+		chats[i] = s.show(inspector, record)
+	}
+	return chats, err
+}
+
+// Chat describes one Chat, as it is once its thread and source have been looked at.
+func (s *Service) Chat(ctx context.Context, key string) (api.Chat, error) {
+	if err := s.Caller.Require(api.ScopeRead); err != nil {
+		return api.Chat{}, err
+	}
+	trouble := s.sync(ctx, key)
+	record, err := s.Store.Chat(ctx, key)
+	if err != nil {
+		return api.Chat{}, err
+	}
+	return s.examine(ctx, record, trouble), nil
+}
+
+// changed describes a Chat that an operation has just made or changed. The work
+// is done, so a caller whose context has ended still hears of it.
+func (s *Service) changed(key string, err error) (api.Chat, error) {
+	var record store.Chat
+	if err == nil {
+		record, err = s.Store.Chat(s.Life.Alive, key)
+	}
+	if err != nil {
+		return api.Chat{}, err
+	}
+	return s.show(s.Driver.Inspector(), record), nil
+}
+
+// show is a Chat with whatever keeps it from running.
+func (s *Service) show(inspector *driver.Inspector, record store.Chat) api.Chat {
+	chat := s.Driver.Describe(record)
+	if !chat.Busy && (chat.State == model.Pending || chat.State == model.Ready) {
+		if obstacle, dead := inspector.Obstacle(record); obstacle != nil {
+			block(&chat, obstacle, dead)
+		}
+	}
+	return chat
+}
+
+func block(chat *api.Chat, obstacle *api.Error, dead bool) {
+	chat.State, chat.Cause, chat.Next = model.Blocked, obstacle.Message, obstacle.Next
+	if dead {
+		chat.State = model.Dead
+	}
+}
+
+// examine adds what is too dear to find out for a list. Trouble is how the
+// Chat's last sync ended.
+func (s *Service) examine(ctx context.Context, record store.Chat, trouble error) api.Chat {
+	s.Driver.NoteBehind(ctx, &record, false)
+	chat := s.show(s.Driver.Inspector(), record)
+	if chat.Cause == "" && !chat.Busy {
+		if obstacle, dead := s.Driver.AskAbout(ctx, record, trouble); obstacle != nil {
+			block(&chat, obstacle, dead)
+		}
+		chat.HeldBy = s.Driver.HolderOf(record)
+	}
+	return chat
+}
+
+// sync takes in what others have added. Its failure only means that the store is
+// all that can be shown.
+func (s *Service) sync(ctx context.Context, key string) error {
+	o, err := s.Driver.OnChat(ctx, api.ScopeRead, model.Sync, key)
+	if err == nil && (o.Chat.Thread != "" || o.Chat.Source != "") {
+		err = o.Run()
+	}
+	if err != nil {
+		s.Life.Log.Debug("the Chat was not brought up to date", "chat", key, "error", err)
+	}
+	return err
 }

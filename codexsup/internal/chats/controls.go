@@ -4,42 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
-	"github.com/codexsup/go-sdk/codexsup/internal/homes"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
-	"github.com/codexsup/go-sdk/nodecmd"
 )
-
-// listedInChat is how many threads a command shows.
-const listedInChat = 20
-
-func (s *Service) statusCommand(record store.Chat) string {
-	chat := s.Driver.Describe(record)
-	return fmt.Sprintf("- State: %s\n- Model lock: %t\n- Running a turn: %t\n- Thread: %s\n- Source: %s\n- Folder: %s",
-		chat.State, chat.Locked, chat.Busy, cmp.Or(chat.ThreadID, "none yet"), cmp.Or(chat.SourceThreadID, "none"), chat.Cwd)
-}
-
-// readHome leases the passive connection of a Chat's own home.
-func (s *Service) readHome(ctx context.Context, chat store.Chat) (*appserver.Lease, error) {
-	switch {
-	case chat.Route.Remote():
-		return nil, explain.Refusal(model.OnNode, chat.Key)
-	case chat.Locked && s.Homes.Current().Supervision == api.Off:
-		return nil, explain.Refusal(model.SwitchedOff, chat.Key)
-	}
-	h, err := s.Homes.Current().Home(chat.Route)
-	if err != nil {
-		return nil, err
-	}
-	return h.Read(ctx)
-}
 
 func (s *Service) modelCommand(ctx context.Context, chat store.Chat, name string) (string, error) {
 	switch {
@@ -67,115 +39,95 @@ func (s *Service) modelCommand(ctx context.Context, chat store.Chat, name string
 	return fmt.Sprintf("The model is %s, from %s.", cmp.Or(thread.Model, "the one that Codex chose"), thread.ModelProvider), nil
 }
 
-func (s *Service) toggleCommand(ctx context.Context, chat store.Chat, c command, on, off string, setting func(*store.Details) *bool) (string, error) {
-	switch a := s.Homes.Current().ByName[chat.Agent]; {
-	case c.args == "" || c.args == "status":
-		if *setting(&chat.Details) {
-			return fmt.Sprintf("`%s` is %s.", c.name, on), nil
+func (s *Service) statusCommand(ctx context.Context, key string) (string, error) {
+	chat, err := s.Chat(ctx, key)
+	var lines []string
+	line := func(shown bool, format string, args ...any) {
+		if shown {
+			lines = append(lines, "- "+fmt.Sprintf(format, args...))
 		}
-		return fmt.Sprintf("`%s` is %s.", c.name, off), nil
-	case c.args != on && c.args != off:
-		return "", usage(fmt.Sprintf("/codex %s [%s|%s|status]", c.name, on, off))
-	case chat.Route.Remote():
-		return "", explain.Refusal(model.OnNode, chat.Key)
-	case c.args == "yolo" && (a == nil || a.Harness.Sandboxed):
+	}
+	line(true, "State: %s", chat.State)
+	line(chat.Cause != "", "Why: %s", chat.Cause)
+	line(true, "Model: %s", cmp.Or(chat.Model, "Codex chooses it"))
+	line(chat.Provider != "", "Provider: %s", chat.Provider)
+	line(chat.Model != "" && chat.SourceModel != "" && chat.SourceModel != chat.Model, "The source's model: %s", chat.SourceModel)
+	line(true, "Model lock: %t", chat.Locked)
+	line(true, "Permissions: %s", policyWords(chat.Policy))
+	if use := chat.Usage; use != nil {
+		line(true, "Tokens: %d in all; the last request used %d of the model's %d", use.Total.Total, use.Last.Total, use.ContextWindow)
+	}
+	line(true, "Running a turn: %t", chat.Busy)
+	line(chat.Queued > 0, "Messages that wait: %d", chat.Queued)
+	line(true, "Thread: %s", cmp.Or(chat.ThreadID, "none yet"))
+	line(true, "Source: %s", cmp.Or(chat.SourceThreadID, "none"))
+	line(chat.LeftOut > 0, "Messages of the source that were left out: %d", chat.LeftOut)
+	line(chat.Behind > 0, "Newer turns of the source, which the model does not see: %d", chat.Behind)
+	line(true, "Folder: %s", chat.Cwd)
+	return strings.Join(lines, "\n"), err
+}
+
+func policyWords(policy api.Policy) string {
+	words := fmt.Sprintf("sandbox %s, approvals %s", cmp.Or(policy.Sandbox, "as configured"), cmp.Or(policy.Approval, "as configured"))
+	if policy.Limited {
+		words += "; no wider than the source ran, until `/codex permissions default`"
+	}
+	return words
+}
+
+func (s *Service) fastCommand(ctx context.Context, chat store.Chat, args string) (string, error) {
+	switch {
+	case args == "" || args == "status":
+		return "`fast` is " + map[bool]string{true: "on", false: "off"}[chat.Fast] + ".", nil
+	case args != "on" && args != "off":
+		return "", usage("/codex fast [on|off|status]")
+	}
+	return "`fast` is " + args + " from the next turn on.", s.setOption(ctx, chat, func(d *store.Details) { d.Fast = args == "on" })
+}
+
+func (s *Service) permissionsCommand(ctx context.Context, chat store.Chat, args string) (string, error) {
+	switch a := s.Homes.Current().ByName[chat.Agent]; {
+	case args == "" || args == "status":
+		return fmt.Sprintf("`permissions` is %s: %s.", map[bool]string{true: "yolo", false: "default"}[chat.FullAccess], policyWords(s.Driver.Describe(chat).Policy)), nil
+	case args != "yolo" && args != "default":
+		return "", usage("/codex permissions [yolo|default|status]")
+	case args == "yolo" && (a == nil || a.Harness.Sandboxed):
 		return "", api.ErrForbidden.Errorf("this agent is sandboxed, so its turns cannot have full access")
 	}
-	err := s.Store.Amend(ctx, chat.Key, func(d *store.Details) { *setting(d) = c.args == on })
-	return fmt.Sprintf("`%s` is %s from the next turn on.", c.name, c.args), err
+	return "`permissions` is " + args + " from the next turn on.", s.setOption(ctx, chat, func(d *store.Details) {
+		d.FullAccess, d.Lifted, d.Policy = args == "yolo", true, store.Policy{}
+	})
 }
 
-func (s *Service) controlCommand(ctx context.Context, chat store.Chat, c command) (string, error) {
-	turn := s.Turns.FindRunning(chat.Key, "")
+func (s *Service) setOption(ctx context.Context, chat store.Chat, change func(*store.Details)) error {
+	if chat.Route.Remote() {
+		return explain.Refusal(model.OnNode, chat.Key)
+	}
+	return s.Store.Amend(ctx, chat.Key, change)
+}
+
+func (s *Service) stopCommand(ctx context.Context, key string) (string, error) {
+	if stopped, err := s.Stop(ctx, key); !stopped {
+		return "No turn is running.", err
+	}
+	return "Stopping the turn.", nil
+}
+
+func (s *Service) steerCommand(ctx context.Context, chat store.Chat, text string) (string, error) {
 	switch {
-	case c.name == "steer" && c.args == "":
+	case text == "":
 		return "", usage("/codex steer TEXT")
-	case turn == nil && s.Driver.Describe(chat).Busy:
-		return "", errElsewhere()
-	case turn == nil && c.name == "stop":
-		return "No turn is running.", nil
-	case turn == nil:
+	case !s.Driver.Describe(chat).Busy:
 		return "", api.ErrIneligible.Errorf("no turn is running, so there is nothing to steer; send it as a message")
-	case c.name == "stop":
-		return "Stopping the turn.", turn.Interrupt()
 	}
-	o, err := s.Driver.OnChat(ctx, api.ScopeAdmin, model.Send, chat.Key)
-	if err != nil {
-		return "", err
-	}
-	if err := turn.Steer(o.Revoked, c.args); err != nil {
-		return "", explain.Write(err, chat.Thread)
-	}
-	return "Added to the running turn.", nil
+	_, err := s.send(ctx, chat.Key, api.Input{Text: text, IdempotencyKey: records.RandomID(), Steer: true})
+	return "Stored for the running turn. The history shows whether it was delivered.", err
 }
 
-func (s *Service) threadsCommand(ctx context.Context, chat store.Chat, filter string) (string, error) {
-	lease, err := s.readHome(ctx, chat)
-	if err != nil {
-		return "", err
+func (s *Service) closeCommand(ctx context.Context, key string) (string, error) {
+	handoff, err := s.Close(ctx, key)
+	if handoff.Command == "" {
+		return "The Chat is closed.", err
 	}
-	defer lease.Release()
-	page, err := lease.ListThreads(ctx, appserver.ListParams{Limit: homes.NativePage, StateDBOnly: true})
-	if err != nil {
-		return "", explain.Native(err, "")
-	}
-	var sessions []api.Session
-	for _, thread := range page.Threads {
-		if strings.Contains(textx.Fold(thread.Name), textx.Fold(filter)) {
-			sessions = append(sessions, api.Session{ThreadID: thread.ID, Name: thread.Name})
-		}
-	}
-	return threadList(sessions), nil
-}
-
-func (s *Service) sessionsCommand(ctx context.Context, chat store.Chat, args string) (string, error) {
-	name, filter := takeFlag(strings.Fields(args), "--host")
-	if name == "" {
-		return "", usage("/codex sessions --host NODE [FILTER]")
-	}
-	if _, err := s.Targets.OpenCatalog(chat.Agent); err != nil {
-		return "", err
-	}
-	node, err := s.Nodes.Live(s.Nodes.ID(name), nodecmd.ThreadsList)
-	if err != nil {
-		return "", err
-	}
-	host := s.Nodes.List(ctx, chat.Agent, node, api.Query{Search: strings.Join(filter, " "), Limit: listedInChat})
-	return threadList(host.Sessions), host.Err()
-}
-
-func threadList(sessions []api.Session) string {
-	if len(sessions) == 0 {
-		return "No threads were found."
-	}
-	var lines []string
-	for _, session := range sessions[:min(len(sessions), listedInChat)] {
-		title := strings.Join(strings.Fields(cmp.Or(session.Name, "(untitled)")), " ")
-		lines = append(lines, fmt.Sprintf("- `%s` %.200s", session.ThreadID, title))
-	}
-	return strings.Join(lines, "\n")
-}
-
-func (s *Service) bindCommand(ctx context.Context, chat store.Chat, c command) (string, error) {
-	node, words := takeFlag(strings.Fields(c.args), "--host")
-	here, words := takeFlag(words, "--bind")
-	switch {
-	case chat.Locked, c.name == "bind" && c.args == "":
-		// The lock answers first, whatever is wrong with the arguments.
-		return "The next message starts a new thread.", s.edit(ctx, model.Rebind, chat.Key)
-	case len(words) != 1, node != "" && here != "here":
-		return "", usage("/codex resume THREAD [--host NODE --bind here]")
-	case node != "":
-		node = api.NodeHostPrefix + s.Nodes.ID(node)
-	}
-	bound, err := s.Driver.Bind(ctx, chat.Key, api.Ref{HostID: node, ThreadID: words[0]})
-	return "This Chat now runs on thread `" + bound.ThreadID + "`.", err
-}
-
-func takeFlag(words []string, flag string) (value string, rest []string) {
-	i := slices.Index(words, flag)
-	if i < 0 || i+1 == len(words) {
-		return "", words
-	}
-	return words[i+1], slices.Concat(words[:i], words[i+2:])
+	return "The Chat is closed. Its thread is Codex's again: `" + handoff.Command + "`", err
 }

@@ -5,24 +5,26 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
 
-// Fork serves the Supervisor's method of that name.
+// Fork makes a Chat from before one of another's messages.
 func (s *Service) Fork(ctx context.Context, key, beforeMessageID string) (api.Chat, error) {
 	o, err := s.Driver.OnChat(ctx, api.ScopeWrite, model.Fork, key)
 	if err != nil {
 		return api.Chat{}, err
 	}
-	kind := "fork"
-	if o.Chat.Locked {
+	kind, parent := "fork", o.Chat
+	if parent.Locked {
 		kind = "harness:codex:fork"
 	}
 	o.Req.Message, o.Req.Child = beforeMessageID, records.ChatKey(o.Agent.Name, kind+":"+records.RandomID())
-	o.NewDetails = o.Chat.Details
-	o.NewDetails.Parent = key
-	if err := o.Run(); err != nil {
-		return api.Chat{}, err
+	// What an admin has granted the parent is not handed down.
+	o.NewDetails = store.Details{
+		Parent: key, Title: parent.Title, Cwd: parent.Cwd, Model: parent.Model, Fast: parent.Fast,
+		Limit: parent.Limit, Allowed: parent.Allowed, Origin: parent.Origin,
 	}
-	return s.Driver.Chat(o.Req.Child)
+	o.NewDetails.Origin.Behind = 0
+	return s.changed(o.Req.Child, o.Run())
 }

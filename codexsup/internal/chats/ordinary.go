@@ -33,15 +33,12 @@ func (s *Service) NewChat(ctx context.Context, opts api.ChatOptions) (api.Chat, 
 			return api.Chat{}, err
 		}
 	}
-	if !filepath.IsAbs(cwd) || a.Ordinary.Dir != "" && !homes.IsDir(cwd) {
-		return api.Chat{}, api.ErrInvalidArgument.Errorf("%.300q is not the absolute path of a folder", cwd)
+	if err := checkFolder(a.Ordinary, cwd); err != nil {
+		return api.Chat{}, err
 	}
 	o := s.Driver.NewOperation(ctx, a, model.Request{Verb: model.Create, Key: records.ChatKey(a.Name, name), Route: a.Ordinary.Route()})
 	o.NewDetails = store.Details{Title: opts.Title, Cwd: cwd, Model: opts.Model}
-	if err := o.Run(); err != nil {
-		return api.Chat{}, err
-	}
-	return s.Driver.Chat(o.Req.Key)
+	return s.changed(o.Req.Key, o.Run())
 }
 
 // workspace is where an agent's ordinary Chats work unless they are told otherwise.
@@ -56,26 +53,6 @@ func (s *Service) workspace(a *homes.Agent) (string, error) {
 	return dir, nil
 }
 
-// Patch serves the Supervisor's method of that name.
-func (s *Service) Patch(ctx context.Context, key string, patch api.ChatPatch) (api.Chat, error) {
-	o, err := s.Driver.OnChat(ctx, api.ScopeWrite, model.Remodel, key)
-	if err = cmp.Or(err, records.CheckLabels(patch.Title, patch.Model)); err != nil {
-		return api.Chat{}, err
-	}
-	o.Change = func(d *store.Details) {
-		d.Title, d.Model = *cmp.Or(patch.Title, &d.Title), *cmp.Or(patch.Model, &d.Model)
-	}
-	if patch.Model != nil {
-		err = o.Run()
-	} else {
-		err = s.Store.Amend(ctx, key, o.Change)
-	}
-	if err != nil {
-		return api.Chat{}, err
-	}
-	return s.Driver.Chat(key)
-}
-
 // Reset serves the Supervisor's method of that name.
 func (s *Service) Reset(ctx context.Context, key string) error {
 	return s.edit(ctx, model.Reset, key)
@@ -83,7 +60,10 @@ func (s *Service) Reset(ctx context.Context, key string) error {
 
 // Delete serves the Supervisor's method of that name.
 func (s *Service) Delete(ctx context.Context, key string) error {
-	return s.edit(ctx, model.Delete, key)
+	if err := s.edit(ctx, model.Delete, key); err != nil {
+		return err
+	}
+	return s.Driver.Erase(ctx)
 }
 
 // edit leaves the Chat with no thread, on its agent's ordinary connection.
@@ -102,4 +82,9 @@ func (s *Service) edit(ctx context.Context, verb model.Verb, key string) error {
 		o.Change = func(d *store.Details) { d.Cwd = cwd }
 	}
 	return o.Run()
+}
+
+// Bind points an ordinary Chat at an existing thread.
+func (s *Service) Bind(ctx context.Context, key string, ref api.Ref) (api.Chat, error) {
+	return s.changed(key, s.Driver.Bind(ctx, key, ref))
 }

@@ -35,7 +35,7 @@ func (s *Service) Prune(ctx context.Context) (deleted []string, err error) {
 			return deleted, err
 		}
 	}
-	return deleted, nil
+	return deleted, s.Driver.Erase(ctx)
 }
 
 func (s *Service) expired(ctx context.Context, limit api.Retention) (expired []store.Chat, err error) {

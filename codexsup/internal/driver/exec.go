@@ -16,7 +16,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/proc"
-	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
@@ -24,30 +23,50 @@ import (
 // execGrace is how long Codex gets to record an interrupt before it is killed.
 const execGrace = 2 * time.Second
 
-// ExecResume serves the Supervisor's method of that name.
+// ExecResume runs one turn of `codex exec resume` on a local catalog thread, and
+// returns its last message. Ending ctx ends Codex and its children. After any
+// error but ErrTurnFailed and ErrUncertain, the prompt did not run.
 func (s *Driver) ExecResume(ctx context.Context, ref api.Ref, prompt string) (string, error) {
 	in := api.Input{Text: prompt}
 	if err := errors.Join(s.Caller.Require(api.ScopeAdmin), turns.CheckInput(s.Caller, &in)); err != nil {
 		return "", api.AsError(err)
 	}
-	leave, err := s.Life.Enter()
-	if err != nil {
-		return "", err
-	}
-	defer leave()
-	ctx, cancel := syncx.Until(ctx, s.Life.Open)
-	defer cancel()
-	h, thread, err := s.Targets.ReadListed(ctx, ref)
+	t, err := s.Targets.Resolve(ctx, ref)
 	switch {
 	case err != nil:
 		return "", err
-	case h.Shared():
+	case t.Home == nil:
+		return "", api.ErrIneligible.Errorf("the thread is not a local one")
+	case t.Home.Shared():
 		return "", api.ErrIneligible.Errorf("`codex exec resume` would bypass the configured App Server; use the stdio transport")
-	case !homes.IsDir(thread.Cwd):
-		return "", api.ErrUnavailable.Errorf("the thread's folder %q is gone; make it again", thread.Cwd)
 	}
-	run := &execRun{thread: thread.ID, home: h.Dir, stop: cancel}
-	return run.result(ctx, run.execute(ctx, h.Options, thread.Cwd, in.Text))
+	o := s.OnThread(ctx, model.Exec, t)
+	o.Input, o.run = in, new(run)
+	if err := o.Run(); o.Verdict.Err != nil {
+		return "", o.Verdict.Err
+	} else if err != nil {
+		return "", err
+	}
+	return o.run.ended.Text, nil
+}
+
+func (o *operation) execTurn(e model.Effect) model.Result {
+	if err := o.revoked(); err != nil {
+		return notSent(err)
+	}
+	if !homes.IsDir(o.seen.Cwd) {
+		return notSent(explain.LostFolder("", o.seen.Cwd))
+	}
+	o.dropLease() // the turn may take hours
+	ctx, cancel := context.WithCancel(o.ctx)
+	defer cancel()
+	child := &execRun{thread: e.Thread, home: o.home.Dir, stop: cancel}
+	text, err := child.result(ctx, child.execute(ctx, o.home.Options, o.seen.Cwd, o.Input.Text))
+	if errors.Is(err, api.ErrUncertain) {
+		return model.Result{Outcome: model.Uncertain, Err: err}
+	}
+	o.run.ended = &turns.Ending{Result: api.Result{Text: text}}
+	return failure(err)
 }
 
 // execRun follows the events that `codex exec --json` prints.
@@ -151,7 +170,7 @@ func (r *execRun) result(ctx context.Context, exit error) (string, error) {
 	case strings.Contains(string(r.stderr), "already has an active writer"):
 		return "", explain.Refusal(model.HeldElsewhere, r.thread)
 	}
-	return "", api.ErrUnavailable.Errorf("Codex did not start the turn; `codexsup doctor %s` may say why", r.thread).Because(cause)
+	return "", api.ErrUnavailable.Errorf("Codex did not start the turn; a diagnosis of the thread may say why").Then(api.StepDiagnose, r.thread).Because(cause)
 }
 
 // firstBytes keeps the start of what is written to it.

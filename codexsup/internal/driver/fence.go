@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"slices"
+
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
@@ -15,18 +17,18 @@ func (o *operation) fence(e model.Effect) appserver.Fence {
 		return nil
 	}
 	return func() error {
-		if err := o.Revoked(); err != nil {
+		if err := o.revoked(); err != nil {
 			return err
 		}
-		if o.Lease.Retired() || o.s.Homes.Current().ByConnection[o.home.Connection] != o.home {
+		if o.Lease.Retired() || o.home != nil && o.s.Homes.Current().ByConnection[o.home.Connection] != o.home {
 			return explain.Superseded()
 		}
 		return nil
 	}
 }
 
-// Revoked says why the operation may write no more, wherever it would write.
-func (o *operation) Revoked() error {
+// revoked says why the operation may write no more, wherever it would write.
+func (o *operation) revoked() error {
 	if err := o.s.Caller.Require(api.ScopeWrite); err != nil {
 		return err
 	}
@@ -34,6 +36,9 @@ func (o *operation) Revoked() error {
 		if err := o.s.gate(); err != nil {
 			return err
 		}
+	}
+	if err := o.lostOwner(); err != nil {
+		return err
 	}
 	setup := o.s.Homes.Current()
 	now, was := setup.ByName[o.Agent.Name], o.Agent.Harness
@@ -44,10 +49,19 @@ func (o *operation) Revoked() error {
 		return api.AsError(o.ctx.Err())
 	case o.Chat.Locked && setup.Supervision == api.Off:
 		return explain.Refusal(model.SwitchedOff, "")
-	case o.Req.Key == "" && setup.CatalogDisabled:
+	case setup.CatalogDisabled && slices.Contains([]model.Verb{model.Archive, model.Relay, model.Exec}, o.Req.Verb):
 		return explain.CatalogDisabled()
 	case now == nil, now.Harness.Sandbox != was.Sandbox, now.Harness.ApprovalPolicy != was.ApprovalPolicy, now.Harness.Sandboxed != was.Sandboxed:
 		return explain.Superseded()
+	}
+	return nil
+}
+
+// lostOwner is for a store across a network, where the operation's claims can end
+// while its process lives.
+func (o *operation) lostOwner() error {
+	if !o.s.Store.Alive(o.Req.Owner) {
+		return api.ErrUnavailable.Errorf("the link to the store was lost, so this was stopped; try again")
 	}
 	return nil
 }

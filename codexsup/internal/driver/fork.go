@@ -7,27 +7,11 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
-	"github.com/codexsup/go-sdk/codexsup/internal/records"
-	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/rollout"
 )
-
-// begins reports whether the message is the one that began the native turn.
-// Text is never compared: the same words may begin many turns.
-func begins(turn appserver.Turn, m store.Message) bool {
-	messages := mirror.Visible(turn)
-	if len(messages) == 0 || messages[0].Role != mirror.User || messages[0].Steered {
-		return false
-	}
-	return messages[0].Item == m.Item || m.Send != "" && messages[0].ClientID == m.Send
-}
-
-func errNoCut(m store.Message) *api.Error {
-	return api.ErrIneligible.Errorf("the turn that %s began is no longer in its Codex thread, as after a revert; fork before another message", records.MessageID(m.ID))
-}
 
 // observe reads what a fork of the Chat's thread must carry over.
 func (o *operation) observe(e model.Effect) model.Result {
@@ -47,9 +31,7 @@ func (o *operation) observe(e model.Effect) model.Result {
 	if result.Lineage.Tools, o.plan.declared, err = o.declaredIn(file); err != nil {
 		return failure(err)
 	}
-	if o.Chat.Tools != "" && o.Chat.Tools != o.plan.declared {
-		return failure(api.ErrUnavailable.Errorf("the tools in the rollout of thread %s are not those that it was made with, so it is not forked", e.Thread))
-	}
+	result.Tools = o.plan.declared
 	found := false
 	for turn, err := range homes.PageTurns(o.ctx, o.Lease.Conn, appserver.TurnsParams{ThreadID: e.Thread, Limit: homes.NativePage, ItemsView: homes.SummaryView}) {
 		if err != nil {
@@ -59,10 +41,9 @@ func (o *operation) observe(e model.Effect) model.Result {
 			result.Lineage.Last = turn.ID
 			break
 		}
-		found = turn.ID == e.Turn && begins(turn, o.anchor)
-	}
-	if !found {
-		return failure(errNoCut(o.anchor))
+		if found = turn.ID == e.Turn; found {
+			result.Opener = openerOf(mirror.Visible(turn))
+		}
 	}
 	return result
 }
@@ -120,5 +101,9 @@ func rolloutError(err error, thread string) *api.Error {
 	if explain.Cancelled(err) {
 		return api.AsError(err)
 	}
-	return api.ErrUnavailable.Errorf("the rollout of thread %[1]s cannot be verified, so nothing was done; `codexsup doctor %[1]s` says why", thread).Because(err)
+	e := api.ErrUnavailable.Errorf("the rollout of thread %s cannot be verified, so nothing was done: %v", thread, err).Then(api.StepDiagnose, thread)
+	if errors.Is(err, rollout.ErrReplaced) || errors.Is(err, rollout.ErrChanged) || errors.Is(err, rollout.ErrTimeout) {
+		return e
+	}
+	return e.Lasting()
 }

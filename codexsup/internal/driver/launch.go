@@ -1,54 +1,54 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"sync"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
 
-// Launch runs an operation that has a turn, and returns when that has started.
-func (o *operation) Launch(in api.Input) (api.Turn, error) {
-	s, turn := o.s, turns.New(o.s.Life.Alive, o.Req.Key, in.IdempotencyKey)
-	o.text, o.Req.Send, o.turn = in.Text, in.IdempotencyKey, turn
-	turn.Verb, turn.Interactive = o.Req.Verb, in.Interactive
-	if handler := o.Agent.Harness.OnRequest; handler != nil && o.Req.Verb == model.Send {
-		chat := s.Describe(o.Chat)
-		turn.Handler = func(ctx context.Context, r api.Request) (api.Answer, error) {
-			return life.CallHost(ctx, s.Life, func() (api.Answer, error) { return handler(ctx, chat, r) })
-		}
-	}
-	if o.Req.Verb == model.Ask {
-		turn.Interactive = false
-	}
-	if o.Chat.Route.Remote() {
-		turn.Scope = api.ScopeAdmin // an approval runs something on the node
-	}
+// errNoTurn is the end of an operation that found no turn to serve.
+var errNoTurn = errors.New("no turn was running")
 
-	unstarted := make(chan error, 1)
+// Launch runs an operation that has a turn, and returns when that has started.
+// The messages that are queued meanwhile follow it under the same claim.
+func (o *operation) Launch(in api.Input) (api.Turn, error) {
+	s := o.s
+	owner, release, err := s.newOwner()
+	if err != nil {
+		return nil, err
+	}
+	o.prepareTurn(in)
+	turn, unstarted := o.run.Live, make(chan error, 1)
 	spawned := s.Life.Spawn(func() {
-		stop := context.AfterFunc(s.Life.Open, turn.Stop)
-		defer stop()
-		err := o.Run()
-		if o.running != "" && o.Req.Verb == model.Send {
-			s.releaseWhenIdle(o.place(o.running))
+		var tools sync.WaitGroup
+		defer tools.Wait()
+		for next := o; next != nil; {
+			this := next
+			err := this.serve(owner)
+			if next = this.successor(); next == nil {
+				// Whoever hears of the end can then send again.
+				release()
+			}
+			if this == o && !this.run.started() && this.run.ended == nil {
+				turn.Cancel()
+				unstarted <- cmp.Or(err, errNoTurn)
+			} else {
+				this.finishTurn(err)
+			}
+			tools.Go(this.run.Helpers.Wait)
 		}
-		if o.ended == nil && !turn.HasStarted() {
-			turn.Cancel()
-			unstarted <- err
-			return
-		}
-		o.begin()
-		turn.Rebinding.Settle(turn)
-		// The claim is gone by now, so whoever hears of the end can send again.
-		turn.Finish(o.lastEvent(err))
-		s.Turns.Retire(turn)
-		turn.Helpers.Wait()
 	})
 	if !spawned {
+		release()
 		turn.Cancel()
 		return nil, life.Closed()
 	}
@@ -60,26 +60,90 @@ func (o *operation) Launch(in api.Input) (api.Turn, error) {
 	}
 }
 
+func (o *operation) prepareTurn(in api.Input) {
+	s, turn := o.s, turns.New(o.s.Life.Alive, o.Req.Key, in.IdempotencyKey)
+	o.Input, o.Req.Send, o.run = in, in.IdempotencyKey, &run{Live: turn}
+	turn.Verb, turn.Thread, turn.Interactive = o.Req.Verb, o.Req.Thread, in.Interactive && o.Req.Verb != model.Ask
+	if handler := o.Agent.Harness.OnRequest; handler != nil && o.usesHarness() {
+		chat := s.Describe(o.Chat)
+		turn.Handler = func(ctx context.Context, r api.Request) (api.Answer, error) {
+			return life.CallHost(ctx, s.Life, func() (api.Answer, error) { return handler(ctx, chat, r) })
+		}
+	}
+	if o.Chat.Route.Remote() {
+		turn.Scope = api.ScopeAdmin // an approval runs something on the node
+	}
+}
+
+// usesHarness reports whether the turn has the host's tools and request handler.
+func (o *operation) usesHarness() bool { return o.Req.Verb == model.Send || o.Req.Verb == model.Attend }
+
+// serve runs the operation, and then any change of thread that its tools asked for.
+func (o *operation) serve(owner string) error {
+	stop := context.AfterFunc(o.s.Life.Open, func() { o.run.AskToStop(api.CauseShutdown) })
+	defer stop()
+	err := o.runAs(owner)
+	if fork, asked := o.run.Reserved(); asked {
+		if err := o.s.attach(owner, o.Req.Key, fork); err != nil {
+			o.run.Notice("This Chat stays on its thread: " + api.AsError(err).Message)
+		}
+	}
+	return err
+}
+
+// successor prepares the Send of the queued message that the claim has passed to.
+// If that cannot be done, the message shows as undelivered once the claim is gone.
+func (o *operation) successor() *operation {
+	s, key, waiting := o.s, o.Req.Key, o.Verdict.Next
+	if waiting.Send == "" {
+		if o.run.started() {
+			s.Turns.ForgetSenders(key)
+		}
+		return nil
+	}
+	next, err := s.as(s.Turns.Sender(key, waiting)).OnChat(s.Life.Open, api.ScopeWrite, model.Send, key)
+	var in api.Input
+	if err == nil {
+		err = s.Store.Read(s.Life.Open, func(r store.Reader) (err error) {
+			in, err = records.InputOf(r, key, waiting.Send)
+			return err
+		})
+	}
+	if err != nil {
+		s.Life.Log.Warn("a queued message was not sent", "chat", key, "error", err)
+		return nil
+	}
+	in.Interactive = slices.ContainsFunc(next.Chat.Outbox, func(m store.Outgoing) bool { return m.Send == waiting.Send && m.Interactive })
+	next.prepareTurn(in)
+	return next
+}
+
 // begin tells the sender that the turn runs, and frees it from their context.
 func (o *operation) begin() {
-	o.ctx = o.s.Life.Alive
-	if !o.turn.HasStarted() {
-		o.s.Turns.Add(o.turn)
-		o.turn.Start()
+	if !o.run.started() {
+		o.s.Turns.Add(o.run.Live)
+		o.run.Start()
 	}
+}
+
+func (o *operation) finishTurn(err error) {
+	o.begin()
+	o.run.Finish(o.lastEvent(err))
+	o.s.Turns.Retire(o.run.Live)
 }
 
 // lastEvent prefers what is known of the turn to the trouble met on the way.
 func (o *operation) lastEvent(err error) api.Event {
-	switch {
-	case o.ended == nil && err == nil:
-		return api.Event{Type: api.EventDone, Status: api.Interrupted}
-	case o.ended == nil:
+	switch end := o.run.ended; {
+	case end == nil && err == nil:
+		return api.Event{Type: api.EventDone, Status: api.Interrupted, Cause: o.run.Cause()}
+	case end == nil:
 		return api.Event{Type: api.EventDone, Status: api.Failed, Error: api.AsError(err)}
-	case errors.Is(err, api.ErrUncertain) && o.ended.Status == api.Interrupted && o.Chat.Route.Remote():
+	case errors.Is(err, api.ErrUncertain) && end.Status == api.Interrupted && o.Chat.Route.Remote():
 		// That a node says no more after it was told to stop is no failure.
-	case err != nil && o.ended.Status != api.Completed:
-		return api.Event{Type: api.EventDone, Status: api.Failed, Text: o.ended.Text, Error: api.AsError(err).While("the message was delivered, but its turn was cut short")}
+	case err != nil && end.Status != api.Completed:
+		failure := api.AsError(err).While("the message was delivered, but its turn was cut short").Lasting()
+		return api.Event{Type: api.EventDone, Status: api.Failed, Cause: end.Cause, Text: end.Text, Error: failure}
 	}
-	return o.ended.Event()
+	return o.run.ended.Event()
 }

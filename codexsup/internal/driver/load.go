@@ -1,13 +1,15 @@
 package driver
 
 import (
-	"context"
+	"cmp"
+	"fmt"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/mirror"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -20,14 +22,47 @@ const threadSource = "appServer"
 func (o *operation) fork(e model.Effect) model.Result {
 	params := appserver.ForkParams{ThreadID: e.Thread, BeforeTurnID: e.Turn, Overrides: o.plan.overrides(e.Selection)}
 	params.Ephemeral = e.Kind != model.ForkThread
-	if e.Kind == model.ForkThread {
+	err := o.makeRoom()
+	switch {
+	case e.Kind == model.ForkThread:
 		params.ThreadSource = threadSource
+	case e.Kind == model.Probe && err == nil:
+		// A probe runs no turn, so it need not wait for them to start.
+		params.Overrides, err = o.Lease.WithoutMCPServers(o.ctx, params.Overrides)
+	}
+	if err != nil {
+		return notSent(explain.Native(err, e.Thread))
 	}
 	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
-	return o.Subscribed(e, loaded, err)
+	return o.subscribed(e, loaded, err)
 }
 
+// forkWhole is read-only, with the user's own approval policy: Codex would
+// otherwise hand down the source's, or trust the folder in config.toml.
+func (o *operation) forkWhole(e model.Effect) model.Result {
+	config, err := o.Lease.ReadConfig(o.ctx, o.seen.Cwd)
+	if err != nil {
+		return notSent(explain.Native(err, e.Thread))
+	}
+	params := appserver.ForkParams{ThreadID: e.Thread, ThreadSource: "user"}
+	params.Approval, params.Sandbox = config.Approval, appserver.SandboxReadOnly
+	if e.Selection.Provider != ProviderOf(config) {
+		params.Model, params.ModelProvider = e.Selection.Model, e.Selection.Provider
+	}
+	reviewer, _ := jsonx.Marshal(config.Reviewer)
+	params.Config = map[string]jsonx.Raw{"approvals_reviewer": reviewer}
+	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
+	o.seen = loaded.Thread
+	return o.subscribed(e, loaded, err)
+}
+
+// ProviderOf is the provider that Codex gives a new thread.
+func ProviderOf(config appserver.Config) string { return cmp.Or(config.ModelProvider, "openai") }
+
 func (o *operation) startThread(e model.Effect) model.Result {
+	if err := o.makeRoom(); err != nil {
+		return notSent(err)
+	}
 	params := appserver.StartParams{Overrides: o.plan.overrides(e.Selection), ThreadSource: threadSource, DynamicTools: o.plan.tools}
 	params.Ephemeral = e.Kind == model.StartSide
 	if !o.Chat.Locked {
@@ -35,99 +70,87 @@ func (o *operation) startThread(e model.Effect) model.Result {
 	}
 	o.plan.declared = toolsFingerprint(o.plan.tools)
 	loaded, err := o.Lease.StartThread(o.s.Life.Alive, o.fence(e), params)
-	return o.Subscribed(e, loaded, err)
+	return o.subscribed(e, loaded, err)
 }
 
-// Subscribed notes the subscription that comes with a new thread.
-func (o *operation) Subscribed(e model.Effect, loaded appserver.Loaded, err error) model.Result {
+// subscribed notes the subscription that comes with a new thread.
+func (o *operation) subscribed(e model.Effect, loaded appserver.Loaded, err error) model.Result {
 	result := o.wrote(e, err)
 	if err != nil {
 		return result
 	}
-	result.Thread = loaded.Thread.ID
-	result.Selection = model.Selection{Model: loaded.Model, Provider: loaded.ModelProvider}
+	result.Thread, result.Selection = loaded.Thread.ID, model.Selection{Model: loaded.Model, Provider: loaded.ModelProvider}
 	// A reply that names a thread we have must not take over its events.
-	if place := o.place(result.Thread); result.Thread != "" && o.s.Loaded.get(place) == nil {
-		o.s.Loaded.add(place, o.subscribe(result.Thread, e.Kind == model.Start || e.Kind == model.ForkThread))
+	if result.Thread != "" && o.s.Loaded.get(o.place(result.Thread)) == nil {
+		o.keep(o.subscribe(result.Thread, e.Kind == model.Start || e.Kind == model.ForkThread || e.Kind == model.ForkWhole), loaded)
 	}
 	return result
 }
 
-func (o *operation) resume(e model.Effect) model.Result {
-	unloaded := o.seen.ID == e.Thread && o.seen.Status.Type == appserver.StatusNotLoaded
-	params := appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.resumeOverrides()}
-	thread := o.subscribe(e.Thread, true)
-	loaded, err := o.Lease.ResumeThread(o.s.Life.Alive, o.fence(e), params)
-	if err != nil {
-		thread.close()
-		return o.wrote(e, err)
-	}
-	o.s.Loaded.add(o.place(e.Thread), thread)
-	// Codex reloads an idle thread that has no subscriber, and says so first.
-	reloaded := thread.drain(o.s.Life.Alive)
-	return model.Result{Fresh: (unloaded || reloaded) && loaded.Thread.Status.Type != appserver.StatusActive}
+func (o *operation) keep(thread *loadedThread, loaded appserver.Loaded) {
+	thread.selection, thread.path = model.Selection{Model: loaded.Model, Provider: loaded.ModelProvider}, loaded.Thread.Path
+	o.s.Loaded.add(thread)
+	o.taken = thread
 }
 
-// Unsubscribe uses the connection that has the thread, whichever that is. It
-// fails unless our own Codex has also let go of the writer lock.
-func (o *operation) Unsubscribe(e model.Effect) model.Result {
-	place := model.Place{Host: o.Chat.Route.Host, Thread: e.Thread}
-	if o.Req.Key == "" {
-		place.Host = o.Req.Route.Host
+func (o *operation) resume(e model.Effect) model.Result {
+	if err := o.makeRoom(); err != nil {
+		return notSent(err)
 	}
-	thread := o.s.Loaded.get(place)
-	if thread == nil {
-		return model.Result{}
-	}
-	defer o.s.Loaded.drop(place)
-	if o.Lease == nil || o.Lease.Conn != thread.conn {
-		lease, usable := thread.conn.Retain()
-		if !usable {
-			thread.letGo(o.s.Life.Alive)
-			return model.Result{}
-		}
-		o.DropLease()
-		o.Lease = lease
-	}
-	thread.freeDescendants(o.s.Life.Alive)
-	status, err := o.Lease.Unsubscribe(o.s.Life.Alive, nil, e.Thread)
-	if err != nil || !thread.locks || status == appserver.StatusNotLoaded {
+	unloaded := o.seen.ID == e.Thread && o.seen.Status.Type == appserver.StatusNotLoaded
+	thread := o.subscribe(e.Thread, true)
+	loaded, err := o.Lease.ResumeThread(o.s.Life.Alive, o.fence(e), appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.resumeOverrides()})
+	if err != nil {
+		thread.events.Close()
 		return o.wrote(e, err)
 	}
-	ctx, cancel := context.WithTimeout(o.s.Life.Alive, quietWait)
-	defer cancel()
-	for {
-		event, err := thread.events.Next(ctx)
-		if err != nil {
-			return model.Result{Outcome: model.Uncertain, Err: explain.Native(err, e.Thread)}
-		}
-		if event.Method == appserver.EventThreadClosed && event.ThreadID == e.Thread {
-			return model.Result{}
-		}
-	}
+	o.keep(thread, loaded)
+	// Codex reloads an idle thread that has no subscriber, and says so first.
+	reloaded := thread.drain()
+	thread.unloaded = false
+	// On a private App Server, a turn that runs at once is a goal's or a queue's.
+	return model.Result{Fresh: (unloaded || reloaded) && (!thread.shared || loaded.Thread.Status.Type != appserver.StatusActive)}
 }
 
 func (o *operation) injectMirror(e model.Effect) model.Result {
-	var items []appserver.Injected
-	err := o.s.Store.View(o.s.Life.Alive, func(r store.Reader) error {
-		messages, err := r.Messages(o.Req.Key, 0)
-		for _, m := range messages {
-			// A reply that was cut short is shown, but not passed off as an answer.
-			if m.Imported && (m.Role == mirror.User || m.Status == string(api.Completed)) {
-				items = append(items, appserver.Injected{Role: m.Role, Text: m.Text})
-			}
+	var messages []store.Message
+	err := o.s.Store.View(o.s.Life.Alive, func(r store.Reader) (err error) {
+		if o.Chat, err = records.ChatIn(r, o.Req.Key); err == nil {
+			messages, err = r.Messages(o.Req.Key, 0)
 		}
 		return err
 	})
 	if err != nil {
-		return model.Result{Outcome: model.NotSent, Err: explain.Store(err)}
+		return notSent(explain.Store(err))
+	}
+	return o.inject(e, injection(messages, o.Chat.Origin.LeftOut)...)
+}
+
+// injection gives the model what the user sees of the source, and tells it what is missing.
+func injection(messages []store.Message, leftOut int) (items []appserver.Injected) {
+	note := func(format string, args ...any) {
+		items = append(items, appserver.Injected{Role: "developer", Text: fmt.Sprintf(format, args...)})
+	}
+	if leftOut > 0 {
+		note("The oldest %d messages of this conversation were left out for their size. Ask the user if you need them.", leftOut)
+	}
+	for i, m := range messages {
+		if !m.Imported {
+			continue
+		}
+		items = append(items, appserver.Injected{Role: m.Role, Text: m.Text})
+		if endsTurn := i+1 == len(messages) || messages[i+1].Turn != m.Turn; endsTurn && m.Status != string(api.Completed) {
+			note("The turn above was cut short (%s), so its work may be unfinished.", m.Status)
+		}
 	}
 	if len(items) == 0 {
 		// A thread has no file, and cannot be resumed, until it has an item.
-		items = []appserver.Injected{{Role: "developer", Text: "This conversation has no earlier messages."}}
+		note("This conversation has no earlier messages.")
 	}
-	return o.inject(e, items...)
+	return items
 }
+
+func (o *operation) refresh(e model.Effect) model.Result { return o.inject(e, o.plan.refresh()) }
 
 func (o *operation) inject(e model.Effect, items ...appserver.Injected) model.Result {
 	return o.wrote(e, o.Lease.InjectItems(o.s.Life.Alive, o.fence(e), e.Thread, items))

@@ -7,40 +7,129 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/model"
 )
 
-// loadedThread is a subscription that this process has. Only the operation
-// that has the thread's claim uses it.
+// maxHeld bounds the warnings and requests that wait for a thread's next turn.
+const maxHeld = 256
+
+// loadedThread is a subscription that this process has. Its events are read by
+// the operation that has its claim, and between operations by [Driver.rest].
 type loadedThread struct {
-	id     string
+	place  model.Place
 	conn   *appserver.Conn
 	events *appserver.Subscription
 	// shared means that other clients may run turns on it, and answer requests.
 	shared bool
 	// locks is false for a thread that has no writer lock of ours to wait for.
 	locks bool
-	// policy is the configuration under which the thread is warm. It is empty
-	// until a turn has been started.
-	policy string
-	// turn is our own native turn, while that runs.
+	// selection and path are what Codex said as it loaded the thread.
+	selection model.Selection
+	path      string
+
+	// policy is the configuration under which the thread is warm, chat its Chat,
+	// and sender who sent its last message. All are empty until a turn has started.
+	policy, chat string
+	sender       *Driver
+
+	// turn is the native turn that runs, unless it may be another client's.
 	turn string
 	// descendants are the threads that it spawned, to which Codex subscribes us
 	// unasked, each with the turn that it runs.
 	descendants map[string]string
-	// unheard are the requests that descendants made between the Chat's turns.
-	unheard []*appserver.Request
-	idle    *time.Timer
+	// held are events that came between turns and wait for the next. Stirred means
+	// that they include the start of a turn, which Codex has begun by itself.
+	held     []appserver.Event
+	stirred  bool
+	unloaded bool
+	warned   turns.Warned
+
+	// These belong to the table's lock. wake ends the rest, and used is when the
+	// last turn ended.
+	wake func()
+	idle *time.Timer
+	used time.Time
 }
 
 func (o *operation) subscribe(id string, durable bool) *loadedThread {
 	shared := o.home.Shared()
 	return &loadedThread{
-		id: id, conn: o.Lease.Conn, events: o.Lease.Subscribe(id),
+		place: o.place(id), conn: o.Lease.Conn, events: o.Lease.Subscribe(id),
 		shared: shared, locks: durable && !shared, descendants: map[string]string{},
 	}
 }
 
+// next gives the held events first.
+func (t *loadedThread) next(ctx context.Context) (appserver.Event, error) {
+	if len(t.held) == 0 {
+		return t.receive(ctx)
+	}
+	event := t.held[0]
+	t.held = t.held[1:]
+	if t.begins(event) {
+		t.stirred = slices.ContainsFunc(t.held, t.begins)
+	}
+	return event, nil
+}
+
+func (t *loadedThread) begins(e appserver.Event) bool {
+	return e.Method == appserver.EventTurnStarted && e.ThreadID == t.place.Thread && !t.shared
+}
+
+// receive takes the next event from Codex, and keeps track of what is loaded and runs.
+func (t *loadedThread) receive(ctx context.Context) (appserver.Event, error) {
+	e, err := t.events.Next(ctx)
+	switch {
+	case err != nil, e.ThreadID == "":
+	case e.ThreadID != t.place.Thread:
+		t.noteDescendant(e)
+	case t.begins(e):
+		t.turn = e.TurnID
+	case e.Method == appserver.EventTurnCompleted && e.TurnID == t.turn:
+		t.turn = ""
+	case e.Method == appserver.EventThreadClosed, e.Status != nil && e.Status.Type == appserver.StatusNotLoaded:
+		t.unloaded = true
+	}
+	return e, err
+}
+
+func (t *loadedThread) noteDescendant(e appserver.Event) {
+	switch e.Method {
+	case appserver.EventTurnStarted:
+		t.descendants[e.ThreadID] = e.TurnID
+	case appserver.EventTurnCompleted:
+		t.descendants[e.ThreadID] = ""
+	case appserver.EventThreadClosed:
+		delete(t.descendants, e.ThreadID)
+	}
+}
+
+// hold keeps an event that no turn is there to hear, if a later one needs it.
+func (t *loadedThread) hold(e appserver.Event) {
+	t.stirred = t.stirred || t.begins(e)
+	switch {
+	case t.stirred:
+		t.held = append(t.held, e)
+	case e.ResolvedID != "":
+		t.held = slices.DeleteFunc(t.held, func(old appserver.Event) bool { return old.Request != nil && old.Request.ID == e.ResolvedID })
+	case e.Request != nil && e.ThreadID != t.place.Thread, e.Warning() != "" && len(t.held) < maxHeld:
+		t.held = append(t.held, e)
+	}
+}
+
+// drain holds the events that have arrived, and reports whether Codex has
+// unloaded the thread.
+func (t *loadedThread) drain() (unloaded bool) {
+	for t.events.Pending() > 0 {
+		if e, err := t.receive(context.Background()); err == nil {
+			t.hold(e)
+		}
+	}
+	return t.unloaded
+}
+
+// LoadedThreads has the threads that this process is subscribed to.
 type LoadedThreads struct {
 	mu      sync.Mutex
 	threads map[model.Place]*loadedThread
@@ -52,17 +141,33 @@ func (l *LoadedThreads) get(p model.Place) *loadedThread {
 	return l.threads[p]
 }
 
-func (l *LoadedThreads) add(p model.Place, thread *loadedThread) {
-	l.drop(p)
+// take is get, once nothing else reads the thread's events.
+func (l *LoadedThreads) take(p model.Place) *loadedThread {
+	l.mu.Lock()
+	thread := l.threads[p]
+	var wake func()
+	if thread != nil {
+		wake, thread.wake = thread.wake, nil
+	}
+	l.mu.Unlock()
+	if wake != nil {
+		wake()
+	}
+	return thread
+}
+
+func (l *LoadedThreads) add(thread *loadedThread) {
+	l.drop(thread.place)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.threads == nil {
 		l.threads = map[model.Place]*loadedThread{}
 	}
-	l.threads[p] = thread
+	l.threads[thread.place] = thread
 }
 
 func (l *LoadedThreads) drop(p model.Place) {
+	l.take(p)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if thread := l.threads[p]; thread != nil {
@@ -71,6 +176,7 @@ func (l *LoadedThreads) drop(p model.Place) {
 	}
 }
 
+// Clear forgets every thread, once all work has ended.
 func (l *LoadedThreads) Clear() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -80,110 +186,9 @@ func (l *LoadedThreads) Clear() {
 	l.threads = nil
 }
 
-// whenIdle calls release after d, in place of any earlier such call. Release
-// may ask to be called again, unless the thread has been used meanwhile.
-func (l *LoadedThreads) whenIdle(p model.Place, d time.Duration, release func(again func(time.Duration))) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	thread := l.threads[p]
-	if thread == nil {
-		return
-	}
-	var timer *time.Timer
-	again := func(d time.Duration) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if thread.idle == timer {
-			timer.Reset(d)
-		}
-	}
-	thread.stopIdling()
-	timer = time.AfterFunc(d, func() { release(again) })
-	thread.idle = timer
-}
-
-// inUse cancels whenIdle.
-func (l *LoadedThreads) inUse(p model.Place) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if thread := l.threads[p]; thread != nil {
-		thread.stopIdling()
-	}
-}
-
 func (t *loadedThread) close() {
 	t.events.Close()
 	t.stopIdling()
-}
-
-func (t *loadedThread) stopIdling() {
-	if t.idle != nil {
-		t.idle.Stop()
-		t.idle = nil
-	}
-}
-
-// drain takes the events that have arrived, and reports whether Codex unloaded
-// the thread among them.
-func (t *loadedThread) drain(ctx context.Context) (unloaded bool) {
-	for t.events.Pending() > 0 {
-		event, err := t.events.Next(ctx)
-		if err != nil {
-			break
-		}
-		switch {
-		case event.ThreadID != t.id:
-			t.noteDescendant(event)
-			t.unheard = slices.DeleteFunc(t.unheard, func(r *appserver.Request) bool { return r.ID == event.ResolvedID })
-			if event.Request != nil {
-				t.unheard = append(t.unheard, event.Request)
-			}
-		case event.Method == appserver.EventTurnStarted && !t.shared:
-			t.turn = event.TurnID
-		case event.Method == appserver.EventThreadClosed, event.Status != nil && event.Status.Type == appserver.StatusNotLoaded:
-			unloaded = true
-		}
-	}
-	return unloaded
-}
-
-func (t *loadedThread) noteDescendant(event appserver.Event) {
-	switch event.Method {
-	case appserver.EventTurnStarted:
-		t.descendants[event.ThreadID] = event.TurnID
-	case appserver.EventTurnCompleted:
-		t.descendants[event.ThreadID] = ""
-	case appserver.EventThreadClosed:
-		delete(t.descendants, event.ThreadID)
-	}
-}
-
-// freeDescendants comes before letting go of the thread. Each has a writer lock
-// of its own, and one that ran on would have nobody to ask or to report to.
-func (t *loadedThread) freeDescendants(ctx context.Context) {
-	t.drain(ctx)
-	for id, turn := range t.descendants {
-		if t.shared {
-			turn = ""
-		}
-		t.leave(ctx, id, turn)
-	}
-}
-
-// letGo is for a thread that no operation will unsubscribe.
-func (t *loadedThread) letGo(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, quietWait)
-	defer cancel()
-	t.freeDescendants(ctx)
-	t.leave(ctx, t.id, t.turn)
-}
-
-// leave may fail: closing the connection does the same in the end.
-func (t *loadedThread) leave(ctx context.Context, id, turn string) {
-	if turn != "" {
-		_ = t.conn.InterruptTurn(ctx, nil, id, turn)
-	}
-	_, _ = t.conn.Unsubscribe(ctx, nil, id)
 }
 
 // Connections leases each connection that has one of a host's threads.

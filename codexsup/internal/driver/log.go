@@ -1,74 +1,194 @@
 package driver
 
 import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
+	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/model"
 )
 
 // Write makes the change to a Chat's log that the model has decided on.
-func (l *ledger) Write(key string, content model.Content) {
-	switch content {
+func (l *ledger) Write(key string, change model.Change, content model.Content) {
+	switch change {
 	case model.Mirror:
-		for _, m := range l.o.mirror {
-			row := stored(m)
-			row.Imported = true
-			l.append(key, row)
-		}
+		l.writeMirror(key, content.(*mirrored))
 	case model.Prefix:
 		l.copyPrefix(key)
 	case model.Provenance:
-		l.annotate(key, mirror.Message{ClientID: l.o.Req.Send, Turn: l.o.native, Item: l.o.acceptedItem})
+		reported := content.(*store.Message)
+		if m, found := l.sent(key, reported.Send); found {
+			m.Turn, m.Item = reported.Turn, reported.Item
+			l.ok(l.tx.Replace(key, m))
+		}
 	case model.Turns:
-		l.appendArrived(key)
+		l.writeTurns(key, content)
 	case model.Unshown:
-		l.endUnshown(key)
+		chat, _ := l.record(key)
+		if m, found := l.sent(key, chat.Flight); found {
+			m.Turn, m.Item = "", ""
+			l.ok(l.tx.Replace(key, m))
+		}
 	case model.Details:
-		l.amend(key, l.o.Change)
+		l.amend(key, touch)
+		if l.o.Change != nil {
+			l.amend(key, l.o.Change)
+		}
 	case model.Blank:
-		l.ok(l.tx.RemoveMessages(key))
+		l.blank(key)
 	}
 }
 
-func stored(m mirror.Message) store.Message {
-	return store.Message{
-		Role: m.Role, Text: m.Text, Time: m.Time * 1000,
-		Turn: m.Turn, Item: m.Item, Steered: m.Steered, Status: m.Status, Failure: m.Failure,
+func (l *ledger) append(key string, m store.Message) int64 {
+	m.Time = cmp.Or(m.Time, time.Now().UnixMilli())
+	id, err := l.tx.Append(key, m)
+	l.ok(err)
+	return id
+}
+
+func (l *ledger) messages(key string, after int64) []store.Message {
+	messages, err := l.tx.Messages(key, after)
+	l.ok(err)
+	return messages
+}
+
+// writeMirror keeps the ids of the messages that stay, where it can.
+func (l *ledger) writeMirror(key string, read *mirrored) {
+	rows, had := read.rows, l.messages(key, 0)
+	start := slices.IndexFunc(had, func(m store.Message) bool { return len(rows) > 0 && sameItem(m, rows[0]) })
+	for i, m := range had {
+		if start >= 0 && i >= start && len(rows) > 0 && sameItem(m, rows[0]) {
+			rows = rows[1:]
+			continue
+		}
+		if i >= start {
+			start = -1
+		}
+		l.ok(l.tx.RemoveMessage(key, m.ID))
 	}
+	for _, m := range rows {
+		l.append(key, m)
+	}
+	l.amend(key, func(d *store.Details) {
+		d.Origin, d.Limit = read.origin, read.limit
+		d.Title, d.Cwd = cmp.Or(d.Title, read.title), cmp.Or(d.Cwd, read.cwd)
+	})
+}
+
+func sameItem(a, b store.Message) bool {
+	return a.Turn == b.Turn && a.Item == b.Item && a.Status == b.Status && a.Text == b.Text
 }
 
 // copyPrefix gives a fork its parent's earlier messages, with their provenance
 // and idempotency keys and under new ids.
 func (l *ledger) copyPrefix(child string) {
-	messages, err := l.tx.Messages(l.o.Req.Key, 0)
+	parent := l.o.Req.Key
+	messages, err := l.tx.Page(parent, store.Range{Before: records.ParseMessageID(l.o.Req.Message)})
 	l.ok(err)
 	for _, m := range messages {
-		if m.ID < l.o.anchor.ID {
-			l.append(child, m)
+		if m.Reverted || m.Delivery == model.Queued {
+			continue
+		}
+		l.append(child, m)
+		for _, image := range m.Images {
+			if data, err := l.tx.Note(parent, records.ImageKind, image.ID); l.ok(err) {
+				l.ok(l.tx.PutNote(store.Note{Key: child, Kind: records.ImageKind, ID: image.ID, Value: data}))
+			}
 		}
 	}
 }
 
-// annotate records the native identity of a message that was sent from here,
-// and reports whether m is one. A row that names
-// another turn is left as it is, and one that Codex no longer shows names none.
-func (l *ledger) annotate(key string, m mirror.Message) bool {
-	row, found := l.sent(key, m.ClientID)
-	if !found || row.Turn != "" && m.Turn != "" && row.Turn != m.Turn {
-		return false
-	}
-	row.Turn, row.Item, row.Steered = m.Turn, m.Item, m.Steered
-	row.Delivery, row.Status, row.Failure = model.Delivered, m.Status, m.Failure
-	return l.ok(l.tx.Replace(key, row))
-}
-
-func (l *ledger) appendArrived(key string) {
-	for _, m := range l.o.arrived {
-		if !l.annotate(key, m) {
-			l.append(key, stored(m))
+// blank keeps only the keys, so that a repeat of an old message runs no turn.
+func (l *ledger) blank(key string) {
+	for _, m := range l.messages(key, 0) {
+		if m.Send != "" && m.Delivery != model.Undelivered {
+			l.ok(records.Emptied.Put(l.tx, key, m.Send, records.SpentKey{Digest: records.DigestOf(m.Text, m.Images)}))
 		}
 	}
-	if len(l.o.arrived) > 0 {
-		l.amend(key, nil)
+	l.ok(l.tx.RemoveMessages(key))
+	l.ok(l.tx.RemoveNotes(key, records.ImageKind))
+	l.amend(key, func(d *store.Details) { d.Last = nil })
+}
+
+// writeTurns takes what ReadTail gave, or the operation's own turn.
+func (l *ledger) writeTurns(key string, content model.Content) {
+	read, _ := content.(*arrival)
+	if own, ok := content.(*run); ok {
+		read = &arrival{rows: own.rows(), end: own.ended, usage: own.Progress().Usage}
+	}
+	if read == nil {
+		return
+	}
+	if read.revertedAfter != nil {
+		l.hideReverted(key, *read.revertedAfter, read.rows)
+	}
+	for provisional, native := range read.renamed {
+		rows, err := l.tx.MessagesOfTurn(key, provisional)
+		l.ok(err)
+		for _, m := range rows {
+			m.Turn = native
+			l.ok(l.tx.Replace(key, m))
+		}
+	}
+	var last int64
+	for _, m := range read.rows {
+		last = l.writeRow(key, m, last)
+	}
+	l.noteEnd(key, read)
+}
+
+// writeRow adds a message after the one with the id last, and returns its own.
+// One that was sent from here is there already, and keeps its text and fate.
+func (l *ledger) writeRow(key string, m store.Message, last int64) int64 {
+	stored, found := l.sent(key, m.Send)
+	if found && (stored.Reverted || stored.Status != "" && stored.Turn != "" && stored.Turn != m.Turn) {
+		found, m.Send = false, "" // Codex has that client id twice
+	}
+	if !found {
+		if m.Send != "" {
+			m.Delivery = model.Delivered
+		}
+		return l.append(key, m)
+	}
+	m.ID, m.Text, m.Images, m.Time, m.Delivery = stored.ID, stored.Text, stored.Images, stored.Time, stored.Delivery
+	if m.ID > last {
+		l.ok(l.tx.Replace(key, m))
+		return m.ID
+	}
+	l.ok(l.tx.RemoveMessage(key, m.ID))
+	return l.append(key, m)
+}
+
+// noteEnd gives the turn in the record its end, even if Codex shows none of it.
+func (l *ledger) noteEnd(key string, read *arrival) {
+	chat, _ := l.record(key)
+	end := read.end
+	if m, found := l.sent(key, chat.Flight); found && m.Status == "" && end != nil {
+		m.Status, m.Cause, m.Failure = string(end.Status), string(end.Cause), end.Failure
+		l.ok(l.tx.Replace(key, m))
+	}
+	if end == nil && len(read.rows) > 0 {
+		end = new(turns.EndingOf(read.rows))
+	}
+	if end != nil {
+		touch(&chat.Details)
+		chat.Last = &api.TurnEnd{TurnID: chat.Running(), Status: end.Status, Cause: end.Cause, Failure: end.Failure, At: chat.UpdatedAt}
+		chat.Usage = cmp.Or(read.usage, chat.Usage)
+		l.save(chat)
+	}
+}
+
+// hideReverted hides the turns after a message that the thread no longer has.
+func (l *ledger) hideReverted(key string, after int64, present []store.Message) {
+	for _, m := range l.messages(key, after) {
+		kept := slices.ContainsFunc(present, func(other store.Message) bool { return other.Turn == m.Turn })
+		if m.Turn != "" && m.Status != "" && !kept && !m.Reverted && !provisional(m.Turn) && (!m.Imported || l.o.Chat.Route.Remote()) {
+			m.Reverted = true
+			l.ok(l.tx.Replace(key, m))
+		}
 	}
 }

@@ -25,7 +25,7 @@ func (o *operation) inspectOnNode(e model.Effect) model.Result {
 		}
 		for _, row := range page.Sessions {
 			if row.ThreadID == e.Thread {
-				o.seen = appserver.Thread{Name: row.Name, Cwd: row.Cwd}
+				o.seen = appserver.Thread{Name: row.Name, Cwd: row.Cwd, ModelProvider: row.ModelProvider}
 				return model.Result{Seen: fleet.RowSighting(row)}
 			}
 		}
@@ -33,22 +33,24 @@ func (o *operation) inspectOnNode(e model.Effect) model.Result {
 	return failure(fleet.NotListed(e.Thread))
 }
 
-// turnsOnNode gives one bounded page of turns, newest first.
-func (o *operation) turnsOnNode(e model.Effect) iter.Seq2[appserver.Turn, error] {
+// turnsOnNode gives a node's turns, newest first: for a mirror the spec's one
+// page, and for a tail no more than maxNodeTail.
+func (o *operation) turnsOnNode(e model.Effect, firstPage int) iter.Seq2[appserver.Turn, error] {
 	return func(yield func(appserver.Turn, error) bool) {
-		var page nodecmd.TurnPage
 		node, err := o.s.Nodes.Continuable(e.Route)
-		if err == nil {
-			page, err = o.s.Nodes.Turns(o.ctx, node, nodecmd.PageParams{AgentID: o.Agent.Name, ThreadID: e.Thread, Limit: nodecmd.MaxPage})
-		}
-		if err != nil {
-			yield(appserver.Turn{}, err)
-			return
-		}
-		for _, turn := range page.Turns {
-			if !yield(turn, nil) {
+		params := nodecmd.PageParams{AgentID: o.Agent.Name, ThreadID: e.Thread, Limit: min(firstPage+1, nodecmd.MaxPage)}
+		for left := maxNodeTail; err == nil; params.Limit = nodecmd.MaxPage {
+			var page nodecmd.TurnPage
+			page, err = o.s.Nodes.Turns(o.ctx, node, params)
+			for i := 0; i < len(page.Turns) && err == nil; i++ {
+				if left--; !yield(page.Turns[i], nil) || left == 0 {
+					return
+				}
+			}
+			if params.Cursor = page.NextCursor; err == nil && (params.Cursor == "" || len(page.Turns) == 0 || e.Kind == model.ReadMirror) {
 				return
 			}
 		}
+		yield(appserver.Turn{}, err)
 	}
 }

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/fleet"
-	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -44,29 +43,35 @@ type nodeStream struct {
 	mu    sync.Mutex
 	lines nodecmd.Lines
 	cost  int
-	said  []api.Entry
+	said  int
 }
 
 func (o *operation) streamOnNode(e model.Effect, node api.Node) model.Result {
-	params, err := nodecmd.Encode(nodecmd.TurnParams{ThreadID: e.Thread, Prompt: o.text})
+	params, err := nodecmd.Encode(nodecmd.TurnParams{ThreadID: e.Thread, Prompt: o.Input.Text})
 	if err != nil {
 		return model.Result{Outcome: model.NotSent, Err: api.ErrInvalidArgument.Errorf("the message for the node is %v", err)}
 	}
 	n := &nodeStream{o: o, input: make(chan jsonx.Raw, maxNodeRequests+1)}
 	n.ctx, n.cancel = context.WithCancelCause(o.s.Life.Alive)
-	o.turn.Control(turns.Controls{Interrupt: sync.OnceValue(n.interrupt)})
+	turn := o.invoke(n.interrupt, func() func() model.Result {
+		data, err := o.s.Nodes.Link.Invoke(n.ctx, api.Invocation{
+			NodeID: node.ID, Command: nodecmd.StreamTurn, Params: params, Timeout: streamTimeout, Progress: n.hear, Input: n.input,
+		})
+		return func() model.Result { return n.outcome(e, data, err) }
+	})
 	starting, stop := context.WithTimeout(o.ctx, fleet.ReadTimeout)
 	defer stop()
-	o.turn.Helpers.Go(func() {
-		<-starting.Done()
-		if !o.turn.HasStarted() {
-			n.cancel(starting.Err())
-		}
-	})
+	select {
+	case <-o.run.Started:
+	case <-turn.over:
+	case <-starting.Done():
+		n.cancel(starting.Err())
+	}
+	return model.Result{}
+}
 
-	data, err := o.s.Nodes.Link.Invoke(n.ctx, api.Invocation{
-		NodeID: node.ID, Command: nodecmd.StreamTurn, Params: params, Timeout: streamTimeout, Progress: n.hear, Input: n.input,
-	})
+func (n *nodeStream) outcome(e model.Effect, data api.JSON, err error) model.Result {
+	o := n.o
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	defer n.cancel(nil)
@@ -74,7 +79,7 @@ func (o *operation) streamOnNode(e model.Effect, node api.Node) model.Result {
 	switch {
 	case errors.Is(cause, nodecmd.ErrInvalid), errors.Is(cause, nodecmd.ErrTooLarge):
 		return o.lostOnNode(e, cause, false)
-	case err != nil && o.turn.HasStarted():
+	case err != nil && o.run.started():
 		// It has started, so no error of the node's can prove that it did not.
 		return o.lostOnNode(e, errors.New(err.Error()), errors.Is(cause, errNoEnd))
 	case err != nil:
@@ -87,7 +92,7 @@ func (o *operation) streamOnNode(e model.Effect, node api.Node) model.Result {
 	if err != nil {
 		return o.lostOnNode(e, err, false)
 	}
-	return o.endOnNode(e, api.Status(end.Status), end.Failure, n.said)
+	return o.endOnNode(api.Status(end.Status), end.Failure)
 }
 
 func (n *nodeStream) hear(chunk string) {
@@ -103,8 +108,8 @@ func (n *nodeStream) hear(chunk string) {
 
 // take passes on the members that an event of its type has, and no others.
 func (n *nodeStream) take(line []byte) error {
-	turn := n.o.turn
-	if n.cost += len(line) + eventCost; n.cost > maxStream || len(n.said) > maxNodeMessages {
+	turn := n.o.run
+	if n.cost += len(line) + eventCost; n.cost > maxStream || n.said > maxNodeMessages {
 		return fmt.Errorf("%w: the node floods its turn", nodecmd.ErrTooLarge)
 	}
 	var event api.Event
@@ -116,12 +121,12 @@ func (n *nodeStream) take(line []byte) error {
 	case event.Type == api.EventDelta:
 		turn.Emit(api.Event{Type: api.EventDelta, ItemID: event.ItemID, Text: event.Text})
 	case event.Type == api.EventNotice:
-		turn.Emit(api.Event{Type: api.EventNotice, Text: n.o.scrub(event.Text)})
+		turn.Emit(api.Event{Type: api.EventNotice, Text: explain.Scrub(event.Text, "")})
 	case event.Type == api.EventItem && event.Entry != nil:
 		entry := event.Entry
 		entry.Text = clipNodeMessage(entry.Text)
-		if entry.Type == appserver.ItemAgentMessage && event.ThreadID == "" && strings.TrimSpace(entry.Text) != "" {
-			n.said = append(n.said, api.Entry{ID: fmt.Sprintf("%.256s", entry.ID), Text: entry.Text})
+		if entry.ID = fmt.Sprintf("%.256s", entry.ID); entry.Type == appserver.ItemAgentMessage {
+			n.said++
 		}
 		turn.Emit(api.Event{Type: api.EventItem, ThreadID: event.ThreadID, ItemID: entry.ID, Entry: entry})
 	case event.Type == api.EventRequest && event.Request != nil:
@@ -135,7 +140,7 @@ func (n *nodeStream) take(line []byte) error {
 // offer refuses a second request under one id, since a person's answer to the
 // one that they read could otherwise settle the other.
 func (n *nodeStream) offer(request api.Request) error {
-	waiting := n.o.turn.Waiting()
+	waiting := n.o.run.Waiting()
 	for _, other := range waiting {
 		if other.ID == request.ID {
 			return fmt.Errorf("%w: the node made two requests with one id", nodecmd.ErrInvalid)
@@ -144,11 +149,10 @@ func (n *nodeStream) offer(request api.Request) error {
 	if len(waiting) >= maxNodeRequests {
 		return fmt.Errorf("%w: the node floods its turn with requests", nodecmd.ErrTooLarge)
 	}
-	n.o.turn.Offer(request, func(_ context.Context, answer api.Answer) error {
+	n.o.run.Offer(request, func(_ context.Context, answer api.Answer) error {
 		err := n.answer(request.ID, answer)
 		if errors.Is(err, nodecmd.ErrTooLarge) {
-			// The request is taken, and the node would wait for ever.
-			return errors.Join(api.ErrTooLarge.Errorf("the answer is too long for a node, so the request was declined"), n.answer(request.ID, api.Answer{Decision: api.Decline}))
+			return api.ErrTooLarge.Errorf("the answer is too long for a node; give a shorter one, or decline")
 		}
 		return err
 	})
@@ -163,11 +167,10 @@ func (n *nodeStream) answer(requestID string, answer api.Answer) error {
 	return n.tell(nodecmd.TurnInput{RequestID: requestID, Answer: encoded})
 }
 
-func (n *nodeStream) interrupt() error {
+func (n *nodeStream) interrupt() {
 	time.AfterFunc(2*nodeGrace, func() { n.cancel(errNoEnd) })
 	// If it cannot be sent, the turn has ended.
 	_ = n.tell(nodecmd.TurnInput{Interrupt: true})
-	return nil
 }
 
 func (n *nodeStream) tell(in nodecmd.TurnInput) error {

@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/fleet"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
-	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -25,40 +26,90 @@ const (
 	maxNodeMessage = 1 << 20
 )
 
+// invokedTurn is a turn that lasts as long as one command of its node.
+type invokedTurn struct {
+	o    *operation
+	stop func()
+	// over is closed once outcome has the command's result.
+	over    chan struct{}
+	outcome func() model.Result
+}
+
 func (o *operation) runOnNode(e model.Effect) model.Result {
-	if err := o.Revoked(); err != nil {
-		return model.Result{Outcome: model.NotSent, Err: err}
+	if err := o.revoked(); err != nil {
+		return notSent(err)
 	}
 	node, err := o.s.Nodes.Continuable(e.Route)
 	switch {
 	case err != nil:
-		return model.Result{Outcome: model.NotSent, Err: err}
-	case node.Has(nodecmd.StreamTurn):
+		return notSent(err)
+	case len(o.Input.Images) > 0:
+		return notSent(api.ErrIneligible.Errorf("this node takes no images; send the text alone, or update the node"))
+	}
+	o.run.native = provisionalMark + records.RandomID()
+	o.run.Record(turns.Step{Entry: api.Entry{Type: appserver.ItemUserMessage, Text: o.Input.Text}, Send: e.Send})
+	if node.Has(nodecmd.StreamTurn) {
 		return o.streamOnNode(e, node)
 	}
 	return o.resumeOnNode(e, node)
 }
 
+// invoke runs the command beside the operation. What it returns is called on
+// the operation's own goroutine.
+func (o *operation) invoke(stop func(), command func() (outcome func() model.Result)) *invokedTurn {
+	t := &invokedTurn{o: o, stop: sync.OnceFunc(stop), over: make(chan struct{})}
+	o.run.venue = t
+	o.run.Helpers.Go(func() {
+		defer close(t.over)
+		t.outcome = command()
+	})
+	return t
+}
+
+func (t *invokedTurn) announced() bool { return true }
+
+func (t *invokedTurn) await(ctx context.Context) (model.Result, bool) {
+	select {
+	case <-t.over:
+		return t.outcome(), true
+	case <-ctx.Done():
+		return model.Result{}, false
+	}
+}
+
+func (t *invokedTurn) interrupt(model.Effect) model.Result {
+	t.stop()
+	return model.Result{}
+}
+
+func (t *invokedTurn) steer(model.Effect, api.Input) model.Result {
+	return failure(api.ErrIneligible.Errorf("this node's turns cannot be steered"))
+}
+
 // resumeOnNode runs the spec's turn, of which only the end is heard.
 func (o *operation) resumeOnNode(e model.Effect, node api.Node) model.Result {
-	params, err := nodecmd.Encode(nodecmd.ResumeParams{SessionID: e.Thread, Prompt: o.text, Cwd: o.Chat.Cwd})
+	params, err := nodecmd.Encode(nodecmd.ResumeParams{SessionID: e.Thread, Prompt: o.Input.Text, Cwd: o.Chat.Cwd})
 	if err != nil {
-		return model.Result{Outcome: model.NotSent, Err: api.ErrInvalidArgument.Errorf("the message for the node is %v", err)}
+		return notSent(api.ErrInvalidArgument.Errorf("the message for the node is %v", err))
 	}
 	const timeout = nodecmd.DefaultResumeTimeout + nodeGrace
 	ctx, cancel := context.WithTimeout(o.s.Life.Alive, timeout)
-	defer cancel()
-	o.turn.Control(turns.Controls{Interrupt: func() error {
-		cancel()
-		return nil
-	}})
 	o.begin()
-	data, err := o.s.Nodes.Link.Invoke(ctx, api.Invocation{NodeID: node.ID, Command: nodecmd.Resume, Params: params, Timeout: timeout})
+	o.invoke(cancel, func() func() model.Result {
+		defer cancel()
+		data, err := o.s.Nodes.Link.Invoke(ctx, api.Invocation{NodeID: node.ID, Command: nodecmd.Resume, Params: params, Timeout: timeout})
+		stopped := errors.Is(ctx.Err(), context.Canceled)
+		return func() model.Result { return o.resumedOnNode(e, data, err, stopped) }
+	})
+	return model.Result{}
+}
+
+func (o *operation) resumedOnNode(e model.Effect, data api.JSON, err error, stopped bool) model.Result {
 	if failure, answered := errors.AsType[*api.NodeError](err); answered && failure.Code == nodecmd.CodeTurnFailed {
-		return o.endOnNode(e, api.Failed, failure.Message, nil)
+		return o.endOnNode(api.Failed, failure.Message)
 	}
 	if err != nil {
-		return o.lostOnNode(e, err, errors.Is(ctx.Err(), context.Canceled))
+		return o.lostOnNode(e, err, stopped)
 	}
 	reply, err := nodecmd.Decode[nodecmd.Resumed](data)
 	if err == nil && reply.SessionID != e.Thread {
@@ -67,30 +118,20 @@ func (o *operation) resumeOnNode(e model.Effect, node api.Node) model.Result {
 	if err != nil {
 		return o.lostOnNode(e, err, false)
 	}
-	if strings.TrimSpace(reply.Text) == "" {
-		return o.endOnNode(e, api.Completed, "", nil)
+	if strings.TrimSpace(reply.Text) != "" {
+		entry := api.Entry{ID: records.RandomID(), Type: appserver.ItemAgentMessage, Text: clipNodeMessage(reply.Text)}
+		o.run.Emit(api.Event{Type: api.EventItem, ItemID: entry.ID, Entry: &entry})
 	}
-	entry := api.Entry{ID: records.RandomID(), Type: "agentMessage", Text: clipNodeMessage(reply.Text)}
-	o.turn.Emit(api.Event{Type: api.EventItem, ItemID: entry.ID, Entry: &entry})
-	return o.endOnNode(e, api.Completed, "", []api.Entry{entry})
+	return o.endOnNode(api.Completed, "")
 }
 
 func clipNodeMessage(text string) string {
 	return textx.Clip(text, maxNodeMessage, "\n\n[Message truncated; the transcript has all of it]")
 }
 
-// endOnNode is the result of a turn that the node saw to its end. A node does
-// not name its native turn, so the Chat's log gets an id of our own.
-func (o *operation) endOnNode(e model.Effect, status api.Status, failure string, said []api.Entry) model.Result {
-	failure = o.scrub(strings.TrimPrefix(failure, explain.TurnFailed))
-	sent := mirror.Message{Role: mirror.User, Text: o.text, ClientID: e.Send, Turn: "node-" + records.RandomID(), Status: string(status), Failure: failure}
-	o.arrived, o.ended = []mirror.Message{sent}, &turns.Ending{Result: api.Result{Status: status}, Failure: sent.Failure}
-	for _, entry := range said {
-		m := sent
-		m.Role, m.Text, m.Item, m.ClientID = mirror.Assistant, entry.Text, entry.ID, ""
-		o.arrived, o.ended.Text = append(o.arrived, m), entry.Text
-	}
-	return model.Result{}
+// endOnNode is the result of a turn that the node saw to its end.
+func (o *operation) endOnNode(status api.Status, failure string) model.Result {
+	return o.end(status, strings.TrimPrefix(failure, explain.TurnFailed))
 }
 
 // lostOnNode is the result of a turn whose end was not heard. Short of proof
@@ -104,8 +145,8 @@ func (o *operation) lostOnNode(e model.Effect, err error, interrupted bool) mode
 	}
 	o.s.Life.Log.Warn("a turn on a node has no known end", "chat", o.Req.Key, "error", err)
 	if interrupted {
-		o.turn.Emit(api.Event{Type: api.EventNotice, Text: "The node was told to stop and does not say how far it got; the thread's transcript does."})
-		o.ended = &turns.Ending{Result: api.Result{Status: api.Interrupted}}
+		o.run.Notice("The node was told to stop and does not say how far it got; the thread's transcript does.")
+		o.run.ended = &turns.Ending{Result: api.Result{Status: api.Interrupted, Cause: o.run.Cause()}}
 	}
 	return model.Result{Outcome: model.Uncertain, Err: err}
 }

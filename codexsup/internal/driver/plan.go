@@ -12,7 +12,6 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
-	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
@@ -53,9 +52,6 @@ type plan struct {
 func (o *operation) makePlan() (plan, error) {
 	harness, side := o.Agent.Harness, o.Req.Verb == model.Ask
 	p := plan{cwd: cmp.Or(o.Chat.Cwd, o.seen.Cwd), config: map[string]jsonx.Raw{}}
-	if o.home.Dir != "" && !homes.IsDir(p.cwd) {
-		return p, api.ErrUnavailable.Errorf("the Chat's folder %q is gone; make it again, or abandon the Chat if it has had no turn", p.cwd)
-	}
 	if o.Req.Verb != model.Relay {
 		maps.Copy(p.config, harness.Config)
 	}

@@ -41,6 +41,9 @@ func sourceLimit(ctx context.Context, file rollout.File) (store.Policy, error) {
 // limit is that of the Chat's source. A relayed turn has no Chat, and runs on the source itself.
 func (o *operation) limit() (limit appserver.Limit, err error) {
 	stored := o.Chat.Limit
+	if o.Chat.Lifted && o.Req.Verb != model.Fork {
+		stored = store.Policy{}
+	}
 	if files := o.home.Files(o.Lease.Conn); o.Req.Verb == model.Relay && files != "" {
 		stored, err = sourceLimit(o.ctx, rollout.File{Home: files, Path: o.seen.Path, ThreadID: o.seen.ID})
 	}

@@ -16,8 +16,8 @@ import (
 const (
 	// quietWait is how long a dead host's Codex gets to drop its writer lock.
 	quietWait = 3 * time.Second
-	// PollInterval paces every wait for something that sends no notice.
-	PollInterval = 10 * time.Millisecond
+	// pollInterval paces every wait for something that sends no notice.
+	pollInterval = 10 * time.Millisecond
 )
 
 // sight adds whether a process other than the App Server in use has the thread.
@@ -49,14 +49,14 @@ func (o *operation) look(e model.Effect) model.Result {
 	case err != nil:
 		return misread(e, err)
 	}
-	return model.Result{Seen: o.sight(o.seen)}
+	return model.Result{Seen: o.sight(o.seen), Selection: model.Selection{Model: o.seen.Model, Provider: o.seen.ModelProvider}}
 }
 
 func (o *operation) inspect(e model.Effect) model.Result {
 	if e.Route.Remote() {
 		return o.inspectOnNode(e)
 	}
-	if err := o.Use(e.Route, reader); err != nil {
+	if err := o.use(e.Route, reader); err != nil {
 		return failure(err)
 	}
 	return o.look(e)
@@ -65,7 +65,7 @@ func (o *operation) inspect(e model.Effect) model.Result {
 // poll repeats look until it fails, is settled, or has had quietWait.
 func (o *operation) poll(look func() model.Result) model.Result {
 	deadline := time.Now().Add(quietWait)
-	for pause := PollInterval; ; pause = min(2*pause, quietWait/6) {
+	for pause := pollInterval; ; pause = min(2*pause, quietWait/6) {
 		result := look()
 		if result.Err != nil || !result.Seen.Active && !result.Seen.Held || time.Now().After(deadline) {
 			return result
@@ -96,6 +96,10 @@ func (o *operation) awaitQuiet(e model.Effect) model.Result {
 func (o *operation) awaitUnlock(e model.Effect) model.Result {
 	h, configured := o.s.Homes.Current().ByConnection[e.Route.Connection]
 	if !configured {
+		return model.Result{}
+	}
+	// A shared App Server keeps the lock for a while, and Codex resumes the thread through it.
+	if h.Shared() && o.use(e.Route, reader) == nil && o.look(e).Seen.Loaded {
 		return model.Result{}
 	}
 	return o.poll(func() model.Result {

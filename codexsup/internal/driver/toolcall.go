@@ -3,19 +3,21 @@ package driver
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
+	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/model"
 )
 
 // offered returns the harness's tools that exist under the settings in force.
 func (o *operation) offered() []homes.Tool {
-	if o.Req.Verb != model.Send {
+	if !o.usesHarness() {
 		return nil
 	}
 	settings := o.s.Homes.Current().Settings
@@ -53,18 +55,54 @@ func toolsFingerprint(specs []appserver.ToolSpec) string {
 
 const toolNotOffered = `{"executionStarted":false,"error":"This tool is not offered now. Nothing was run."}`
 
+// toolCalls are the calls of a turn and its descendants that have no result yet.
+type toolCalls struct {
+	mu   sync.Mutex
+	open map[*appserver.Request]bool
+}
+
+func (c *toolCalls) add(request *appserver.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.open == nil {
+		c.open = map[*appserver.Request]bool{}
+	}
+	c.open[request] = true
+}
+
+// settle has the turn send a call's result, unless it has had one.
+func (c *toolCalls) settle(turn *turns.Live, request *appserver.Request, text string, success bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.open[request] {
+		delete(c.open, request)
+		turn.Reply(func(ctx context.Context) error { return request.ToolResult(ctx, success, text) })
+	}
+}
+
+// abandon comes at the end of a turn. Codex drops the turn's own calls then, but
+// a descendant would wait for its result for ever.
+func (c *toolCalls) abandon(turn *turns.Live, thread string) {
+	c.mu.Lock()
+	open := slices.Collect(maps.Keys(c.open))
+	c.mu.Unlock()
+	for _, request := range open {
+		if request.ThreadID != thread {
+			c.settle(turn, request, "The turn that this call belongs to has ended.", false)
+		}
+	}
+}
+
 // callTool runs a dynamic tool beside the turn, with the sender's rights.
-func (o *operation) callTool(request *appserver.Request) {
-	tools, turn := o.offered(), o.turn
-	sender, chat := o.s, o.Req.Key
+func (t *localTurn) callTool(request *appserver.Request) {
+	tools, turn, sender := t.o.offered(), t.o.run.Live, t.o.s
+	t.calls.add(request)
 	turn.Helpers.Go(func() {
 		text, success := toolNotOffered, false
 		if i := slices.IndexFunc(tools, func(tool homes.Tool) bool { return tool.Name == request.Tool }); i >= 0 {
-			text, success = sender.runTool(turn.Ctx, tools[i], chat, request.Arguments)
+			text, success = sender.runTool(turn.Ctx, tools[i], turn.Chat, request.Arguments)
 		}
-		// Not the turn's context: a descendant still waits once that has ended.
-		// If this fails the connection has, and the turn hears of that itself.
-		_ = request.ToolResult(sender.Life.Alive, success, text)
+		t.calls.settle(turn, request, text, success)
 	})
 }
 

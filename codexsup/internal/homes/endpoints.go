@@ -99,7 +99,7 @@ func (u *setup) EndpointsOf(a *Agent) []*Endpoint {
 	all := slices.Clone(u.endpoints)
 	for i, e := range all {
 		// Another private Codex on the same home would never have a thread loaded.
-		if e.URL == "" && e.Command == "" && e.Cwd == "" && len(e.Args) == 0 && !supervised.Shared() && !supervised.private {
+		if e.URL == "" && e.Command == "" && e.Cwd == "" && len(e.Args) == 0 && !supervised.Shared() && !supervised.Private {
 			all[i] = &Endpoint{endpointSpec: e.endpointSpec, Home: supervised}
 		}
 	}

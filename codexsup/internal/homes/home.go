@@ -36,8 +36,8 @@ type Home struct {
 	homeSpec
 	Options        appserver.Options
 	Reader, Runner *appserver.Client
-	// private is true for an agent's home, which is made on first use.
-	private bool
+	// Private is true for an agent's home, which is made on first use.
+	Private bool
 	Catalog homeCatalog
 
 	registry *Registry
@@ -80,7 +80,7 @@ func RealPath(path string) string {
 }
 
 func (c *Registry) newHome(spec homeSpec, named string) *Home {
-	h := &Home{homeSpec: spec, private: strings.HasPrefix(spec.Dir, RealPath(c.Opts.StateDir)+string(filepath.Separator))}
+	h := &Home{homeSpec: spec, Private: strings.HasPrefix(spec.Dir, RealPath(c.Opts.StateDir)+string(filepath.Separator))}
 	h.registry, h.named, h.login.seen = c, named, map[*appserver.Client][]stamp{}
 	h.Options = spec.Server.Options()
 	h.Options.Home, h.Options.Logger, h.Options.OnStarting = spec.Dir, c.life.Log, c.Opts.OnStarting
@@ -113,7 +113,7 @@ func (h *Home) Acquire(ctx context.Context, client *appserver.Client) (*appserve
 		h.registry.life.Spawn(h.registry.refresh)
 		return nil, explain.Superseded()
 	}
-	if h.private {
+	if h.Private {
 		if err := os.MkdirAll(h.Dir, 0o700); err != nil {
 			return nil, api.ErrUnavailable.Errorf("the agent's Codex home cannot be made in the state folder").Because(err)
 		}

@@ -205,7 +205,7 @@ func (h *Home) save() {
 		return
 	}
 	var err error
-	if seen.moved && h.private {
+	if seen.moved && h.Private {
 		err = h.repoint(seen.Agent)
 	}
 	if err == nil {

@@ -42,13 +42,8 @@ func (c *Store) Chat(ctx context.Context, key string) (chat store.Chat, err erro
 }
 
 // Amend changes details that neither the lock nor a claim guards.
-func (s *Store) Amend(ctx context.Context, key string, change func(*store.Details)) error {
-	leave, err := s.life.Enter()
-	if err != nil {
-		return err
-	}
-	defer leave()
-	err = s.Update(ctx, func(tx store.Tx) error {
+func (c *Store) Amend(ctx context.Context, key string, change func(*store.Details)) error {
+	return c.Write(ctx, func(tx store.Tx) error {
 		chat, err := ChatIn(tx, key)
 		if err != nil {
 			return err
@@ -57,17 +52,27 @@ func (s *Store) Amend(ctx context.Context, key string, change func(*store.Detail
 		chat.UpdatedAt = time.Now().UnixMilli()
 		return tx.PutChat(chat)
 	})
-	if err != nil {
-		return explain.Store(err)
-	}
-	return nil
 }
 
 // Store is the store as long as the Supervisor is open. Its own methods give an *Error.
 type Store struct {
 	store.Store
 	life *life.Life
+	feed feed
 }
 
 // New does not take over the closing of db.
-func New(l *life.Life, db store.Store) *Store { return &Store{db, l} }
+func New(l *life.Life, db store.Store) *Store { return &Store{Store: db, life: l} }
+
+// Write is Read for a change.
+func (c *Store) Write(ctx context.Context, change func(store.Tx) error) error {
+	leave, err := c.life.Enter()
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if err := c.Update(ctx, change); err != nil {
+		return explain.Store(err)
+	}
+	return nil
+}

@@ -35,7 +35,7 @@ func (s *Locator) expandID(ctx context.Context, t Target) (string, error) {
 	case err != nil:
 		return "", explain.Native(err, t.Thread)
 	case len(ids) == 0:
-		return "", api.ErrNotFound.Errorf("no thread's id ends with %s; `codexsup sessions` lists the threads", t.Thread)
+		return "", api.ErrNotFound.Errorf("no thread's id ends with %s", t.Thread).Then(api.StepListThreads, "")
 	case len(ids) > 1:
 		return "", api.ErrInvalidArgument.Errorf("%s could mean %s or %s; give the whole id", t.Thread, ids[0], ids[1])
 	default:

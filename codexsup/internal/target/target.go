@@ -77,7 +77,7 @@ func (s *Locator) Locate(ref api.Ref) (Target, error) {
 	if host, found := a.Host(ref.HostID); found {
 		t.HostID, t.Home = host.ID, host.Home
 	} else if t.NodeID, found = strings.CutPrefix(ref.HostID, api.NodeHostPrefix); !found || t.NodeID == "" {
-		return Target{}, api.ErrNotFound.Errorf("there is no host %.300q; `codexsup sessions` lists the hosts", ref.HostID)
+		return Target{}, api.ErrNotFound.Errorf("there is no host %.300q; a list of threads shows the hosts", ref.HostID).Then(api.StepListThreads, "")
 	}
 	return t, nil
 }
@@ -85,7 +85,7 @@ func (s *Locator) Locate(ref api.Ref) (Target, error) {
 func ThreadID(given string) (string, error) {
 	id := strings.ToLower(strings.TrimSpace(given))
 	if !Whole.MatchString(id) && !shortThreadID.MatchString(id) {
-		return "", api.ErrInvalidArgument.Errorf("%.80q is not a thread id; give the whole id, or the short one that `codexsup sessions` prints", given)
+		return "", api.ErrInvalidArgument.Errorf("%.80q is not a thread id; give the whole id, or the short one that a list of threads shows", given).Then(api.StepListThreads, "")
 	}
 	return id, nil
 }

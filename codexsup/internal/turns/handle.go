@@ -16,7 +16,7 @@ type handle struct {
 // As is the turn with a caller's rights.
 func (t *Live) As(caller api.Caller) api.Turn { return handle{t, caller} }
 
-func (h handle) ID() string { return h.turn.id }
+func (h handle) ID() string { return h.turn.ID }
 
 func (h handle) Events(ctx context.Context) iter.Seq2[api.Event, error] {
 	return func(yield func(api.Event, error) bool) {
@@ -41,16 +41,17 @@ func (h handle) Requests(context.Context) ([]api.Request, error) {
 	return h.turn.Waiting(), nil
 }
 
-func (h handle) Answer(_ context.Context, requestID string, answer api.Answer) error {
+func (h handle) Answer(ctx context.Context, requestID string, answer api.Answer) error {
 	if err := h.caller.Require(h.turn.Scope); err != nil {
 		return err
 	}
-	return h.turn.answer(requestID, answer)
+	return h.turn.Answer(ctx, requestID, answer)
 }
 
-func (h handle) Interrupt(context.Context) error {
+func (h handle) Interrupt(ctx context.Context) error {
 	if err := h.caller.Require(api.ScopeWrite); err != nil {
 		return err
 	}
-	return h.turn.Interrupt()
+	_, err := h.turn.Stop(ctx)
+	return err
 }

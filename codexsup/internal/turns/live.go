@@ -2,50 +2,44 @@ package turns
 
 import (
 	"context"
-	"iter"
-	"slices"
 	"sync"
 
-	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/internal/syncx"
 	"github.com/codexsup/go-sdk/model"
 )
 
-// Live is a turn's state in this process: a log of events that readers
-// follow at their own pace, and the requests that wait for an answer.
+// Live is a turn's state in this process: its events, the requests that wait for
+// an answer, and what others want of the operation that runs it.
 type Live struct {
-	chat, id    string
-	Verb        model.Verb
-	Interactive bool
+	// Chat is empty for a turn on a bare Thread.
+	Chat, Thread, ID string
+	Verb             model.Verb
+	Interactive      bool
 	// Scope is what it takes to answer the turn's requests.
 	Scope   api.Scope
 	Handler func(context.Context, api.Request) (api.Answer, error)
 
-	// Ctx ends with the turn, and helpers are the tools and handlers it started.
-	Ctx       context.Context
-	Cancel    context.CancelFunc
-	Helpers   sync.WaitGroup
-	Started   chan struct{}
-	Rebinding rebinding
+	// Ctx ends with the turn, and Helpers are the tools and handlers it started.
+	Ctx     context.Context
+	Cancel  context.CancelFunc
+	Helpers sync.WaitGroup
+	Started chan struct{}
+	// Changed gets a value when [Live.Progress] has more to show.
+	Changed chan struct{}
 
-	mu     sync.Mutex
-	events []api.Event
-	// grown is closed by the next event. It is nil while no reader waits.
-	grown    chan struct{}
+	mu       sync.Mutex
+	log      eventLog
+	draft    draft
 	requests []*openRequest
-	controls *Controls
-	stopping bool
+	wishes   wishes
+	// attach is the fork that the Chat is to run on once the turn has ended.
+	attach *Attachment
 }
 
-// Controls acts on a turn that is running, wherever it runs.
-type Controls struct {
-	Interrupt func() error
-	// Steer is nil where a turn cannot be steered.
-	Steer func(fence appserver.Fence, text string) error
-}
-
+// New returns a turn that has not started.
 func New(life context.Context, chat, id string) *Live {
-	t := &Live{chat: chat, id: id, Scope: api.ScopeWrite, Started: make(chan struct{})}
+	t := &Live{Chat: chat, ID: id, Scope: api.ScopeWrite, Started: make(chan struct{}), Changed: make(chan struct{}, 1)}
 	t.Ctx, t.Cancel = context.WithCancel(life)
 	return t
 }
@@ -58,11 +52,13 @@ func Finished(chat, id string, done api.Event) *Live {
 	return t
 }
 
+// Start tells the turn's readers that it runs.
 func (t *Live) Start() {
 	t.Emit(api.Event{Type: api.EventStarted})
 	close(t.Started)
 }
 
+// HasStarted reports whether Start has been called.
 func (t *Live) HasStarted() bool {
 	select {
 	case <-t.Started:
@@ -72,109 +68,61 @@ func (t *Live) HasStarted() bool {
 	}
 }
 
+// Emit passes an event to the turn's readers, and keeps what the log will need of it.
 func (t *Live) Emit(event api.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.emitLocked(event)
 }
 
+// Notice tells the turn's readers something in words.
+func (t *Live) Notice(text string) { t.Emit(api.Event{Type: api.EventNotice, Text: text}) }
+
 func (t *Live) emitLocked(event api.Event) {
-	if t.doneLocked() {
-		return
-	}
-	event.TurnID = t.id
-	t.events = append(t.events, event)
-	if t.grown != nil {
-		close(t.grown)
-		t.grown = nil
+	event.TurnID = t.ID
+	if t.log.add(event) {
+		t.draft.hear(event)
+		syncx.Wake(t.Changed)
 	}
 }
 
-func (t *Live) doneLocked() bool {
-	return len(t.events) > 0 && t.events[len(t.events)-1].Type == api.EventDone
-}
-
+// Finish withdraws the turn's requests and gives its last event.
 func (t *Live) Finish(done api.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for len(t.requests) > 0 {
-		t.closeLocked(t.requests[0].ID, "")
+		t.closeLocked(t.requests[0].ID)
 	}
 	t.emitLocked(done)
-	t.controls = nil
 	t.Cancel()
 }
 
-// last returns the newest event.
-func (t *Live) last() api.Event {
+// Attachment is a fork that a turn's tool has made for the Chat to run on.
+type Attachment struct {
+	Route model.Route
+	// Maker is the owner of the operation that made Thread.
+	Thread, Maker string
+	// Gate is checked once more before the Chat is bound.
+	Gate func() error
+}
+
+// Reserve notes the one change of thread that a turn's tools may ask for.
+func (t *Live) Reserve(fork Attachment) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.events[len(t.events)-1]
-}
-
-func (t *Live) follow(ctx context.Context) iter.Seq2[api.Event, error] {
-	return func(yield func(api.Event, error) bool) {
-		for next := 0; ; {
-			t.mu.Lock()
-			fresh := slices.Clip(t.events[next:])
-			if len(fresh) == 0 && t.grown == nil {
-				t.grown = make(chan struct{})
-			}
-			grown := t.grown
-			t.mu.Unlock()
-			for _, event := range fresh {
-				if !yield(event, nil) || event.Type == api.EventDone {
-					return
-				}
-			}
-			if next += len(fresh); len(fresh) > 0 {
-				continue
-			}
-			select {
-			case <-grown:
-			case <-ctx.Done():
-				yield(api.Event{}, api.AsError(ctx.Err()))
-				return
-			}
-		}
+	if t.attach != nil {
+		return api.ErrChatBusy.Errorf("a turn can attach one fork, while it runs")
 	}
+	t.attach = &fork
+	return nil
 }
 
-// Control makes the turn interruptible, and acts on a wish that came earlier.
-func (t *Live) Control(controls Controls) {
+// Reserved returns that change, if there is one, and lets no more be asked for.
+func (t *Live) Reserved() (Attachment, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.controls = &controls
-	if t.stopping {
-		t.Helpers.Go(t.Stop)
+	if t.attach == nil {
+		t.attach = &Attachment{}
 	}
-}
-
-func (t *Live) Interrupt() error {
-	t.mu.Lock()
-	t.stopping = true
-	controls := t.controls
-	t.mu.Unlock()
-	if controls == nil {
-		return nil
-	}
-	return controls.Interrupt()
-}
-
-// Stop is interrupt for those who have nobody to tell of a failure but the
-// turn's readers.
-func (t *Live) Stop() {
-	if err := t.Interrupt(); err != nil {
-		t.Emit(api.Event{Type: api.EventNotice, Text: "The turn could not be interrupted: " + api.AsError(err).Message})
-	}
-}
-
-func (t *Live) Steer(fence appserver.Fence, text string) error {
-	t.mu.Lock()
-	controls := t.controls
-	t.mu.Unlock()
-	if controls == nil || controls.Steer == nil {
-		return api.ErrIneligible.Errorf("the Chat has no turn that can be steered now")
-	}
-	return controls.Steer(fence, text)
+	return *t.attach, t.attach.Thread != ""
 }

@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
@@ -9,8 +8,8 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/api"
 )
 
-// RequestKinds has the requests that a person answers.
-var RequestKinds = map[appserver.RequestKind]api.RequestKind{
+// requestKinds has the requests that a person answers.
+var requestKinds = map[appserver.RequestKind]api.RequestKind{
 	appserver.RequestCommand: api.RequestCommand, appserver.RequestFileChange: api.RequestFileChange,
 	appserver.RequestPermissions: api.RequestPermissions, appserver.RequestUserInput: api.RequestUserInput,
 	appserver.RequestElicitation: api.RequestElicitation,
@@ -20,7 +19,7 @@ var RequestKinds = map[appserver.RequestKind]api.RequestKind{
 // request that is not for a person. The caller adds the ThreadID of a
 // descendant, and the Diff of the item that ItemID names.
 func RequestOf(native *appserver.Request) (api.Request, bool) {
-	kind, known := RequestKinds[native.Kind]
+	kind, known := requestKinds[native.Kind]
 	request := api.Request{
 		ID: native.ID, Kind: kind, ItemID: native.ItemID, Reason: native.Reason, Command: native.Command, Cwd: native.Cwd,
 		GrantRoot: native.GrantRoot, Permissions: native.Permissions, Questions: native.Questions,
@@ -43,22 +42,6 @@ func RequestOf(native *appserver.Request) (api.Request, bool) {
 	}
 	request.Decisions = append(request.Decisions, api.Decline, api.Cancel)
 	return request, known
-}
-
-// Reply passes an answer on to Codex.
-func Reply(ctx context.Context, native *appserver.Request, answer api.Answer) error {
-	filled := len(answer.Content) > 0 && string(answer.Content) != "{}"
-	switch {
-	case answer.Decision == api.Decline:
-		return native.Decline(ctx)
-	case answer.Decision == api.Cancel:
-		return native.Cancel(ctx)
-	case native.Kind == appserver.RequestUserInput:
-		return native.AnswerQuestions(ctx, answer.Answers)
-	case native.Kind == appserver.RequestElicitation && filled:
-		return native.AcceptForm(ctx, answer.Content)
-	}
-	return native.Accept(ctx, answer.Decision == api.AcceptForSession && native.CanAcceptForSession())
 }
 
 // NeedsInterrupt reports whether the answer is to end the turn, and Codex will not see to that itself.

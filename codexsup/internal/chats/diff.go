@@ -1,0 +1,77 @@
+package chats
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/textx"
+)
+
+const (
+	maxDiff = 1 << 20
+	// maxNewFiles is how many untracked files a diff shows the contents of.
+	maxNewFiles = 100
+)
+
+// diffCommand shows what Codex's own /diff does: the changes in the folder's Git
+// work tree, untracked files included.
+func (s *Service) diffCommand(ctx context.Context, chat store.Chat) (string, error) {
+	if h, err := s.homeOf(chat); err != nil || h.Dir == "" {
+		return "", api.ErrIneligible.Errorf("the Chat's folder is on another machine; each turn's own changes are in its history")
+	}
+	untracked, err := git(ctx, chat.Cwd, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return "", api.ErrIneligible.Errorf("the Chat's folder is not in a Git repository, or Git is not installed; each turn's own changes are in the history").Because(err)
+	}
+	// The repository must not choose a program for Git to run.
+	diff := []string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"}
+	text, _ := git(ctx, chat.Cwd, diff...)
+	files := strings.FieldsFunc(untracked, func(r rune) bool { return r == 0 })
+	for _, file := range files[:min(len(files), maxNewFiles)] {
+		if len(text) < maxDiff {
+			added, _ := git(ctx, chat.Cwd, append(diff, "--no-index", "--", os.DevNull, file)...) // it exits 1 for a difference
+			text += added
+		}
+	}
+	if text == "" {
+		return "There are no changes.", ctx.Err()
+	}
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	text = fence + "diff\n" + textx.Clip(strings.ToValidUTF8(text, "\uFFFD"), maxDiff, "\n…\n") + fence
+	if len(files) > maxNewFiles {
+		text += fmt.Sprintf("\n\n%d more untracked files are not shown.", len(files)-maxNewFiles)
+	}
+	return text, ctx.Err()
+}
+
+// git returns the start of what the command prints.
+func git(ctx context.Context, dir string, args ...string) (string, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}, args...)...)
+	cmd.Dir = dir
+	pipe, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return "", err
+	}
+	out, err := io.ReadAll(io.LimitReader(pipe, maxDiff+1))
+	if len(out) > maxDiff {
+		cancel()
+		_ = cmd.Wait()
+		return string(out), nil
+	}
+	return string(out), errors.Join(err, cmd.Wait())
+}

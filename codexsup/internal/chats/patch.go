@@ -1,0 +1,89 @@
+package chats
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/driver"
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
+	"github.com/codexsup/go-sdk/codexsup/internal/homes"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
+	"github.com/codexsup/go-sdk/codexsup/internal/target"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/model"
+)
+
+// Patch changes a Chat's settings.
+func (s *Service) Patch(ctx context.Context, key string, patch api.ChatPatch) (api.Chat, error) {
+	o, err := s.Driver.OnChat(ctx, api.ScopeWrite, model.Remodel, key)
+	if err = cmp.Or(err, records.CheckLabels(patch.Title, patch.Model)); err != nil {
+		return api.Chat{}, err
+	}
+	if patch.Cwd != nil {
+		h, err := s.homeOf(o.Chat)
+		if err == nil {
+			err = checkFolder(h, *patch.Cwd)
+		}
+		if err != nil {
+			return api.Chat{}, err
+		}
+	}
+	var allowed string
+	if patch.AllowProviderChange && o.Chat.State == model.Pending {
+		if allowed, err = s.configuredProvider(ctx, o.Chat, *cmp.Or(patch.Cwd, &o.Chat.Cwd)); err != nil {
+			return api.Chat{}, err
+		}
+	}
+	o.Change = func(d *store.Details) {
+		d.Title, d.Model, d.Cwd = *cmp.Or(patch.Title, &d.Title), *cmp.Or(patch.Model, &d.Model), *cmp.Or(patch.Cwd, &d.Cwd)
+		d.Allowed = cmp.Or(allowed, d.Allowed)
+	}
+	if patch.Model != nil {
+		return s.changed(key, o.Run())
+	}
+	return s.changed(key, s.Store.Amend(ctx, key, o.Change))
+}
+
+func checkFolder(h *homes.Home, cwd string) error {
+	if !filepath.IsAbs(cwd) || len(cwd) > target.MaxQueryText || h.Dir != "" && !homes.IsDir(cwd) {
+		return api.ErrInvalidArgument.Errorf("%.300q is not the absolute path of a folder", cwd)
+	}
+	return nil
+}
+
+// configuredProvider is the one that a word of consent is for. A later change of
+// the configuration needs another.
+func (s *Service) configuredProvider(ctx context.Context, chat store.Chat, cwd string) (string, error) {
+	lease, err := s.readHome(ctx, chat)
+	if err != nil {
+		return "", err
+	}
+	defer lease.Release()
+	config, err := lease.ReadConfig(ctx, cwd)
+	if err != nil {
+		return "", explain.Native(err, "")
+	}
+	return driver.ProviderOf(config), nil
+}
+
+func (s *Service) homeOf(chat store.Chat) (*homes.Home, error) {
+	if chat.Route.Remote() {
+		return nil, explain.Refusal(model.OnNode, chat.Key)
+	}
+	return s.Homes.Current().Home(chat.Route)
+}
+
+// readHome leases the passive connection of a Chat's own home.
+func (s *Service) readHome(ctx context.Context, chat store.Chat) (*appserver.Lease, error) {
+	h, err := s.homeOf(chat)
+	switch {
+	case err != nil:
+		return nil, err
+	case chat.Locked && s.Homes.Current().Supervision == api.Off:
+		return nil, explain.Refusal(model.SwitchedOff, chat.Key)
+	}
+	return h.Read(ctx)
+}
