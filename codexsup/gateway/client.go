@@ -74,7 +74,7 @@ func Dial(ctx context.Context, opts DialOptions) (*Client, error) {
 		opts.Scopes = []codexsup.Scope{codexsup.ScopeAdmin}
 	}
 	c := &Client{conn: make(chan *wire.Conn, 1), opts: opts}
-	c.dial = wire.DialOptions{URL: opts.URL, RootCAs: opts.RootCAs, Token: opts.Token, Scopes: scopeNames(opts.Scopes), OnEvent: c.hear}
+	c.dial = wire.DialOptions{URL: opts.URL, RootCAs: opts.RootCAs, Token: opts.Token, Scopes: scopeNames(opts.Scopes), Caps: []string{capOwnClient}, OnEvent: c.hear}
 	var err error
 	if opts.DeviceKeyFile != "" {
 		if c.dial.Identity, err = wire.LoadIdentity(opts.DeviceKeyFile); err != nil {

@@ -149,7 +149,11 @@ func (t *remoteTurn) add(events []codexsup.Event) (complete bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, event := range events {
+		// A steered or queued message's events can name more than one turn.
+		turnID := event.TurnID
+		event.TurnID = ""
 		if event, fresh := t.seen.Fresh(event); fresh {
+			event.TurnID = turnID
 			t.events, complete = append(t.events, event), event.Type == codexsup.EventDone
 		}
 	}

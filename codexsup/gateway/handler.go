@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"path"
 	"strings"
-	"sync"
 
 	"github.com/codexsup/go-sdk/codexsup"
 )
@@ -13,9 +12,8 @@ import (
 type server struct {
 	*Gateway
 	// owner is used only through As.
-	owner *codexsup.Supervisor
-	// runs holds each chatRun whose events are being announced.
-	runs sync.Map
+	owner     *codexsup.Supervisor
+	narration *narration
 }
 
 // Handler serves sup on every path that reaches it, so it can be mounted under
@@ -26,7 +24,7 @@ type server struct {
 //
 // The [http.Server] should have a ReadHeaderTimeout. The rest is bounded here.
 func (g *Gateway) Handler(sup *codexsup.Supervisor) http.Handler {
-	return g.Guard(&server{Gateway: g, owner: sup})
+	return g.Guard(&server{Gateway: g, owner: sup, narration: newNarration()})
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -117,7 +117,7 @@ func (s *server) admit(p *peer, f wire.Frame, nonce, remoteIP string) (serve fun
 		}
 		caller := token.capped(c.Scopes)
 		hello := s.hello(f.ID, operatorFeatures(), s.timing.tick, wire.Grant{Role: c.Role, Scopes: scopeNames(caller.Scopes)})
-		return func() { s.serveOperator(p, token, caller, remoteIP, hello) }, nil
+		return func() { s.serveOperator(p, token, caller, remoteIP, slices.Contains(c.Caps, capOwnClient), hello) }, nil
 	}
 	return nil, errRole(printable(c.Role))
 }

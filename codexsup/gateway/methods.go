@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -44,7 +45,8 @@ type session struct {
 	// sup has only the caller's rights.
 	sup *codexsup.Supervisor
 	// socket is nil over plain HTTP.
-	socket *peer
+	socket      *peer
+	historyMark atomic.Pointer[historyMark]
 }
 
 // call is one request.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -12,10 +11,8 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/verify/expect"
-	"github.com/codexsup/go-sdk/internal/verify/memstore"
 	"github.com/codexsup/go-sdk/internal/wire"
 )
 
@@ -151,24 +148,6 @@ func TestSessionMethodsUnderTheLock(t *testing.T) {
 	r.do("sessions.reset", plain+`}`)
 	expect.Contains(t, r.do("sessions.delete", plain+`}`), `"deleted":true`)
 	expect.Contains(t, r.do("sessions.list", `{}`), `"totalCount":1`)
-}
-
-func TestHistoryLongerThanOneReply(t *testing.T) {
-	t.Parallel()
-	chats := memstore.New()
-	f := newFixture(t, func(s *setup) { s.sup.Store = chats })
-	key := expect.Must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{}))(t).Key
-	for _, size := range []int{maxHistoryPage / 2, maxHistoryPage + 1, 1} {
-		expect.OK(t, chats.Update(f.ctx, func(tx store.Tx) error {
-			return expect.ErrOf(tx.Append(key, store.Message{Role: "user", Text: strings.Repeat("x", size)}))
-		}))
-	}
-	c := f.client(f.g.Token())
-	expect.Same(t, "the messages in one reply", len(expect.Must(historyMethod.ask(f.ctx, c, historyParams{chatRef: chatRef{key}}))(t).Messages), 1)
-	if !reflect.DeepEqual(expect.Must(c.History(f.ctx, key, ""))(t), expect.Must(f.sup.History(f.ctx, key, ""))(t)) {
-		t.Error("the client's history differs")
-	}
-	expect.Same(t, "where OpenClaw's newest page ends", expect.Must(chatHistory.ask(f.ctx, c, chatHistoryParams{chatRef: chatRef{key}}))(t).NextOffset, 1)
 }
 
 // foreignGateway has none of our methods. It records each request and answers

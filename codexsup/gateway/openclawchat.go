@@ -34,23 +34,40 @@ type chatSendParams struct {
 	Attachments    jsonx.Raw `json:"attachments"`
 }
 
+// images counts the attachments before it decodes any.
+func (p chatSendParams) images() (images []codexsup.Image, err error) {
+	s := jsonx.Scan(p.Attachments)
+	for range s.Elements() {
+		var attachment struct {
+			Content []byte `json:"content"`
+		}
+		if len(images) == codexsup.MaxImages || jsonx.Unmarshal(s.Raw(), &attachment) != nil || len(attachment.Content) == 0 {
+			return nil, codexsup.ErrInvalidArgument.Errorf("a message takes up to %d images, each as base64 in content; put any other file in the Chat's folder and name it", codexsup.MaxImages)
+		}
+		images = append(images, codexsup.Image{Data: attachment.Content})
+	}
+	return images, nil
+}
+
 type chatSendResult struct {
 	RunID  string `json:"runId"`
 	Status string `json:"status"`
 }
 
 var chatSend = writing("chat.send", func(_ context.Context, c *call, p chatSendParams) (chatSendResult, error) {
-	for range jsonx.Scan(p.Attachments).Elements() {
-		return chatSendResult{}, codexsup.ErrInvalidArgument.Errorf("a message cannot have attachments; put the file in the Chat's folder and name it")
+	images, err := p.images()
+	if err != nil {
+		return chatSendResult{}, err
 	}
 	// OpenClaw's clients count on the turn even if they hang up at once.
 	s := c.server
-	turn, err := c.sup.Send(s.life, p.Key, codexsup.Input{Text: p.Message, IdempotencyKey: p.IdempotencyKey})
+	defer s.narration.reserve(p.Key)()
+	turn, err := c.sup.Send(s.life, p.Key, codexsup.Input{Text: p.Message, Images: images, IdempotencyKey: p.IdempotencyKey})
 	if err != nil {
 		return chatSendResult{}, err
 	}
 	run := chatRun{p.chatRef, turn.ID()}
-	if _, running := s.runs.LoadOrStore(run, nil); running {
+	if !s.narration.begin(run) {
 		return chatSendResult{run.RunID, "in_flight"}, nil
 	}
 	c.after = func() { s.spawn(func() { s.narrate(run, turn, milliseconds(p.TimeoutMs, maxRunTimeout)) }) }
@@ -95,7 +112,6 @@ func (s *server) narrate(run chatRun, turn codexsup.Turn, timeout time.Duration)
 			}
 		}).Stop()
 	}
-	reads := func(o *operator) bool { return o.server == s && o.sup.Caller().Can(codexsup.ScopeRead) }
 	seq, item := 0, ""
 	for event, err := range relay.Fit(turn.Events(s.life)) {
 		out := chatEvent{chatRun: run}
@@ -109,19 +125,21 @@ func (s *server) narrate(run chatRun, turn codexsup.Turn, timeout time.Duration)
 			continue
 		case event.Status == codexsup.Completed:
 			out.State, out.Message = "final", messageOf(mirror.Assistant, event.Text, time.Now().UnixMilli())
-		case event.Status == codexsup.Interrupted:
+		case event.Status == codexsup.Interrupted && event.Error == nil && event.Cause != codexsup.CauseLost && event.Cause != codexsup.CauseShutdown:
 			out.State = "aborted"
+		case event.Status == codexsup.Interrupted && event.Error == nil:
+			out.State, out.ErrorMessage = "error", "the turn was cut short, and not by a caller: "+string(event.Cause)
 		default:
 			out.State, out.ErrorMessage = "error", cmp.Or(event.Error, codexsup.ErrTurnFailed).Message
 		}
 		if out.State != "delta" {
 			// First, so that a repeat which is told "in_flight" still hears the end.
-			s.runs.Delete(run)
+			s.narration.end(run)
 		}
 		seq++
 		out.Seq = seq
 		s.mu.Lock()
-		s.announce(eventChat, &out, reads)
+		s.announce(eventChat, &out, s.listens)
 		s.mu.Unlock()
 	}
 }
@@ -142,7 +160,8 @@ var _ = writing("chat.abort", func(ctx context.Context, c *call, p chatRun) (cha
 		return result, err
 	}
 	result.Aborted, result.RunIDs = true, []string{turn.ID()}
-	return result, turn.Interrupt(ctx)
+	_, err = c.sup.Stop(ctx, p.Key)
+	return result, err
 }, codexsup.ScopeWrite).leniently()
 
 type chatHistoryParams struct {
@@ -160,23 +179,45 @@ type chatHistoryResult struct {
 	NextOffset int            `json:"nextOffset,omitzero"`
 }
 
+// historyMark is the message at an offset. A connection keeps the one where its
+// last page ended, so that the next page need not count from the newest.
+type historyMark struct {
+	key, before string
+	offset      int
+}
+
 var chatHistory = reading("chat.history", func(ctx context.Context, c *call, p chatHistoryParams) (chatHistoryResult, error) {
 	if p.Limit < 0 || p.Limit > maxChatHistory || p.Offset < 0 {
 		return chatHistoryResult{}, codexsup.ErrInvalidArgument.Errorf("the limit is from 1 to %d, and the offset is not negative", maxChatHistory)
 	}
-	history, err := c.sup.History(ctx, p.Key, "")
-	if err != nil {
-		return chatHistoryResult{}, err
+	at := historyMark{key: p.Key}
+	if last := c.historyMark.Load(); last != nil && last.key == p.Key && last.offset == p.Offset {
+		at = *last
 	}
-	end := max(0, len(history.Messages)-p.Offset)
-	start := max(0, end-cmp.Or(p.Limit, defaultChatHistory))
-	start = end - fitting(end-start, func(i int) codexsup.Message { return history.Messages[end-1-i] })
-	result := chatHistoryResult{chatRef: p.chatRef, SessionID: sessionID(history.Chat), HasMore: start > 0}
-	if result.HasMore {
-		result.NextOffset = len(history.Messages) - start
+	for {
+		q := codexsup.HistoryQuery{Before: at.before, Limit: cmp.Or(p.Limit, defaultChatHistory)}
+		skipping := at.offset < p.Offset
+		if skipping {
+			q.Limit = min(p.Offset-at.offset, codexsup.MaxPageMessages)
+		}
+		page, err := c.historyPage(ctx, p.Key, q)
+		if err != nil {
+			return chatHistoryResult{}, err
+		}
+		result := chatHistoryResult{chatRef: p.chatRef, SessionID: sessionID(page.Chat), HasMore: page.More && len(page.Messages) > 0}
+		if result.HasMore {
+			at = historyMark{p.Key, page.Messages[0].ID, at.offset + len(page.Messages)}
+			result.NextOffset = at.offset
+		}
+		if skipping && result.HasMore {
+			continue
+		}
+		if !skipping {
+			c.historyMark.Store(&at)
+			for _, m := range page.Messages {
+				result.Messages = append(result.Messages, messageOf(m.Role, m.Text, m.Time))
+			}
+		}
+		return result, nil
 	}
-	for _, m := range history.Messages[start:end] {
-		result.Messages = append(result.Messages, messageOf(m.Role, m.Text, m.Time))
-	}
-	return result, nil
 }).leniently()

@@ -20,6 +20,7 @@ const (
 type operator struct {
 	*peer
 	session
+	ownClient bool
 
 	pendingMu sync.Mutex
 	pending   map[string]context.CancelFunc
@@ -34,11 +35,14 @@ func (o *operator) waits() bool {
 	return len(o.pending) > 0
 }
 
-func (s *server) serveOperator(p *peer, token *credential, caller codexsup.Caller, remoteIP string, hello []byte) {
+func (s *server) serveOperator(p *peer, token *credential, caller codexsup.Caller, remoteIP string, ownClient bool, hello []byte) {
 	if caller.Authority != nil {
 		defer context.AfterFunc(caller.Authority, p.cut)()
 	}
-	o := &operator{peer: p, session: session{server: s, token: token, from: remoteIP, sup: s.owner.As(caller), socket: p}, pending: map[string]context.CancelFunc{}}
+	o := &operator{peer: p, session: session{server: s, token: token, from: remoteIP, sup: s.owner.As(caller), socket: p}, ownClient: ownClient, pending: map[string]context.CancelFunc{}}
+	if s.listens(o) {
+		defer s.attend()()
+	}
 	s.mu.Lock()
 	s.operators[o] = struct{}{}
 	first, _ := p.enqueue(hello)
