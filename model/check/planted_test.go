@@ -47,7 +47,7 @@ var plantedBugs = []plantedBug{
 	{LockHolds, "the lock does not cover deletion", "locked", "edit.go",
 		"case o.chat.Locked", "$0 && !(BUG && o.Verb == Delete)"},
 	{AuthorityFirst, "anyone may adopt a node's thread", "node", "continue.go",
-		"o.Route.Remote() && !o.Admin", "$0 && !BUG"},
+		"r.Route.Remote() && !r.Admin", "$0 && !BUG"},
 	{NoStuckChat, "a dead host's turn is left to wait for approval", "warm", "settle.go",
 		"!o.tail.interrupted", "$0 && !BUG"},
 	{NoLostMessage, "a Send is settled while its App Server lingers", "warm", "settle.go",
