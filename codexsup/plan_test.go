@@ -9,6 +9,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
 func TestFullAccessEndsWhenTheAgentBecomesSandboxed(t *testing.T) {
@@ -85,11 +86,17 @@ func TestTheHarnessConfigAndTheReviewerSettingReachTheTurn(t *testing.T) {
 	same(t, "the model knows of the reviewer", last.Count("auto_review") > 0, true)
 }
 
-func TestChangedInstructionsOfTheUserReachAChatThatIsUnderWay(t *testing.T) {
+func TestABranchKeepsItsSourcesLimitUntilAnAdminLiftsIt(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	key := f.chat("one")
-	f.home.Configure(`developer_instructions = "never push"`)
-	f.say(key, "two")
-	same(t, "how often the model has them", f.home.Model.Last().Count("never push"), 1)
+	f.home.Configure("sandbox_mode = 'workspace-write'\napproval_policy = 'never'")
+	key := f.branch(f.home.Add(codextest.Thread{Sandbox: "read-only", Approval: "untrusted"}).ID).Key
+	policy := func() codexsup.Policy { return expect.Must(f.sup().Chat(f.ctx, key))(t).Policy }
+	limited := codexsup.Policy{Sandbox: "read-only", Approval: "untrusted", Limited: true}
+	same(t, "the policy before a turn", policy(), limited)
+	same(t, "it writes", f.canWrite(key, f.home.Work), false)
+	same(t, "the policy after one", policy(), limited)
+	f.say(key, "/codex permissions default")
+	same(t, "it writes once that is lifted", f.canWrite(key, f.home.Work), true)
+	same(t, "the policy then", policy(), codexsup.Policy{Sandbox: "workspace-write", Approval: "never"})
 }
