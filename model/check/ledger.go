@@ -173,7 +173,7 @@ func (l ledger) Write(key string, change model.Change, _ model.Content) {
 	turns := l.threads[read.thread].turns[read.from:read.to]
 	switch change {
 	case model.Mirror:
-		l.require(c.length == 0 || states.value(c.state) == model.Pending, OneChatPerSource, "a Chat that has a thread gets another mirror")
+		l.require(c.length == 0 || states.value(c.state) == model.Pending && l.op.sourcePair != 0, OneChatPerSource, "a Chat that is not following its source gets another mirror")
 		l.require(c.length == 0 || chatNames.id(key) < firstFork, ExactCut, "a fork takes in its source's later turns")
 		c.rows, c.length = [maxRows]row{}, 0
 		for _, m := range turns {

@@ -31,6 +31,9 @@ func (o *operation) Launch(in api.Input) (api.Turn, error) {
 	spawned := s.Life.Spawn(func() {
 		var tools sync.WaitGroup
 		defer tools.Wait()
+		if o.Req.Verb == model.Send {
+			defer s.Turns.Sends.Begin()()
+		}
 		for next := o; next != nil; {
 			this := next
 			err := this.serve(owner)

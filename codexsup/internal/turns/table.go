@@ -14,6 +14,8 @@ const keptTurns = 64
 
 // Table has the turns of this process.
 type Table struct {
+	Sends Sends
+
 	mu       sync.Mutex
 	running  []*Live
 	finished []*Live
