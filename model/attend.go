@@ -31,6 +31,9 @@ func (o *Op) openStop(r Result) Effect {
 	if reason := o.open(r.Ledger); reason != "" {
 		return o.refuse(reason, o.Key)
 	}
+	if o.chat.Mode == InPlace && !o.Admin {
+		return o.refuse(NeedsAdmin, o.Key)
+	}
 	if instead, ok := o.claim(r.Ledger, true); !ok {
 		return instead
 	}

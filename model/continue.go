@@ -4,8 +4,10 @@ import "cmp"
 
 func mayContinue(r Request) Reason {
 	switch {
-	case r.Route.Remote() && !r.Admin:
+	case (r.Route.Remote() || r.Mode == InPlace) && !r.Admin:
 		return NeedsAdmin
+	case r.Route.Remote() && r.Mode != "":
+		return OnNode
 	case !r.Supervision:
 		return SwitchedOff
 	}
@@ -33,6 +35,10 @@ func (o *Op) lookUp(r Result) Effect {
 		return o.retry()
 	}
 	o.hold = l.Hold(o.target())
+	// A thread that one of our own Chats keeps loaded would read as held elsewhere.
+	if key, bound := binder(l, o.target()); bound && o.Mode == InPlace {
+		return o.refuse(ThreadBound, key)
+	}
 	return o.inspect((*Op).inspectedSource)
 }
 
@@ -40,7 +46,7 @@ func (o *Op) inspectedSource(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
-	if reason := r.Seen.Ineligible(); reason != "" {
+	if reason := o.uncontinuable(r.Seen); reason != "" {
 		return o.refuse(reason, o.Thread)
 	}
 	return o.do(Effect{Kind: ReadMirror, Route: o.Route, Thread: o.Thread, Turn: o.anchor.Turn}, (*Op).readSource)
@@ -65,8 +71,14 @@ func (o *Op) commitBranch(r Result) Effect {
 	if o.disturbed(l) || l.Made(o.target()) {
 		return o.retry()
 	}
-	chat := Chat{Key: o.branchKey(), Agent: o.Agent, Locked: true, State: Pending, Route: o.Route, Source: o.Thread}
-	if o.Route.Remote() {
+	chat := Chat{Key: o.branchKey(), Agent: o.Agent, Locked: true, Mode: o.Mode, State: Pending, Route: o.Route, Source: o.Thread}
+	if o.Mode == InPlace {
+		if reason, subject := o.taken(l); reason != "" {
+			return o.refuse(reason, subject)
+		}
+		l.PutHold(o.target(), Claim{Owner: o.Owner}) // as for a Rebind
+	}
+	if o.Route.Remote() || o.Mode == InPlace {
 		// One commit holds the binding and the Chat, so none is seen unbound.
 		chat.State, chat.Thread, chat.Marker = Ready, o.Thread, o.tail.marker
 	}

@@ -15,8 +15,10 @@ func (o *Op) create(r Result) Effect {
 func (o *Op) openEdit(r Result) Effect {
 	l := r.Ledger
 	switch reason := o.open(l); {
-	case o.chat.Locked:
+	case o.chat.Locked && (o.Verb != Remodel || o.chat.Mode == ""):
 		return o.refuse(ChatLocked, o.Key)
+	case o.chat.Mode == InPlace && !o.Admin:
+		return o.refuse(NeedsAdmin, o.Key)
 	case reason != "" && (reason != NotReady || o.Verb != Delete):
 		return o.refuse(reason, o.Key)
 	case o.Thread != "" && o.Route.Remote() && !o.Admin:
@@ -70,14 +72,8 @@ func (o *Op) applyEdit(r Result) Effect {
 		return o.end()
 	}
 	if o.Thread != "" {
-		if key, bound := binder(l, o.target()); bound && key != o.Key {
-			return o.refuse(ThreadBound, key)
-		}
-		if l.Condemned(o.target()) {
-			return o.refuse(NoThread, o.Thread)
-		}
-		if o.disturbed(l) || live(l, o.hold) {
-			return o.refuse(ThreadActive, o.Thread)
+		if reason, subject := o.taken(l); reason != "" {
+			return o.refuse(reason, subject)
 		}
 		// The hold outlasts the binding, and tells a fork that has yet to
 		// record this thread that it is no longer fresh.

@@ -40,6 +40,12 @@ const (
 	// Connect leases the route's connection and works out the harness
 	// configuration: Policy and Shared, and for Thread, Warm, Stale and Stirred.
 	Connect Kind = "connect"
+	// ConnectAlone leases a connection that ends with the operation, and with it
+	// all that it has loaded.
+	ConnectAlone Kind = "connect-alone"
+	// FindCopy looks for a thread that was forked from the file Thread: Thread, and
+	// Found if it is whole. Short of that, it outwaits each earlier App Server.
+	FindCopy Kind = "find-copy"
 	// Inspect reads a thread afresh: Seen, Selection.
 	Inspect Kind = "inspect"
 	// AwaitQuiet waits a bounded time until Thread runs no turn and no other
@@ -87,10 +93,14 @@ const (
 	Start Kind = "start"
 	// StartSide makes an ephemeral, read-only thread: Thread.
 	StartSide Kind = "start-side"
-	// ForkThread makes a durable fork before Turn: Thread, Selection.
+	// ForkThread makes a durable fork, before Turn if set: Thread, Selection.
 	ForkThread Kind = "fork-thread"
 	// ForkWhole makes a durable, read-only fork with the user's own settings: Thread.
 	ForkWhole Kind = "fork-whole"
+	// ForkFile makes a durable thread from the file Thread: Thread.
+	ForkFile Kind = "fork-file"
+	// NameCopy gives that thread the file's name, if it has none.
+	NameCopy Kind = "name-copy"
 	// ForkSide makes an ephemeral, read-only fork: Thread.
 	ForkSide Kind = "fork-side"
 	// Resume loads a thread: Fresh.

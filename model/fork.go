@@ -21,7 +21,8 @@ func (o *Op) classify(r Result) Effect {
 		return o.refuse(NoProvenance, o.Message)
 	}
 	o.anchor = anchor
-	if anchor.Imported {
+	// In the other modes the Chat's thread has the source's own turns.
+	if anchor.Imported && o.chat.Mode == "" {
 		o.Agent, o.Route, o.Thread = o.chat.Agent, o.chat.Route, o.chat.Source
 		return o.lookUp(r)
 	}
@@ -75,6 +76,9 @@ func (o *Op) initialize(r Result) Effect {
 		Key: o.Child, Agent: parent.Agent, Locked: parent.Locked, State: Initializing,
 		Route: parent.Route, Source: parent.Source, Claim: Claim{Owner: o.Owner},
 	}
+	if parent.Mode != "" {
+		o.chat.Mode = Full
+	}
 	l.Put(o.chat)
 	l.Write(o.Child, Prefix, nil)
 	return o.write(Effect{Kind: ForkThread, Thread: parent.Thread, Turn: o.anchor.Turn, Selection: o.selection}, (*Op).forked)
@@ -117,13 +121,17 @@ func (o *Op) readBack(r Result) Effect {
 	case r.Lineage != o.lineage || o.verdict.Reason != "":
 		o.blame(Verdict{Reason: WrongCut, Subject: o.Child})
 		return o.discard()
+	case o.chat.Mode != "":
+		return o.refreshedFork(r)
 	}
-	return o.write(Effect{Kind: Refresh, Thread: o.loaded}, func(o *Op, r Result) Effect {
-		if r.failed() {
-			return o.rollBack(r)
-		}
-		return o.unload(func(o *Op) Effect { return o.transact((*Op).seal) })
-	})
+	return o.write(Effect{Kind: Refresh, Thread: o.loaded}, (*Op).refreshedFork)
+}
+
+func (o *Op) refreshedFork(r Result) Effect {
+	if r.failed() {
+		return o.rollBack(r)
+	}
+	return o.unload(func(o *Op) Effect { return o.transact((*Op).seal) })
 }
 
 // seal makes the child ready. Nothing is compensated after this commit.

@@ -25,6 +25,10 @@ type Ledger interface {
 	Condemn(Binding)
 	Condemned(Place) bool
 
+	// Import is what is known of the copies of a file, by the id in its header.
+	Import(Place) Imported
+	PutImport(Place, Imported)
+
 	// Sent tells the fate of an earlier Send, and whether its text is that of
 	// the operation's own message.
 	Sent(key, send string) (fate Delivery, sameText bool)

@@ -23,6 +23,8 @@ type Request struct {
 	Send string
 	// When says what a Send does if the Chat is running a turn.
 	When When
+	// Mode is that of the Chat that a Continue makes.
+	Mode Mode
 	// Maker is the owner of the Duplicate whose fork is to be discarded.
 	Maker string
 
@@ -90,8 +92,9 @@ type vars struct {
 	// optional marks a commit whose failure does not end the operation.
 	optional bool
 
-	turn turn
-	tail tail
+	turn    turn
+	tail    tail
+	copying copying
 }
 
 const listMark = "\x00"

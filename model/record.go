@@ -10,6 +10,8 @@ type Chat struct {
 	Locked bool
 	State  State
 	Route  Route
+	// Mode is set at creation too, and only for a locked Chat.
+	Mode Mode
 	// Source is the catalog thread that the Chat was continued from.
 	Source string
 	// Thread is the committed binding.

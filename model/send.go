@@ -32,7 +32,7 @@ func (o *Op) admit(r Result) Effect {
 
 func (o *Op) forbidden() Reason {
 	switch remote := o.chat.Route.Remote(); {
-	case remote && !o.Admin:
+	case (remote || o.chat.Mode == InPlace) && !o.Admin:
 		return NeedsAdmin
 	case remote && o.Sandboxed:
 		return Sandboxed
@@ -122,7 +122,7 @@ func (o *Op) resumed(r Result) Effect {
 // refresh gives a supervised thread the current policy, which Codex does not
 // show to the model on a resume.
 func (o *Op) refresh() Effect {
-	if !o.chat.Locked || o.Verb == Compact || o.refreshed == o.policy {
+	if !o.chat.Locked || o.chat.Mode != "" || o.Verb == Compact || o.refreshed == o.policy {
 		return o.depart()
 	}
 	return o.write(Effect{Kind: Refresh, Thread: o.chat.Thread}, func(o *Op, r Result) Effect {

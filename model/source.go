@@ -41,7 +41,9 @@ func (o *Op) pin() Effect {
 		case r.Seen.absent() != "":
 			return o.refuse(r.Seen.absent(), o.chat.Source)
 		}
-		o.selection = r.Selection
+		if o.selection = r.Selection; o.chat.Mode == Full {
+			return o.takeIn(r, (*Op).forkSource)
+		}
 		return o.takeIn(r, func(o *Op) Effect { return o.write(Effect{Kind: Probe, Thread: o.chat.Source}, (*Op).pinned) })
 	})
 }

@@ -54,6 +54,8 @@ const (
 	// Discard archives the fork that the Duplicate of Maker made, if nothing has
 	// touched it since.
 	Discard Verb = "discard"
+	// Import has Codex fork a file whose header has that id, unless it has before.
+	Import Verb = "import"
 	// Erase deletes it from an agent's own home, once its Chat has been deleted.
 	Erase Verb = "erase"
 	// Free lets go of it, once this process has kept it warm for long enough.
@@ -111,6 +113,7 @@ func init() {
 		Rename:    {first: (*Op).openRename, refused: onlyLocal},
 		Duplicate: {first: (*Op).openDuplicate, refused: onlyLocal},
 		Discard:   {first: (*Op).openDiscard, refused: onlyLocal},
+		Import:    {first: (*Op).holdOrigin, refused: onlyLocal},
 		Erase:     {first: (*Op).openErase, refused: onlyLocal},
 		Free:      {first: (*Op).free, LetsGo: true},
 		Relay:     {first: (*Op).holdRelay, Plans: true},

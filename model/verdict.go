@@ -7,8 +7,10 @@ type Verdict struct {
 	Reason Reason
 	// Subject is the Chat, thread or provider that stands in the way, and Was what
 	// was expected in its place. After a success it is the thread that a Duplicate
-	// made, or the turn that was steered or interrupted.
+	// or an Import made, or the turn that was steered or interrupted.
 	Subject, Was string
+	// Earlier means that the thread was made by an earlier Import.
+	Earlier bool
 	// Err is the failed effect's error when Reason is Failed or Uncertain.
 	Err error
 	// Next is a queued message to which the Chat's claim has passed. The driver
@@ -68,6 +70,7 @@ const (
 	SteeredMessage Reason = "steered-message"
 	Reverted       Reason = "reverted"
 	OtherTools     Reason = "other-tools"
+	CutShort       Reason = "cut-short"
 	WrongCut       Reason = "wrong-cut"
 	WrongSelection Reason = "wrong-selection"
 )

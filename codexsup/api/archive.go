@@ -13,4 +13,9 @@ type ArchiveOptions struct {
 type Archived struct {
 	ThreadID    string   `json:"threadId"`
 	Descendants []string `json:"descendants,omitempty"`
+	// A dry run also gives the thread's title, its last use in Unix seconds, and
+	// the size of its rollout and its descendants', where those can be seen.
+	Name      string `json:"name,omitzero"`
+	UpdatedAt int64  `json:"updatedAt,omitzero"`
+	Bytes     int64  `json:"bytes,omitzero"`
 }

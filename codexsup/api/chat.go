@@ -21,6 +21,11 @@ type Chat struct {
 	// Locked is the model lock: Codex alone chooses the model, and the Chat
 	// cannot be deleted, reset or rebound. It can be closed.
 	Locked bool `json:"locked"`
+	// Mode, if set, frees a locked Chat's model and effort.
+	Mode Mode `json:"mode,omitzero"`
+	// Warning is what to tell the user before their first message, as that it
+	// will set off the thread's goal. Only a continue fills it in.
+	Warning string `json:"warning,omitzero"`
 
 	// Busy means that a turn is running, here or in another process. TurnID is
 	// that turn once Codex has it, and Since when it began.
@@ -51,6 +56,8 @@ type Chat struct {
 	// are empty, but for the model that an ordinary Chat was given.
 	Model    string `json:"model,omitzero"`
 	Provider string `json:"modelProvider,omitzero"`
+	// Effort is the reasoning effort that was chosen for the Chat, if one was.
+	Effort string `json:"effort,omitzero"`
 	// SourceModel and SourceProvider are those that the source last ran on.
 	SourceModel    string `json:"sourceModel,omitzero"`
 	SourceProvider string `json:"sourceModelProvider,omitzero"`
@@ -125,6 +132,8 @@ type ChatPatch struct {
 	// Model is refused under the model lock. With an empty one the Chat
 	// names none, and its thread keeps the model that it has.
 	Model *string `json:"model,omitzero"`
+	// Effort is a reasoning effort, such as "low" or "high", and is like Model.
+	Effort *string `json:"effort,omitzero"`
 	// Cwd is where a local Chat works from its next turn on.
 	Cwd *string `json:"cwd,omitzero"`
 	// AllowProviderChange lets a pending branch give its source's messages to the

@@ -21,8 +21,9 @@ type Details struct {
 	Parent string
 	// Tools fingerprints the tools that the bound thread was declared with.
 	Tools string
-	// Model is the chosen model of an unlocked Chat, or empty for Codex's own.
-	Model string
+	// Model and Effort are chosen for a Chat that is no locked branch. Where they
+	// are empty, the thread keeps its own.
+	Model, Effort string
 	// Fast asks for Codex's fast service tier.
 	Fast bool
 	// FullAccess runs turns with no sandbox and no approvals.

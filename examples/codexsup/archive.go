@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,6 +54,8 @@ type (
 	archiveResult struct {
 		ThreadID    string          `json:"threadId"`
 		Name        string          `json:"name,omitzero"`
+		UpdatedAt   int64           `json:"updatedAt,omitzero"`
+		Bytes       int64           `json:"bytes,omitzero"`
 		Archived    bool            `json:"archived"`
 		Descendants []string        `json:"descendants,omitempty"`
 		Error       *codexsup.Error `json:"error,omitzero"`
@@ -121,7 +124,7 @@ func (c *archiveCommand) choose(ctx context.Context, a *app, service codexsup.Se
 	before := time.Now().Add(-time.Duration(c.OlderThan))
 	for _, s := range hosts[0].Sessions {
 		if c.OlderThan == 0 || lastUsed(s).Before(before) {
-			chosen = append(chosen, archiveResult{ThreadID: s.ThreadID, Name: s.Name})
+			chosen = append(chosen, archiveResult{ThreadID: s.ThreadID, Name: s.Name, UpdatedAt: lastUsed(s).Unix()})
 		}
 	}
 	return chosen, nil
@@ -131,7 +134,7 @@ func (c *archiveCommand) choose(ctx context.Context, a *app, service codexsup.Se
 func (c *archiveCommand) archiveAll(ctx context.Context, a *app, service codexsup.Service, results []archiveResult) error {
 	// gone has the threads that this command has moved, by each form of their id.
 	gone := map[string]string{}
-	passed, status := 0, statusDone
+	passed, bytes, status := 0, int64(0), statusDone
 	for i := range results {
 		r := &results[i]
 		a.Status("%s %d of %d", bar(i, len(results)), i, len(results))
@@ -149,6 +152,12 @@ func (c *archiveCommand) archiveAll(ctx context.Context, a *app, service codexsu
 		} else {
 			passed++
 			r.ThreadID, r.Archived, r.Descendants = cmp.Or(archived.ThreadID, r.ThreadID), !c.DryRun, archived.Descendants
+			if c.DryRun {
+				r.Name, r.UpdatedAt, r.Bytes = cmp.Or(r.Name, archived.Name), cmp.Or(r.UpdatedAt, archived.UpdatedAt), archived.Bytes
+				bytes += r.Bytes
+			} else {
+				r.UpdatedAt = 0
+			}
 			for _, id := range append([]string{r.ThreadID}, r.Descendants...) {
 				gone[id], gone[codexsup.ShortID(id)] = id, id
 			}
@@ -162,7 +171,7 @@ func (c *archiveCommand) archiveAll(ctx context.Context, a *app, service codexsu
 			a.warn("The rest were not tried: %v.", cause)
 		}
 		if c.DryRun {
-			a.hint("%d of %s would be archived. Nothing was changed.", passed, count(len(results), "thread"))
+			a.hint("%d of %s would be archived (%s). Nothing was changed.", passed, count(len(results), "thread"), size(bytes))
 		} else {
 			a.hint("Archived %d of %s.", passed, count(len(results), "thread"))
 		}
@@ -189,7 +198,12 @@ func (a *app) showArchived(r archiveResult) {
 	default:
 		a.Out.Paint(console.Yellow, verdict, "would archive")
 	}
-	a.Out.Printf("%s\n", a.Out.Fit(a.threadID(r.ThreadID)+" "+r.Name, len("would archive  ")))
+	if r.Bytes > 0 {
+		facts := fmt.Sprintf("%s  %10s  %8s  ", console.Line(a.threadID(r.ThreadID)), a.moment(time.Unix(r.UpdatedAt, 0)), size(r.Bytes))
+		a.Out.Printf("%s\n", strings.TrimSpace(facts+a.Out.Fit(r.Name, len("would archive  ")+len(facts))))
+	} else {
+		a.Out.Printf("%s\n", a.Out.Fit(a.threadID(r.ThreadID)+" "+r.Name, len("would archive  ")))
+	}
 	if r.Error != nil {
 		a.Out.Paint(console.Dim, "  %s: %s\n", r.Error.Code, console.Line(r.Error.Message))
 	}

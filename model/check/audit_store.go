@@ -61,7 +61,7 @@ func (w *world) auditLock(op *operation, was, now *chat) {
 		w.require(op.is(model.Close) || was.thread == 0 && (op.is(model.Abandon) || op.is(model.Fork)), LockHolds, "a locked Chat is deleted")
 		return
 	}
-	w.require(now.locked && now.route == was.route && now.source == was.source, LockHolds, "a locked Chat is unlocked or moved")
+	w.require(now.locked && now.mode == was.mode && now.route == was.route && now.source == was.source, LockHolds, "a locked Chat is unlocked or moved")
 	w.require(was.thread == 0 || now.thread == was.thread, OneBinding, "a locked Chat's binding is rotated")
 }
 
@@ -97,7 +97,10 @@ func (w *world) auditBinding(op *operation, id chatID) {
 		w.require(t.parent != 0 && t.through(op.message) <= parent.through(op.message)-1 && t.length >= c.inherited,
 			ExactCut, "a fork is bound to a thread that is not the cut")
 		w.require(t.through(c.marker) == c.inherited, TurnsAppearOnce, "a fork's marker is not its cut")
-	case op.is(model.Rebind), c.thread == remote:
+	case c.is(model.Full):
+		c.inherited = t.through(c.marker)
+		w.require(t.parent == c.source && c.inherited > 0, ExactCut, "a full continuation is bound to a thread that is no fork of its source")
+	case op.is(model.Rebind), c.thread == remote, c.is(model.InPlace):
 		c.inherited = op.read.to
 		return
 	}

@@ -39,7 +39,9 @@ func (w *world) auditWrite(op *operation, e *stop) {
 		return
 	}
 
-	w.require(!c.locked || e.thread != c.source || e.thread == remote, SourceUntouched, "a branch writes its source")
+	w.require(!c.locked || e.thread != c.source || e.thread == remote || c.is(model.InPlace), SourceUntouched, "a branch writes its source")
+	w.require(!c.is(model.InPlace) || e.thread != c.source || e.Kind != model.Refresh && e.Kind != model.InjectMirror, SourceUntouched, "a thread that is continued in place is given more than turns")
+	w.require(!c.is(model.InPlace) || e.thread != c.source || op.caveat != notAdmin || op.is(model.Attend), AuthorityFirst, "a thread is run in place without admin")
 	switch e.Kind {
 	case model.Resume:
 		w.require(!t.errored, NoStuckChat, "a resume keeps a thread loaded that has to leave its error state first")
@@ -114,11 +116,11 @@ func (w *world) auditTurn(op *operation, e *stop) {
 
 func (w *world) auditRefresh(op *operation, t *thread) {
 	// A fork's refresh at creation serves a load if nothing has followed it.
-	if t.load.refreshes == 0 && t.parent != 0 && t.additions == 1 && t.lastPolicy == op.policy {
+	if w.chats[op.chat].mode == 0 && t.load.refreshes == 0 && t.parent != 0 && t.additions == 1 && t.lastPolicy == op.policy {
 		t.load.refreshes = 1
 	}
 	want := uint8(1)
-	if t.load.started {
+	if t.load.started || w.chats[op.chat].mode != 0 && !op.is(model.Ask) {
 		want = 0
 	}
 	w.require(t.load.policy == op.policy, RefreshBeforeTurn, "a turn runs on a thread that was loaded under another configuration")

@@ -201,12 +201,12 @@ func (w *world) createThread(e *stop, c connID, p policy, f fault) reply {
 	case e.pair == 0:
 		t.model = configuredPair
 	}
-	switch e.Kind {
-	case model.Start:
+	switch {
+	case e.Kind == model.Start:
 		t.kind = unsaved
-	case model.ForkWhole:
+	case e.Kind == model.ForkWhole, e.Kind == model.ForkThread && e.turn == 0:
 		t.kind, t.turns, t.length, t.finished = stored, parent.turns, parent.length, parent.length
-	case model.ForkThread:
+	case e.Kind == model.ForkThread:
 		t.kind, t.length = stored, parent.through(e.turn)
 		if f != wrongCut {
 			t.length--

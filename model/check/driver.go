@@ -173,6 +173,7 @@ func (w *world) read(op *operation, e *stop, f fault) reply {
 		return reply{seen: seen}
 	case model.ReadSource:
 		op.read, op.sourcePair = span{e.thread, 0, t.finished}, t.model
+		op.observed = t.model // A branch's probe then replaces it.
 		return reply{seen: seen, pair: t.model, changed: w.chats[op.chat].length != t.finished}
 	}
 
@@ -327,7 +328,7 @@ func (w *world) acknowledge(op *operation, e *stop, r reply) {
 		op.probe, op.observed = r.thread, r.pair
 	case model.ForkWhole:
 		w.threads[r.thread].duplicator = op.owner
-	case model.Start:
+	case model.Start, model.ForkThread:
 		op.sawQuiet = r.thread
 	case model.Resume:
 		t.table[op.process].conn = op.lease

@@ -22,6 +22,7 @@ const (
 	NoLostMessage     Invariant = "NoLostMessage"
 	TurnsAppearOnce   Invariant = "TurnsAppearOnce"
 	ExactCut          Invariant = "ExactCut"
+	OneCopy           Invariant = "OneCopy"
 	NothingLeftLoaded Invariant = "NothingLeftLoaded"
 	NoUnseenTurn      Invariant = "NoUnseenTurn"
 	StopStops         Invariant = "StopStops"
@@ -33,7 +34,7 @@ func Invariants() []Invariant {
 	return []Invariant{
 		SourceUntouched, OneChatPerSource, OneBinding, BoundBeforeTurn, ProbeReleased, NativeSelection,
 		ArchiveGate, FencedWrites, NoReplay, RefreshBeforeTurn, ExactCompensation, LockHolds,
-		AuthorityFirst, NoStuckChat, NoLostMessage, TurnsAppearOnce, ExactCut, NothingLeftLoaded,
+		AuthorityFirst, NoStuckChat, NoLostMessage, TurnsAppearOnce, ExactCut, OneCopy, NothingLeftLoaded,
 		NoUnseenTurn, StopStops, SameProvider,
 	}
 }

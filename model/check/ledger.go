@@ -22,7 +22,7 @@ func compactClaim(c model.Claim) claim { return claim{ownerNames.id(c.Owner), c.
 
 func (r record) expand(id chatID) model.Chat {
 	return model.Chat{
-		Key: id.String(), Agent: agent, Locked: r.locked, State: states.value(r.state), Route: routes.value(r.route),
+		Key: id.String(), Agent: agent, Locked: r.locked, Mode: modes.value(r.mode), State: states.value(r.state), Route: routes.value(r.route),
 		Source: r.source.String(), Thread: r.thread.String(), Intent: r.intent.String(), Claim: r.claim.expand(),
 		Flight: r.flight.String(), Attending: r.attending.String(), Marker: r.marker.String(), Refreshed: r.refreshed.String(),
 	}
@@ -59,7 +59,7 @@ func (l ledger) Users(p model.Place) []model.Chat {
 func (l ledger) Put(c model.Chat) {
 	id := chatNames.id(c.Key)
 	r := record{
-		exists: true, locked: c.Locked, state: states.id(c.State), route: routes.id(c.Route),
+		exists: true, locked: c.Locked, mode: modes.id(c.Mode), state: states.id(c.State), route: routes.id(c.Route),
 		source: threadNames.id(c.Source), thread: threadNames.id(c.Thread), intent: threadNames.id(c.Intent),
 		claim: compactClaim(c.Claim), flight: messageNames.id(c.Flight), attending: messageNames.id(c.Attending),
 		marker: messageNames.id(c.Marker), refreshed: policyNames.id(c.Refreshed),
@@ -78,6 +78,10 @@ func (l ledger) MarkMade(p model.Place)         { l.threads[l.thread(p)].made = 
 
 func (l ledger) Condemn(b model.Binding)      { l.threads[l.thread(b.Place())].condemned = true }
 func (l ledger) Condemned(p model.Place) bool { return l.threads[l.thread(p)].condemned }
+
+// Imports have a world of their own.
+func (ledger) Import(model.Place) model.Imported     { panic("check: no import runs here") }
+func (ledger) PutImport(model.Place, model.Imported) { panic("check: no import runs here") }
 
 func (l ledger) UnmarkMade(p model.Place) {
 	t := &l.threads[l.thread(p)]
@@ -207,7 +211,7 @@ func (l ledger) Write(key string, change model.Change, _ model.Content) {
 	case model.Unshown:
 		l.endUnshown(c)
 	case model.Details:
-		l.require(!c.locked, LockHolds, "a locked Chat is given other settings")
+		l.require(!c.locked || c.mode != 0, LockHolds, "a locked Chat is given other settings")
 	case model.Blank:
 		l.require(!c.locked, LockHolds, "a locked Chat is emptied")
 		c.rows, c.length = [maxRows]row{}, 0

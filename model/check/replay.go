@@ -14,6 +14,9 @@ import (
 // and lines that start with # are kept. The error is a [*Violation] if an
 // invariant broke. docs/protocol.md lists the commands.
 func Replay(transcript string) (string, error) {
+	if first, _, _ := strings.Cut(strings.TrimPrefix(transcript, "\ufeff"), "\n"); strings.TrimSpace(first) == importScene {
+		return replayImports(transcript)
+	}
 	w := newWorld()
 	w.transcript = new(strings.Builder)
 	err := w.play(transcript)

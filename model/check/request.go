@@ -15,7 +15,7 @@ type request struct {
 	thread        threadID
 	message       message
 	caveat        caveat
-	when          uint8
+	when, mode    uint8
 	// maker is filled in as a Discard begins.
 	maker ownerID
 }
@@ -36,6 +36,10 @@ const (
 var caveats = newTable[caveat]("not-admin", "sandboxed", "switched-off", "unconfirmed", "dry-run", "allowed")
 
 var whens = newTable[uint8](model.IntoTurn, model.AfterTurn)
+
+var modes = newTable[uint8](model.Full, model.InPlace)
+
+func (r *record) is(mode model.Mode) bool { return modes.value(r.mode) == mode }
 
 func (r request) is(verb model.Verb) bool { return verbs.value(r.verb) == verb }
 
@@ -69,6 +73,8 @@ func parseRequest(words []string) (request, error) {
 			r.message = messageNames.ids[word]
 		case caveats.ids[word] != 0:
 			r.caveat = caveats.ids[word]
+		case modes.ids[model.Mode(word)] != 0:
+			r.mode = modes.ids[model.Mode(word)]
 		case whens.ids[model.When(word)] != 0:
 			r.when = whens.ids[model.When(word)]
 		default:
@@ -103,7 +109,7 @@ func (r request) lacks() string {
 }
 
 func (r request) String() string {
-	return phrase(string(verbs.value(r.verb)), r.chat.String(), r.message.String(), r.child.String(), r.thread.String(), string(whens.value(r.when)), caveats.value(r.caveat))
+	return phrase(string(verbs.value(r.verb)), r.chat.String(), r.message.String(), r.child.String(), r.thread.String(), string(whens.value(r.when)), string(modes.value(r.mode)), caveats.value(r.caveat))
 }
 
 // phrase joins the words that are not empty.
@@ -124,7 +130,7 @@ func (r request) expand(owner ownerID) model.Request {
 		Admin: r.caveat != notAdmin, Supervision: r.caveat != switchedOff, Sandboxed: r.caveat == sandboxed,
 		Key: r.chat.String(), Agent: agent, Route: routes.value(route), Thread: r.thread.String(),
 		Confirmed: r.caveat != unconfirmed && r.caveat != dryRun, DryRun: r.caveat == dryRun,
-		When: whens.value(r.when), Maker: ownerNames.value(r.maker), Cut: r.chat >= firstFork,
+		When: whens.value(r.when), Mode: modes.value(r.mode), Maker: ownerNames.value(r.maker), Cut: r.chat >= firstFork,
 	}
 	if r.caveat == allowed {
 		full.Allowed = pairs.value(configuredPair).Provider

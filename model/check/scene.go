@@ -57,6 +57,10 @@ var scenes = []scene{
 		"rebind plain source, rebind plain spawned, send plain m7, delete plain, archive source, archive source dry-run, relay source"},
 	{"orphaned", ordinary + "do a p1 rebind plain source\ndo a p1 send plain m7\ndo a p2 reset plain\n",
 		"free source, rebind plain source, send plain m10, relay source"},
+	{"full", "do a p1 continue chat source full\n", "send chat m2, send chat m3, ask chat m9, remodel chat, close chat, archive source, archive newest"},
+	{"full-fork", "do a p1 continue chat source full\ndo a p1 send chat m2\n", "fork chat m1 fork1, send fork1 m5, remodel chat"},
+	{"taking", ordinary, "continue chat source in-place, continue chat source in-place not-admin, rebind plain source, archive source, relay source"},
+	{"in-place", "do a p1 continue chat source in-place\n", "send chat m2, send chat m3 not-admin, fork chat m1 fork1, close chat, archive source, relay source"},
 	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, archive remote"},
 	{"adopted", "do a p1 continue adopted remote\n",
 		"send adopted m11, send adopted m12 steer, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},
@@ -68,7 +72,7 @@ func Scenes() []string {
 	for i, s := range scenes {
 		names[i] = s.name
 	}
-	return names
+	return append(names, importScene)
 }
 
 func (s scene) requests() []request {

@@ -75,6 +75,12 @@ func Search(ctx context.Context, b Bounds) (Report, error) {
 			return s.Report, nil
 		}
 	}
+	if ctx.Err() == nil && (len(b.Scenes) == 0 || slices.Contains(b.Scenes, importScene)) {
+		s.Planned++
+		if searchImports(b, &s.Report); s.Violation != nil {
+			return s.Report, nil
+		}
+	}
 	if s.Cases < s.Planned {
 		return s.Report, ctx.Err()
 	}

@@ -26,6 +26,7 @@ func TestInvariantsHoldInEveryInterleaving(t *testing.T) {
 	searches := []Bounds{
 		{Operations: 1, Faults: 3},
 		{Operations: 2, Faults: 1},
+		{Operations: 3, Faults: 3, Scenes: []string{importScene}},
 		{Operations: 3, Scenes: []string{"source", "forking", "fresh-fork", "family", "node", "adopted"}},
 	}
 	if raceDetector || testing.Short() {

@@ -235,7 +235,7 @@ type claim struct {
 // record is a model.Chat in small numbers.
 type record struct {
 	exists, locked            bool
-	state, route              uint8
+	mode, state, route        uint8
 	source, thread, intent    threadID
 	claim                     claim
 	flight, attending, marker message

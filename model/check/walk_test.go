@@ -83,6 +83,8 @@ func (w *walker) drawRequest(t *rapid.T) request {
 		r.chat, r.thread = branchChat, source
 		if pick(t, false, false, true) {
 			r.chat, r.thread = nodeChat, remote
+		} else {
+			r.mode = pick[uint8](t, 0, 0, 1, 2)
 		}
 	case model.Create:
 		r.chat = plainChat

@@ -39,7 +39,7 @@ func firstWord(text string) (word, rest string) {
 const commandHelp = "Commands, each after `/codex`:\n\n" +
 	"- `status`: this Chat, its model, policy and use of tokens\n" +
 	"- `diff`: the changes in its folder's Git work tree\n" +
-	"- `model [NAME]`: show or change the model\n" +
+	"- `model [NAME]`, `effort [LEVEL]`: show or change the model, or its reasoning effort\n" +
 	"- `fast [on|off|status]`: Codex's fast service tier\n" +
 	"- `permissions [default|yolo|status]`: `yolo` runs with no sandbox and no approvals, and either lifts the source's limit\n" +
 	"- `cwd DIR`: work in another folder\n" +
@@ -51,7 +51,7 @@ const commandHelp = "Commands, each after `/codex`:\n\n" +
 	"- `bind [THREAD]`, `resume THREAD [--host NODE --bind here]`: run on that thread\n" +
 	"- `detach`, `unbind`: leave the thread, and start a new one with the next message\n" +
 	"- `close`: remove this Chat, and hand its thread back to Codex\n\n" +
-	"`/status`, `/diff`, `/compact` and `/model` work on their own too. `/new` and `/reset` empty the Chat. A model-locked Chat refuses those two, `model NAME`, `bind`, `resume`, `detach` and `unbind`."
+	"`/status`, `/diff`, `/compact` and `/model` work on their own too. `/new` and `/reset` empty the Chat. A Chat that continues a thread refuses those two, `bind`, `resume`, `detach` and `unbind`, and a branch also another model or effort."
 
 // runCommand answers as a turn that is not in the log and never reaches the model.
 func (s *Service) runCommand(ctx context.Context, key string, in api.Input, keyed bool, c command) (api.Turn, error) {
@@ -81,7 +81,7 @@ func (c command) onlyAsks() bool {
 	switch c.name {
 	case "", "help", "status", "diff", "threads", "sessions":
 		return true
-	case "model":
+	case "model", "effort":
 		return c.args == ""
 	case "fast", "permissions":
 		return c.args == "" || c.args == "status"
@@ -110,6 +110,8 @@ func (s *Service) answerCommand(ctx context.Context, chat store.Chat, c command)
 		return s.diffCommand(ctx, chat)
 	case "model":
 		return s.modelCommand(ctx, chat, c.args)
+	case "effort":
+		return s.effortCommand(ctx, chat, c.args)
 	case "fast":
 		return s.fastCommand(ctx, chat, c.args)
 	case "permissions":

@@ -3,6 +3,7 @@ package chats
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
@@ -22,6 +23,14 @@ func (s *Service) Continue(ctx context.Context, ref api.Ref, opts api.ContinueOp
 	switch {
 	case err != nil:
 		return api.Chat{}, err
+	case opts.Mode != "" && opts.Mode != api.ContinueFull && opts.Mode != api.ContinueInPlace:
+		return api.Chat{}, api.ErrInvalidArgument.Errorf("%.40q is no way to continue; give %q, %q or none", opts.Mode, api.ContinueFull, api.ContinueInPlace)
+	case t.Home == nil && (opts.Mode == api.ContinueFull || opts.Model+opts.Effort != ""):
+		return api.Chat{}, api.ErrIneligible.Errorf("a node's Chat always runs on the thread itself, on its own model; copy the thread here to fork it or to choose another")
+	case opts.Mode == "" && opts.Model+opts.Effort != "":
+		return api.Chat{}, api.ErrChatLocked.Errorf("Codex alone chooses a branch's model and effort; continue in full or in place to choose them")
+	case opts.Mode == api.ContinueInPlace && opts.Fresh:
+		return api.Chat{}, api.ErrInvalidArgument.Errorf("a Chat in place runs on the thread itself, so it is never behind and there is only one")
 	case t.Home == nil && (opts.Fresh || opts.Cwd != ""):
 		return api.Chat{}, api.ErrIneligible.Errorf("a node's Chat runs on the thread itself, in its own folder, so it is never behind and cannot be moved")
 	case opts.Cwd != "":
@@ -29,39 +38,61 @@ func (s *Service) Continue(ctx context.Context, ref api.Ref, opts api.ContinueOp
 			return api.Chat{}, err
 		}
 	}
-	o := s.Driver.OnThread(ctx, model.Continue, t)
-	if o.Req.Key, err = s.branchKey(ctx, t, opts.Fresh); err != nil {
+	if err := cmp.Or(records.CheckLabels(&opts.Model), checkEffort(&opts.Effort)); err != nil {
 		return api.Chat{}, err
 	}
+	o := s.Driver.OnThread(ctx, model.Continue, t)
 	if t.Home != nil {
+		o.Req.Mode = opts.Mode
+	}
+	if o.Req.Key, err = s.branchKey(ctx, t, o.Req.Mode, opts.Fresh); err != nil {
+		return api.Chat{}, err
+	}
+	o.NewDetails = store.Details{Cwd: opts.Cwd, Model: opts.Model, Effort: opts.Effort}
+	if t.Home != nil && opts.Mode != api.ContinueInPlace {
 		o.NewDetails.Cwd = cmp.Or(opts.Cwd, t.Agent.Harness.Cwd)
 	}
-	if err := o.Run(); err != nil {
+	if err := o.Run(); o.Verdict.Reason == model.NotInteractive && t.Home != nil {
+		return api.Chat{}, api.ErrIneligible.Errorf("%s; it can be continued in full or in place", api.AsError(err).Message).Then(api.StepContinueFull, t.Thread)
+	} else if err != nil {
 		return api.Chat{}, err
 	}
 	if s.Homes.Opts.Resident && t.Home != nil {
 		s.Life.Spawn(func() { s.warmUp(t.Home) })
 	}
 	s.Driver.NoteBehind(ctx, &o.Chat, true)
-	patch := api.ChatPatch{AllowProviderChange: opts.AllowProviderChange}
-	if opts.Cwd != "" && opts.Cwd != o.Chat.Cwd {
-		patch.Cwd = &opts.Cwd
+	patch := api.ChatPatch{
+		AllowProviderChange: opts.AllowProviderChange,
+		Cwd:                 ifOther(opts.Cwd, o.Chat.Cwd), Model: ifOther(opts.Model, o.Chat.Model), Effort: ifOther(opts.Effort, o.Chat.Effort),
 	}
 	if patch != (api.ChatPatch{}) {
-		return s.Patch(ctx, o.Req.Key, patch)
+		_, err = s.Patch(ctx, o.Req.Key, patch)
 	}
-	return s.changed(o.Req.Key, nil)
+	chat, err := s.changed(o.Req.Key, err)
+	if err == nil && chat.Mode == api.ContinueInPlace && !chat.Busy {
+		chat.Warning = s.Driver.WarnOfTurns(ctx, o.Chat)
+	}
+	return chat, err
 }
 
-// branchKey names the source's newest Chat, or else the one that is to be made.
+// ifOther is nil unless a value was asked for that the Chat does not have.
+func ifOther(asked, has string) *string {
+	if asked == "" || asked == has {
+		return nil
+	}
+	return &asked
+}
+
+// branchKey names the source's newest Chat in that mode, or else the one that is to be made.
 // Racing callers work out the same first key, so they get one Chat.
-func (s *Service) branchKey(ctx context.Context, t target.Target, fresh bool) (key string, err error) {
-	key = records.BranchKey(t.Agent.Name, t.Route(), t.Thread)
+func (s *Service) branchKey(ctx context.Context, t target.Target, mode api.Mode, fresh bool) (key string, err error) {
+	key = records.BranchKey(t.Agent.Name, t.Route(), t.Thread+string(mode))
 	if t.Home == nil {
 		return key, nil
 	}
 	err = s.Store.Read(ctx, func(r store.Reader) error {
 		users, err := r.Users(model.Place{Host: t.Route().Host, Thread: t.Thread})
+		users = slices.DeleteFunc(users, func(chat store.Chat) bool { return chat.Mode != mode })
 		switch newest, found := records.BranchOf(users, t.Agent.Name, t.Thread); {
 		case found && fresh:
 			key += ":" + records.RandomID()

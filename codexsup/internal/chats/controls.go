@@ -15,7 +15,7 @@ import (
 
 func (s *Service) modelCommand(ctx context.Context, chat store.Chat, name string) (string, error) {
 	switch {
-	case name != "" && !chat.Locked && len(strings.Fields(name)) > 1:
+	case name != "" && (!chat.Locked || chat.Mode != "") && len(strings.Fields(name)) > 1:
 		return "", usage("/codex model NAME")
 	case name != "":
 		_, err := s.Patch(ctx, chat.Key, api.ChatPatch{Model: &name})
@@ -24,6 +24,8 @@ func (s *Service) modelCommand(ctx context.Context, chat store.Chat, name string
 		return "The model is " + chat.Model + ".", nil
 	case chat.Route.Remote():
 		return "Codex on the node chooses the model.", nil
+	case chat.Thread == "" && chat.Mode != "" && chat.Origin.Model != "":
+		return "The model is " + chat.Origin.Model + ", as in the source.", nil
 	case chat.Thread == "":
 		return "Codex chooses the model at the first turn.", nil
 	}
@@ -39,6 +41,15 @@ func (s *Service) modelCommand(ctx context.Context, chat store.Chat, name string
 	return fmt.Sprintf("The model is %s, from %s.", cmp.Or(thread.Model, "the one that Codex chose"), thread.ModelProvider), nil
 }
 
+func (s *Service) effortCommand(ctx context.Context, chat store.Chat, effort string) (string, error) {
+	if effort == "" {
+		return "The reasoning effort is " + cmp.Or(chat.Effort, "the thread's own") + ".", nil
+	}
+	effort = strings.ToLower(effort)
+	_, err := s.Patch(ctx, chat.Key, api.ChatPatch{Effort: &effort})
+	return "The reasoning effort is now " + effort + ".", err
+}
+
 func (s *Service) statusCommand(ctx context.Context, key string) (string, error) {
 	chat, err := s.Chat(ctx, key)
 	var lines []string
@@ -52,7 +63,9 @@ func (s *Service) statusCommand(ctx context.Context, key string) (string, error)
 	line(true, "Model: %s", cmp.Or(chat.Model, "Codex chooses it"))
 	line(chat.Provider != "", "Provider: %s", chat.Provider)
 	line(chat.Model != "" && chat.SourceModel != "" && chat.SourceModel != chat.Model, "The source's model: %s", chat.SourceModel)
-	line(true, "Model lock: %t", chat.Locked)
+	line(true, "Model lock: %t", chat.Locked && chat.Mode == "")
+	line(chat.Mode != "", "Continues its source: %s", chat.Mode)
+	line(chat.Effort != "", "Reasoning effort: %s", chat.Effort)
 	line(true, "Permissions: %s", policyWords(chat.Policy))
 	if use := chat.Usage; use != nil {
 		line(true, "Tokens: %d in all; the last request used %d of the model's %d", use.Total.Total, use.Last.Total, use.ContextWindow)

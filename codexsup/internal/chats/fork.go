@@ -22,7 +22,7 @@ func (s *Service) Fork(ctx context.Context, key, beforeMessageID string) (api.Ch
 	o.Req.Message, o.Req.Child = beforeMessageID, records.ChatKey(o.Agent.Name, kind+":"+records.RandomID())
 	// What an admin has granted the parent is not handed down.
 	o.NewDetails = store.Details{
-		Parent: key, Title: parent.Title, Cwd: parent.Cwd, Model: parent.Model, Fast: parent.Fast,
+		Parent: key, Title: parent.Title, Cwd: parent.Cwd, Model: parent.Model, Effort: parent.Effort, Fast: parent.Fast,
 		Limit: parent.Limit, Allowed: parent.Allowed, Origin: parent.Origin,
 	}
 	o.NewDetails.Origin.Behind = 0

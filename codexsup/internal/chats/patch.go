@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"regexp"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
@@ -19,8 +20,14 @@ import (
 // Patch changes a Chat's settings.
 func (s *Service) Patch(ctx context.Context, key string, patch api.ChatPatch) (api.Chat, error) {
 	o, err := s.Driver.OnChat(ctx, api.ScopeWrite, model.Remodel, key)
-	if err = cmp.Or(err, records.CheckLabels(patch.Title, patch.Model)); err != nil {
+	if err = cmp.Or(err, records.CheckLabels(patch.Title, patch.Model), checkEffort(patch.Effort)); err != nil {
 		return api.Chat{}, err
+	}
+	if patch.Cwd != nil && o.Chat.Mode == api.ContinueInPlace {
+		// The next turn would move the user's own thread there.
+		if err := s.Caller.Require(api.ScopeAdmin); err != nil {
+			return api.Chat{}, err
+		}
 	}
 	if patch.Cwd != nil {
 		h, err := s.homeOf(o.Chat)
@@ -39,9 +46,9 @@ func (s *Service) Patch(ctx context.Context, key string, patch api.ChatPatch) (a
 	}
 	o.Change = func(d *store.Details) {
 		d.Title, d.Model, d.Cwd = *cmp.Or(patch.Title, &d.Title), *cmp.Or(patch.Model, &d.Model), *cmp.Or(patch.Cwd, &d.Cwd)
-		d.Allowed = cmp.Or(allowed, d.Allowed)
+		d.Allowed, d.Effort = cmp.Or(allowed, d.Allowed), *cmp.Or(patch.Effort, &d.Effort)
 	}
-	if patch.Model != nil {
+	if patch.Model != nil || patch.Effort != nil {
 		return s.changed(key, o.Run())
 	}
 	return s.changed(key, s.Store.Amend(ctx, key, o.Change))
@@ -86,4 +93,14 @@ func (s *Service) readHome(ctx context.Context, chat store.Chat) (*appserver.Lea
 		return nil, explain.Refusal(model.SwitchedOff, chat.Key)
 	}
 	return h.Read(ctx)
+}
+
+var effortForm = regexp.MustCompile(`^[a-z]{0,32}$`)
+
+// checkEffort leaves it to the model which efforts there are.
+func checkEffort(effort *string) error {
+	if effort != nil && !effortForm.MatchString(*effort) {
+		return api.ErrInvalidArgument.Errorf("%.40q is no reasoning effort; give one such as low, medium or high", *effort)
+	}
+	return nil
 }

@@ -18,7 +18,8 @@ type connection struct {
 	seen   appserver.Thread
 	holder *api.Holder
 	// descendants are those that were last listed, but for archived ones.
-	descendants []string
+	descendants     []string
+	descendantBytes int64
 	// taken is the warm thread whose events the operation has taken over.
 	taken *loadedThread
 	// doubted is another connection than Lease's, on which letting go has failed.
@@ -112,6 +113,9 @@ func (o *operation) connect(e model.Effect) model.Result {
 	var err error
 	if o.plan, err = o.makePlan(); err != nil {
 		return failure(err)
+	}
+	if o.Chat.Mode != "" && o.Req.Verb != model.Ask {
+		o.plan.keepThreadsOwn()
 	}
 	result.Policy = o.plan.fingerprint()
 	return result

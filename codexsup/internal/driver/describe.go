@@ -14,13 +14,17 @@ import (
 func (s *Driver) Describe(record store.Chat) api.Chat {
 	claimed := record.Claim.Owner != "" && s.Store.Alive(record.Claim.Owner)
 	chat := api.Chat{
-		Key: record.Key, Agent: record.Agent, State: record.Standing(claimed), Locked: record.Locked,
+		Key: record.Key, Agent: record.Agent, State: record.Standing(claimed), Locked: record.Locked, Mode: record.Mode, Effort: record.Effort,
 		Busy: claimed && !record.Claim.Brief, Last: record.Last, Usage: record.Usage, Title: record.Title, Cwd: record.Cwd,
 		SourceThreadID: record.Source, ThreadID: record.Thread, ParentKey: record.Parent,
 		Model: cmp.Or(record.Model, record.RunsOn.Model), Provider: record.RunsOn.Provider,
 		SourceModel: record.Origin.Model, SourceProvider: record.Origin.Provider,
 		Policy: policyOf(record), LeftOut: record.Origin.LeftOut, Behind: record.Origin.Behind,
 		CreatedAt: record.CreatedAt, UpdatedAt: record.UpdatedAt,
+	}
+	if record.Mode != "" {
+		// The model has all of the source, and runs as that did.
+		chat.LeftOut, chat.Model, chat.Provider = 0, cmp.Or(chat.Model, chat.SourceModel), cmp.Or(chat.Provider, chat.SourceProvider)
 	}
 	switch running := record.Running(); {
 	case chat.Busy && running != "":

@@ -22,6 +22,9 @@ const threadSource = "appServer"
 func (o *operation) fork(e model.Effect) model.Result {
 	params := appserver.ForkParams{ThreadID: e.Thread, BeforeTurnID: e.Turn, Overrides: o.plan.overrides(e.Selection)}
 	params.Ephemeral = e.Kind != model.ForkThread
+	if o.Chat.Mode != "" && o.seen.ID == e.Thread {
+		params.Overrides = withEffort(params.Overrides, o.seen.Effort)
+	}
 	err := o.makeRoom()
 	switch {
 	case e.Kind == model.ForkThread:
@@ -34,6 +37,9 @@ func (o *operation) fork(e model.Effect) model.Result {
 		return notSent(explain.Native(err, e.Thread))
 	}
 	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
+	if appserver.LacksProvider(err) && o.Chat.Mode != "" {
+		return failure(errNoProvider(e.Selection.Provider, "copy the thread to another provider"))
+	}
 	return o.subscribed(e, loaded, err)
 }
 
@@ -98,10 +104,18 @@ func (o *operation) resume(e model.Effect) model.Result {
 		return notSent(err)
 	}
 	unloaded := o.seen.ID == e.Thread && o.seen.Status.Type == appserver.StatusNotLoaded
+	if o.Chat.Mode == model.InPlace {
+		if warning := pendingTurns(o.ctx, o.Lease.Conn, e.Thread); warning != "" {
+			o.run.Notice(warning)
+		}
+	}
 	thread := o.subscribe(e.Thread, true)
+	thread.inPlace = o.Chat.Mode == model.InPlace
 	loaded, err := o.Lease.ResumeThread(o.s.Life.Alive, o.fence(e), appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.resumeOverrides()})
 	if err != nil {
-		thread.events.Close()
+		if thread.events.Close(); appserver.LacksProvider(err) && thread.inPlace {
+			return failure(errNoProvider(o.seen.ModelProvider, "copy the thread to another provider"))
+		}
 		return o.wrote(e, err)
 	}
 	o.keep(thread, loaded)

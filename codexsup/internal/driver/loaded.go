@@ -24,6 +24,8 @@ type loadedThread struct {
 	shared bool
 	// locks is false for a thread that has no writer lock of ours to wait for.
 	locks bool
+	// inPlace means that it is the user's own, and not one that was made for a Chat.
+	inPlace bool
 	// selection and path are what Codex said as it loaded the thread.
 	selection model.Selection
 	path      string

@@ -49,8 +49,8 @@ func (o *operation) onThread(id string) *localTurn {
 
 func (o *operation) startTurn(e model.Effect) model.Result {
 	params := appserver.TurnParams{ThreadID: e.Thread, Text: o.Input.Text, Images: turns.DataURLs(o.Input.Images), ClientID: e.Send, Policy: o.plan.policy}
-	if o.Req.Verb == model.Send && !o.Chat.Locked {
-		params.Model = o.Chat.Model
+	if o.Req.Verb == model.Send && (!o.Chat.Locked || o.Chat.Mode != "") {
+		params.Model, params.Effort = o.Chat.Model, o.Chat.Effort
 	}
 	thread := o.onThread(e.Thread).thread
 	if o.Req.Verb == model.Send {

@@ -37,6 +37,7 @@ type operation struct {
 	// ranOn is the model of the Chat's turn before that one.
 	ranOn      model.Selection
 	pausedGoal bool
+	importing  *importing
 }
 
 // Given is what a caller hands an operation beside the model's request.
@@ -156,8 +157,9 @@ var effects map[model.Kind]func(*operation, model.Effect) model.Result
 // The table is filled here because some effects start operations of their own.
 func init() {
 	effects = map[model.Kind]func(*operation, model.Effect) model.Result{
-		model.Connect: (*operation).connect,
-		model.Retire:  (*operation).retire,
+		model.Connect:      (*operation).connect,
+		model.ConnectAlone: (*operation).connectAlone,
+		model.Retire:       (*operation).retire,
 
 		model.Inspect:         (*operation).inspect,
 		model.AwaitQuiet:      (*operation).awaitQuiet,
@@ -170,12 +172,14 @@ func init() {
 		model.ReadBack:        (*operation).readBack,
 		model.ReadGoal:        (*operation).readGoal,
 		model.FindTurn:        (*operation).findTurn,
+		model.FindCopy:        (*operation).findCopy,
 		model.FindLoaded:      (*operation).findLoaded,
 
 		model.Probe:        (*operation).fork,
 		model.ForkThread:   (*operation).fork,
 		model.ForkSide:     (*operation).fork,
 		model.ForkWhole:    (*operation).forkWhole,
+		model.ForkFile:     (*operation).forkFile,
 		model.Start:        (*operation).startThread,
 		model.StartSide:    (*operation).startThread,
 		model.Resume:       (*operation).resume,
@@ -186,6 +190,7 @@ func init() {
 		model.ArchiveThread:   (*operation).archive,
 		model.UnarchiveThread: (*operation).unarchive,
 		model.RenameThread:    (*operation).rename,
+		model.NameCopy:        (*operation).nameCopy,
 		model.DeleteThread:    (*operation).deleteThread,
 
 		model.StartTurn:     (*operation).startTurn,

@@ -91,7 +91,11 @@ func (s *Driver) releaseWhenIdle(thread *loadedThread) {
 			}
 		}
 	}
-	timer = time.AfterFunc(max(s.IdleRelease, pollInterval), func() { s.Life.Spawn(release) })
+	idle := s.IdleRelease
+	if thread.inPlace {
+		idle = min(idle, inPlaceIdle)
+	}
+	timer = time.AfterFunc(max(idle, pollInterval), func() { s.Life.Spawn(release) })
 	thread.idle, thread.used = timer, time.Now()
 }
 

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -11,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
+	"github.com/codexsup/go-sdk/internal/catalog"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -28,7 +30,22 @@ func (s *Driver) Archive(ctx context.Context, ref api.Ref, opts api.ArchiveOptio
 	if err := o.Run(); err != nil {
 		return api.Archived{}, api.AsError(err).While("cannot archive %s", api.ShortID(t.Thread))
 	}
-	return api.Archived{ThreadID: t.Thread, Descendants: o.descendants}, nil
+	archived := api.Archived{ThreadID: t.Thread, Descendants: o.descendants}
+	if opts.DryRun {
+		archived.Name, archived.UpdatedAt = catalog.Title(o.seen), max(o.seen.UpdatedAt, o.seen.RecencyAt)
+		archived.Bytes = o.descendantBytes + sizeOnDisk(o.seen.Path)
+	}
+	return archived, nil
+}
+
+// sizeOnDisk is that of a rollout, plain or compressed, or 0 if it cannot be seen.
+func sizeOnDisk(path string) int64 {
+	for _, name := range []string{path, path + ".zst"} {
+		if info, err := os.Stat(name); err == nil && path != "" {
+			return info.Size()
+		}
+	}
+	return 0
 }
 
 // Seen is the thread that the operation last read, made or brought back.
@@ -49,11 +66,11 @@ func (o *operation) listDescendants(e model.Effect) model.Result {
 		return failure(api.ErrUnavailable.Errorf("Codex did not list all of its spawned descendants, which would go with it; try again").Because(err))
 	}
 	var result model.Result
-	o.descendants = nil
+	o.descendants, o.descendantBytes = nil, 0
 	for i, thread := range slices.Concat(threads, archived) {
 		seen := o.sight(thread)
 		if seen.Archived = i >= len(threads); !seen.Archived {
-			o.descendants = append(o.descendants, thread.ID)
+			o.descendants, o.descendantBytes = append(o.descendants, thread.ID), o.descendantBytes+sizeOnDisk(thread.Path)
 		}
 		result.Descendants = append(result.Descendants, seen)
 	}

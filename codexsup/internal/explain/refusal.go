@@ -15,7 +15,7 @@ var refusals = map[model.Reason]struct {
 	text string
 	next api.Action
 }{
-	model.NeedsAdmin:  {api.ErrForbidden, "missing scope: operator.admin, which a thread on a paired node needs, and so does removing an ordinary Chat", ""},
+	model.NeedsAdmin:  {api.ErrForbidden, "missing scope: operator.admin, which a Chat needs that runs in place or on a paired node, and so does removing an ordinary Chat", ""},
 	model.Sandboxed:   {api.ErrForbidden, "this agent is sandboxed, and a turn on a paired node would run outside the sandbox", ""},
 	model.SwitchedOff: {api.ErrSupervisionDisabled, "supervision is switched off; set supervision.enabled to true, or leave it out", ""},
 	model.Unconfirmed: {api.ErrConfirmationRequired, "Codex cannot rule out another client starting work on it; close other Codex clients and confirm that no other runner uses it", api.StepConfirm},
@@ -53,6 +53,7 @@ var refusals = map[model.Reason]struct {
 	model.SteeredMessage: {api.ErrIneligible, "%[1]s was steered into the middle of a turn, which Codex cannot cut; fork before the message that began that turn", ""},
 	model.Reverted:       {api.ErrIneligible, "the turn that %[1]s began is no longer in its Codex thread, as after a revert; fork before another message", ""},
 	model.OtherTools:     {api.ErrUnavailable, "the tools in the rollout of thread %[1]s are not those that it was made with, so it is not forked", ""},
+	model.CutShort:       {api.ErrUnavailable, "Codex stopped before it had made the thread, and nothing of it is left; try again", ""},
 	model.WrongCut:       {api.ErrUnavailable, "Codex's fork was not the exact cut that was asked for, so it was discarded; the Chat is unchanged", ""},
 	model.WrongSelection: {api.ErrUnavailable, "Codex did not use the model and provider that it had chosen; check its configuration and try again", ""},
 }
