@@ -84,7 +84,7 @@ func (c *usageCommand) show(a *app, rows []codexsup.UsageRow) {
 	}
 	a.Out.Table([]console.Column{
 		{Title: strings.ToUpper(string(c.By)), Least: 24, KeepEnd: true},
-		{Title: "INPUT"}, {Title: "CACHED"}, {Title: "OUTPUT"},
+		{Title: "INPUT", Right: true}, {Title: "CACHED", Right: true}, {Title: "OUTPUT", Right: true},
 		{Title: "TITLE", Least: 16, Optional: true},
 	}, append(table, cells("Total", total, console.Bold)))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/internal/packed"
 	"github.com/codexsup/go-sdk/internal/privatefile"
 )
 
@@ -31,29 +32,24 @@ func (r *Row) fields() ([8]*string, [3]*int64) {
 		[...]*int64{&r.CreatedAt, &r.UpdatedAt, &r.RecencyAt}
 }
 
-// write uses a form of its own, which is read ten times quicker than JSON or gob.
 func (k *kept) write(path string) error {
-	var data []byte
-	number := func(n int64) { data = binary.AppendVarint(data, n) }
-	text := func(s string) { data = append(binary.AppendVarint(data, int64(len(s))), s...) }
-	text(keptFormat)
-	text(k.codex)
-	number(k.since.Unix())
-	number(k.walked.Unix())
-	number(int64(len(k.rows)))
+	var w packed.Writer
+	w.Text(keptFormat)
+	w.Text(k.codex)
+	w.Int(k.since.Unix(), k.walked.Unix(), int64(len(k.rows)))
 	for _, row := range k.rows {
 		texts, numbers := row.fields()
-		for _, s := range texts {
-			text(*s)
+		for _, text := range texts {
+			w.Text(*text)
 		}
 		for _, n := range numbers {
-			number(*n)
+			w.Int(*n)
 		}
 	}
 	for id := range k.programmatic {
-		text(id)
+		w.Text(id)
 	}
-	return privatefile.Write(path, binary.LittleEndian.AppendUint64(data, xxh3.Hash(data)))
+	return privatefile.Write(path, binary.LittleEndian.AppendUint64(w, xxh3.Hash(w)))
 }
 
 // readKept returns nil if the file is missing, damaged or of another format.
@@ -63,37 +59,31 @@ func readKept(path string) *kept {
 	if end < 0 || binary.LittleEndian.Uint64(data[end:]) != xxh3.Hash(data[:end]) {
 		return nil
 	}
-	// Every text shares this one's memory.
-	all, at := string(data[:end]), 0
-	number := func() int64 {
-		n, size := binary.Varint(data[at:end])
-		at += max(size, 0)
-		return n
-	}
-	text := func() string {
-		size := int(min(uint64(number()), uint64(len(all))))
-		start := at
-		at = min(at+size, end)
-		return all[start:at]
-	}
-	if text() != keptFormat {
+	r := packed.Reader(data[:end])
+	if string(r.Bytes()) != keptFormat {
 		return nil
 	}
-	k := &kept{codex: text(), since: time.Unix(number(), 0), walked: time.Unix(number(), 0), programmatic: map[string]bool{}}
-	rows := make([]Row, min(uint64(number()), uint64(end)))
+	k := &kept{codex: string(r.Bytes()), since: time.Unix(r.Int(), 0), walked: time.Unix(r.Int(), 0), programmatic: map[string]bool{}}
+	rows := make([]Row, r.Count())
 	k.rows = make([]*Row, len(rows))
 	for i := range rows {
 		texts, numbers := rows[i].fields()
-		for _, s := range texts {
-			*s = text()
+		// Most texts are those of the row before, whose memory they then share.
+		before, _ := rows[max(i-1, 0)].fields()
+		for field, text := range texts {
+			if read := r.Bytes(); string(read) == *before[field] {
+				*text = *before[field]
+			} else {
+				*text = string(read)
+			}
 		}
 		for _, n := range numbers {
-			*n = number()
+			*n = r.Int()
 		}
 		rows[i].Status, k.rows[i] = appserver.StatusNotLoaded, &rows[i]
 	}
-	for at < end {
-		k.programmatic[text()] = true
+	for len(r) > 0 {
+		k.programmatic[string(r.Bytes())] = true
 	}
 	return k
 }

@@ -1,7 +1,7 @@
 package said
 
 // Ledger is a rollout's turns, and all that is needed to go on reading where
-// the last reading ended. It can be stored as JSON.
+// the last reading ended. All but the turns can be stored as JSON.
 type Ledger struct {
 	// Offset is where the next line starts, and Lines counts those before it.
 	Offset int64
@@ -10,7 +10,7 @@ type Ledger struct {
 	Paginated bool
 	// Created is the Unix second of the header.
 	Created int64
-	Turns   []Turn
+	Turns   []Turn `json:"-"`
 	// Open is true while the last turn has begun by an event and not ended.
 	Open bool
 	// Copied is when the last turn began, if a fork copied it with a new time.
@@ -25,21 +25,21 @@ type Ledger struct {
 	Answered bool
 }
 
-// Turn has short names in JSON, since there are many.
+// Turn is one turn of a rollout.
 type Turn struct {
-	ID string `json:"i"`
+	ID string
 	// Start is the offset of its first record.
-	Start int64 `json:"s"`
+	Start int64
 	// Alike is set where the id is only a line's number, and so differs in a fork's copy.
-	Alike string  `json:"a"`
-	Spent []Spend `json:"t"`
+	Alike string
+	Spent []Spend
 }
 
 // Spend is the tokens of one model in one quarter of an hour, which is as fine as time zones are.
 type Spend struct {
-	Quarter int64  `json:"q"`
-	Model   string `json:"m"`
-	Tokens  Tokens `json:"t"`
+	Quarter int64
+	Model   string
+	Tokens  Tokens
 }
 
 // QuarterHour is the unit of [Spend.Quarter], in seconds.

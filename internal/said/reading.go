@@ -30,7 +30,7 @@ type Passage struct {
 	// Offset is where its record starts in the rollout, and At is its Unix second.
 	Offset, At int64
 	// Text is empty only for a prompt that is nothing but attachments.
-	Turn, Text []byte
+	Turn, Text string
 }
 
 // Source is who began a thread.

@@ -325,5 +325,5 @@ func (x *Reading) say(k Kind, turnID, text string) {
 	}
 	at := x.time()
 	x.Used = max(x.Used, at)
-	x.Emit(Passage{Kind: k, Offset: x.record.Start, At: at, Turn: []byte(turnID), Text: []byte(text)})
+	x.Emit(Passage{Kind: k, Offset: x.record.Start, At: at, Turn: turnID, Text: text})
 }

@@ -51,6 +51,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if opts.load > 0 {
 		return runLoad(ctx, opts, scratch, out)
 	}
+	if opts.search {
+		return runSearch(ctx, opts, scratch, out)
+	}
 	return runSpeed(ctx, opts, scratch, out)
 }
 

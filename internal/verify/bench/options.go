@@ -18,7 +18,7 @@ type options struct {
 	repeat             int
 	budget             time.Duration
 	cache, openClawDir string
-	prepare            bool
+	prepare, search    bool
 
 	load           time.Duration
 	clients, chats int
@@ -44,6 +44,7 @@ func parse(args []string) (options, error) {
 	flags.DurationVar(&o.budget, "budget", 12*time.Second, "time after which a step is not repeated again")
 	flags.StringVar(&o.cache, "cache", "", "folder that keeps the homes (default: in the user's cache folder)")
 	flags.BoolVar(&o.prepare, "prepare", false, "only make the homes")
+	flags.BoolVar(&o.search, "search", false, "measure search and the catalog's start, and nothing else; needs ripgrep")
 	flags.StringVar(&o.openClawDir, "openclaw", "", "compare with the OpenClaw in this `folder`, where npm has installed openclaw and @openclaw/codex")
 	flags.DurationVar(&o.load, "load", 0, "run the load test for this long, and time nothing")
 	flags.IntVar(&o.clients, "clients", 50, "clients of the load test, those that send among them")

@@ -1,59 +1,54 @@
 package index
 
 import (
-	"encoding/binary"
 	"iter"
 
 	"github.com/klauspost/compress/s2"
 
 	"github.com/codexsup/go-sdk/codexsup/internal/search/words"
+	"github.com/codexsup/go-sdk/internal/packed"
 	"github.com/codexsup/go-sdk/internal/said"
 )
 
 // blockSize is where a block ends. A search unpacks a whole block for one passage.
 const blockSize = 12 << 10
 
-func appendPassage(block []byte, p said.Passage) []byte {
-	for _, n := range []int64{int64(p.Kind), p.Offset, p.At, int64(len(p.Turn)), int64(len(p.Text))} {
-		block = binary.AppendVarint(block, n)
-	}
-	return append(append(block, p.Turn...), p.Text...)
+func appendPassage(w packed.Writer, p said.Passage) packed.Writer {
+	w.Int(int64(p.Kind), p.Offset, p.At)
+	w.Text(p.Turn)
+	w.Text(p.Text)
+	return w
 }
 
-// passagesIn gives the passages of an unpacked block, which share its memory.
-func passagesIn(block []byte) iter.Seq[said.Passage] {
-	return func(yield func(said.Passage) bool) {
-		number := func() int64 {
-			n, size := binary.Varint(block)
-			block = block[max(size, 0):]
-			return n
-		}
-		for len(block) > 0 {
-			p := said.Passage{Kind: said.Kind(number()), Offset: number(), At: number()}
-			turn, text := number(), number()
-			if turn < 0 || text <= 0 || turn+text > int64(len(block)) {
-				return
-			}
-			p.Turn, p.Text, block = block[:turn], block[turn:turn+text], block[turn+text:]
-			if !yield(p) {
-				return
-			}
+// passage is a [said.Passage] whose texts share the memory of its block.
+type passage struct {
+	Kind       said.Kind
+	Offset, At int64
+	Turn, Text []byte
+}
+
+// passagesIn gives the passages of an unpacked block.
+func passagesIn(r packed.Reader) iter.Seq[passage] {
+	return func(yield func(passage) bool) {
+		for len(r) > 0 && yield(passage{said.Kind(r.Int()), r.Int(), r.Int(), r.Bytes(), r.Bytes()}) {
 		}
 	}
 }
 
 // block is some passages of one rollout, ready to be stored.
 type block struct {
-	id     int64
-	packed []byte
+	id         int64
+	compressed []byte
 	// terms has those of each passage, and a newline after them.
 	terms []byte
 	keys  []key
+	// stored is for the writer to call when it is done with the block.
+	stored func()
 }
 
 // fill makes the block of these passages, and reuses its memory.
 func (b *block) fill(rollout int64, first int, passages []byte) {
-	b.id, b.packed = blockID(rollout, first), s2.EncodeBetter(b.packed[:cap(b.packed)], passages)
+	b.id, b.compressed = blockID(rollout, first), s2.EncodeBetter(b.compressed[:cap(b.compressed)], passages)
 	b.analyze(passages)
 }
 
@@ -69,8 +64,8 @@ func (b *block) analyze(passages []byte) {
 	}
 }
 
-func unpack(into, packed []byte) ([]byte, error) {
-	passages, err := s2.Decode(into[:cap(into)], packed)
+func unpack(into, compressed []byte) ([]byte, error) {
+	passages, err := s2.Decode(into[:cap(into)], compressed)
 	if err != nil {
 		return nil, errDamaged
 	}

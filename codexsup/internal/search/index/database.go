@@ -12,8 +12,9 @@ import (
 
 // format changes with the schema, and with whatever else would store a rollout
 // otherwise, such as the rules of package words.
-const format = "1 " + unicode.Version
+const format = "2 " + unicode.Version
 
+// FTS5 is set to merge seldom, which would take a fifth of its time in a first index.
 const schema = `
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 INSERT INTO facts VALUES ('format', '` + format + `');
@@ -24,7 +25,7 @@ CREATE TABLE rollouts (
 CREATE TABLE ledgers (id INTEGER PRIMARY KEY, ledger BLOB);
 CREATE TABLE blocks (id INTEGER PRIMARY KEY, passages BLOB);
 CREATE VIRTUAL TABLE terms USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii);
-INSERT INTO terms (terms, rank) VALUES ('hashsize', 4194304), ('secure-delete', 1);
+INSERT INTO terms (terms, rank) VALUES ('hashsize', 2097152), ('pgsz', 4000), ('automerge', 24), ('crisismerge', 48), ('secure-delete', 1);
 `
 
 var errDamaged = errors.New("the search index is damaged or of another format")
@@ -69,10 +70,14 @@ func (db *database) prepare() error {
 		return err
 	}
 	// There is no write-ahead log, in which deleted text would linger.
-	if err := db.conn.Exec(`PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-4096; PRAGMA temp_store=MEMORY`); err != nil {
+	if err := db.conn.Exec(`PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-2048; PRAGMA temp_store=MEMORY`); err != nil {
 		return err
 	}
 	if db.file.Size() == 0 {
+		// Blocks would fill smaller pages badly.
+		if err := db.conn.Exec(`PRAGMA page_size=16384`); err != nil {
+			return err
+		}
 		// A flipped bit must be an error, and not a thread that is never found again.
 		if err := db.conn.EnableChecksums("main"); err != nil {
 			return err

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/semaphore"
 
-	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/said"
 	"github.com/codexsup/go-sdk/rollout"
 )
@@ -38,7 +38,9 @@ var spareBlocks = sync.Pool{New: func() any { return new(block) }}
 type reader struct {
 	home string
 	// done counts the stored bytes that all readers have passed.
-	done     *atomic.Int64
+	done *atomic.Int64
+	// room bounds the bytes of the blocks that wait for the writer.
+	room     *semaphore.Weighted
 	records  *rollout.Records
 	passages []byte
 }
@@ -73,13 +75,8 @@ func (r *reader) read(ctx context.Context, j *job, text *io.SectionReader) (err 
 	r.passages = r.passages[:0]
 	first, counted := l.Passages, l.Offset
 	flush := func() {
-		b := spareBlocks.Get().(*block)
-		b.fill(j.file.id, first, r.passages)
+		r.send(ctx, j, first)
 		r.passages, first = r.passages[:0], l.Passages
-		select {
-		case j.blocks <- b:
-		case <-ctx.Done():
-		}
 	}
 	reading := said.Reading{Thread: j.file.thread, Facts: &j.file.Facts, Ledger: &l.Ledger, Emit: func(p said.Passage) {
 		if len(p.Text) > 0 && l.Passages < maxPassages {
@@ -102,8 +99,34 @@ func (r *reader) read(ctx context.Context, j *job, text *io.SectionReader) (err 
 		flush()
 	}
 	l.Tail = tailOf(text, l.Offset)
-	j.encoded, err = jsonx.Sparse(l)
+	j.encoded, err = l.encode()
 	return errors.Join(err, ctx.Err())
+}
+
+// send hands the passages to the writer as a block. Without room it waits
+// until that block is stored, and not for room, which later jobs may hold.
+func (r *reader) send(ctx context.Context, j *job, first int) {
+	b := spareBlocks.Get().(*block)
+	b.fill(j.file.id, first, r.passages)
+	size, stored := int64(cap(b.compressed)+cap(b.terms)), make(chan struct{})
+	fits := r.room.TryAcquire(size)
+	b.stored = func() {
+		if fits {
+			r.room.Release(size)
+			spareBlocks.Put(b)
+		}
+		close(stored)
+	}
+	select {
+	case j.blocks <- b:
+	case <-ctx.Done():
+	}
+	if !fits {
+		select {
+		case <-stored:
+		case <-ctx.Done():
+		}
+	}
 }
 
 func tailOf(text io.ReaderAt, end int64) uint64 {

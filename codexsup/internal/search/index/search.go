@@ -78,7 +78,7 @@ type search struct {
 
 // finding is a passage that matches.
 type finding struct {
-	said.Passage
+	passage
 	match words.Match
 	// thread is the current file of the thread that shows it.
 	thread *file
@@ -209,7 +209,7 @@ func (s *search) findByName() {
 
 func (s *search) matchTitle(thread *file, title string) {
 	if s.wantsKind(said.Title) && s.admits(thread) {
-		s.consider(thread, said.Passage{Kind: said.Title, At: thread.Used, Text: []byte(title)})
+		s.consider(thread, passage{Kind: said.Title, At: thread.Used, Text: []byte(title)})
 	}
 }
 
@@ -241,7 +241,7 @@ func (s *search) verify(k key) error {
 	return errDamaged
 }
 
-func (s *search) consider(thread *file, p said.Passage) {
+func (s *search) consider(thread *file, p passage) {
 	if p.At < s.Since {
 		return
 	}
@@ -250,7 +250,7 @@ func (s *search) consider(thread *file, p said.Passage) {
 	}
 	if match, ok := s.query.Match(p.Text); ok {
 		p.Turn, p.Text = slices.Clone(p.Turn), nil
-		s.batch = append(s.batch, &finding{Passage: p, match: match, thread: thread, score: match.Fit + s.prior(p.Kind, float64(match.Words)) + s.freshness(p.At)})
+		s.batch = append(s.batch, &finding{passage: p, match: match, thread: thread, score: match.Fit + s.prior(p.Kind, float64(match.Words)) + s.freshness(p.At)})
 	}
 }
 

@@ -13,14 +13,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/codexsup/go-sdk/rollout"
 )
 
 const (
 	// maxReaders is as many as the one writer can keep up with.
 	maxReaders = 3
-	// The readers get at most aheadJobs rollouts ahead of the writer, and aheadBlocks in each.
-	aheadJobs, aheadBlocks = 32, 2
+	// The readers get this far ahead of the writer, which keeps them busy while FTS5 writes out its terms.
+	aheadJobs, aheadBlocks, aheadBytes = 256, 128, 3 << 20
 	// commitEvery bounds what an interrupted update loses.
 	commitEvery = 2 * time.Second
 	reportEvery = 250 * time.Millisecond
@@ -150,9 +152,10 @@ func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) error 
 			}
 		}
 	})
+	room := semaphore.NewWeighted(aheadBytes)
 	for range min(len(jobs), runtime.GOMAXPROCS(0), maxReaders) {
 		working.Go(func() {
-			r := reader{home: ix.Home, done: &done}
+			r := reader{home: ix.Home, done: &done, room: room}
 			for j := range toRead {
 				r.do(ctx, j)
 			}
@@ -196,8 +199,8 @@ func (ix *Index) store(j *job, tick <-chan time.Time, report func()) error {
 		if b == nil {
 			continue
 		}
-		err := cmp.Or(ix.db.exec(`INSERT INTO blocks VALUES (?, ?)`, b.id, b.packed), ix.db.putTerms(b, addTerms))
-		if spareBlocks.Put(b); err != nil {
+		err := cmp.Or(ix.db.exec(`INSERT INTO blocks VALUES (?, ?)`, b.id, b.compressed), ix.db.putTerms(b, addTerms))
+		if b.stored(); err != nil {
 			return err
 		}
 	}

@@ -16,11 +16,16 @@ const maxTerm = 40
 // words. A term holds no ASCII but small letters and digits.
 func AppendTerms(dst, text []byte) (_ []byte, words int) {
 	var room [manyParts * manyParts]Span
-	var before word
+	var (
+		before word
+		recent recentTerms
+	)
 	for w := nextWord(text, 0); w.Start < w.End; before, w = w, nextWord(text, w.End) {
 		words++
 		for _, span := range w.spans(text, room[:0]) {
-			dst = append(appendTerm(dst, text[span.Start:span.End]), ' ')
+			if piece := text[span.Start:span.End]; !recent.has(piece) {
+				dst = append(appendTerm(dst, piece), ' ')
+			}
 		}
 		// One such character says little, so each pair is a term as well.
 		if w.alone && before.alone && before.End == w.Start {
@@ -28,6 +33,24 @@ func AppendTerms(dst, text []byte) (_ []byte, words int) {
 		}
 	}
 	return dst, words
+}
+
+// recentTerms spares the index most repeats of a short word, which are a third of all words.
+type recentTerms [128]uint64
+
+// has also remembers the word.
+func (r *recentTerms) has(word []byte) bool {
+	if len(word) > 8 {
+		return false
+	}
+	var packed uint64
+	for _, c := range word {
+		packed = packed<<8 | uint64(c)
+	}
+	slot := &r[packed*0x9e3779b97f4a7c15>>57]
+	was := *slot
+	*slot = packed
+	return was == packed
 }
 
 func appendTerm(dst, word []byte) []byte {
