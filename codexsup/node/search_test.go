@@ -20,7 +20,7 @@ func TestANodeIsSearchedAndCountedAndItsHitOpens(t *testing.T) {
 	chat := expect.Must(box.Sup.Continue(ctx, codexsup.Ref{ThreadID: thread.ID}))(t)
 	box.Home.Model.Enqueue(codextest.Say("the node's own needle").WithUsage(100, 40, 7))
 	expect.Must(expect.Must(box.Sup.Send(ctx, chat.Key, codexsup.Input{Text: "private"}))(t).Wait(ctx))(t)
-	_, stop := box.RunNode(t, node.Options{URL: g.URL, Name: "box"})
+	_, stop := box.RunNode(t, node.Options{URL: g.URL, Name: "box", Token: expect.Must(g.NodeToken(ctx))(t)})
 	host := codexsup.NodeHostPrefix + g.Approve(t, "box").NodeID
 	search := func() map[string]codexsup.HostHits {
 		pages := map[string]codexsup.HostHits{}

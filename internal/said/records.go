@@ -212,27 +212,31 @@ func (x *Reading) event(s *jsonx.Scanner) {
 func (x *Reading) begin(id, prompt string) {
 	next := Turn{ID: id, Start: x.record.Start}
 	if id == "" {
-		next.ID, next.Alike = numberedTurn+strconv.Itoa(x.Lines-1), fmt.Sprintf("%d %x", len(x.Turns), xxh3.HashString(prompt))
+		next.ID, next.Alike = numberedTurn+strconv.Itoa(x.Lines-1), fmt.Sprintf("%d %x", x.Count, xxh3.HashString(prompt))
 	}
-	x.Turns, x.Copied = append(x.Turns, next), 0
+	x.add(next)
+	x.Copied = 0
 }
 
 func (x *Reading) turn() *Turn {
-	if len(x.Turns) == 0 {
+	if x.Count == 0 {
 		x.begin("", "")
 	}
-	return &x.Turns[len(x.Turns)-1]
+	return &x.Last
 }
 
 func (x *Reading) rollBack(turns int64) {
-	start := x.record.Start
-	for _, t := range slices.Backward(x.Turns) {
-		if turns > 0 && !x.IsUndone(t.Start) {
-			start, turns = t.Start, turns-1
+	var starts []int64
+	for t := range x.Turns() {
+		if !x.IsUndone(t.Start) {
+			starts = append(starts, t.Start)
 		}
 	}
-	x.Undone, x.Open = append(x.Undone, [2]int64{start, x.record.End}), false
-	if len(x.Turns) > 0 && start == x.Turns[0].Start {
+	kept := max(0, int64(len(starts))-max(turns, 0))
+	if kept < int64(len(starts)) {
+		x.Undone = append(x.Undone, [2]int64{starts[kept], x.record.End})
+	}
+	if x.Open = false; kept == 0 {
 		x.Opening = ""
 	}
 }

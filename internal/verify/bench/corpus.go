@@ -204,8 +204,9 @@ func (c *corpus) writeThreads(home string, n int) error {
 	return os.WriteFile(filepath.Join(home, "session_index.jsonl"), names, 0o600)
 }
 
-// writeHuge writes one rollout of 1 GB. It has a 79 MB record of each kind that
-// grows so in use: a prompt with an image, a command's output, and a compaction.
+// writeHuge writes one rollout of 1 GB in about 100,000 records. It has a 79 MB
+// record of each kind that grows so in use: a prompt with an image, a command's
+// output, and a compaction.
 func (c *corpus) writeHuge(home, word string) error {
 	const size, record = 1_000_000_000, 79_000_000
 	at := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -219,9 +220,8 @@ func (c *corpus) writeHuge(home, word string) error {
 	w.command(turn, "cat build.log", strings.Repeat(c.output.take(record/100), 90))
 	w.record("compacted", `{"message":"","replacement_history":[{"type":"message","role":"user","content":[{"type":"input_image","image_url":"%s"}]}]}`, image)
 	for written := int64(0); written < size && err == nil; {
-		for range 100 {
-			c.turn(w)
-		}
+		c.turn(w)
+		w.command(turn, "make", c.output.take(50_000))
 		written, err = w.file.Seek(0, 1)
 	}
 	return errors.Join(err, w.close())

@@ -138,9 +138,9 @@ func (s *searchRun) scan(ctx context.Context, at site) (float64, error) {
 }
 
 // firstIndex times the search that builds the index.
-func (s *searchRun) firstIndex(ctx context.Context, at site, word string, scan float64) error {
+func (s *searchRun) firstIndex(ctx context.Context, at site, word string) (took float64, err error) {
 	var peak, cpu float64
-	took, err := medianOf(min(s.repeat, 3), func() error {
+	took, err = medianOf(min(s.repeat, 3), func() error {
 		if err := os.RemoveAll(filepath.Join(at.stateDir, "search")); err != nil {
 			return err
 		}
@@ -164,11 +164,9 @@ func (s *searchRun) firstIndex(ctx context.Context, at site, word string, scan f
 		cpu = milliseconds(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime())
 		return expect(err, strings.Contains(out.String(), "snippet"), "%s was not found", word)
 	})
-	s.note("One scan", "%s ms", number(scan))
 	s.note("First index", "%s ms, with %s ms of CPU", number(took), number(cpu))
-	s.hold("First index", took/scan, indexScans, "scans")
 	s.hold("Its peak memory", peak, indexMebibytes, "MiB")
-	return err
+	return took, err
 }
 
 func megabytesIn(dir string) (size float64) {
@@ -194,9 +192,12 @@ func (s *searchRun) measure(ctx context.Context, size int) error {
 	if err != nil {
 		return err
 	}
-	if err := s.firstIndex(ctx, at, "function", scan); err != nil {
+	s.note("One scan", "%s ms", number(scan))
+	indexing, err := s.firstIndex(ctx, at, "function")
+	if err != nil {
 		return err
 	}
+	s.hold("Its time", indexing/scan, indexScans, "scans")
 	s.hold("Its size on disk", megabytesIn(filepath.Join(at.stateDir, "search")), indexMB*float64(size)/baseThreads, "MB")
 	for _, args := range [][]string{{"search", rareWord}, append([]string{"search"}, strings.Fields(commonWords)...), {"usage"}} {
 		took, err := medianOf(2*s.repeat, func() error { _, err := at.run(ctx, nil, args...); return err })
@@ -310,13 +311,7 @@ func (s *searchRun) measureHuge(ctx context.Context) error {
 		return err
 	}
 	defer at.home.Close()
-	scan, err := s.scan(ctx, at)
-	if err != nil {
-		return err
-	}
-	// A scan ends at its first match, so it is no unit here.
-	err = s.firstIndex(ctx, at, hugeWord, scan)
-	s.rows = slices.DeleteFunc(s.rows, func(row []string) bool { return row[0] == "One scan" || strings.HasSuffix(row[1], "scans") })
+	_, err = s.firstIndex(ctx, at, hugeWord)
 	return err
 }
 

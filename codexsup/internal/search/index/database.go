@@ -12,7 +12,7 @@ import (
 
 // format changes with the schema, and with whatever else would store a rollout
 // otherwise, such as the rules of package words.
-const format = "2 " + unicode.Version
+const format = "3 " + unicode.Version
 
 // FTS5 is set to merge seldom, which would take a fifth of its time in a first index.
 const schema = `

@@ -288,8 +288,10 @@ func (s *search) origin(f *finding) (*file, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(l.Turns, func(t said.Turn) bool { return t.ID == string(f.Turn) && !at.IsUndone(t.Start) }) {
-			origin = at
+		for t := range l.Turns() {
+			if t.ID == string(f.Turn) && !at.IsUndone(t.Start) {
+				origin = at
+			}
 		}
 	}
 	return origin, nil

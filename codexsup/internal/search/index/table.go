@@ -128,8 +128,11 @@ func (t *table) beginning(thread *file, ledgerOf func(*file) (*ledger, error)) (
 		if err = cmp.Or(err, errLedger); err != nil {
 			return
 		}
-		if i := slices.IndexFunc(l.Turns, func(t said.Turn) bool { return t.Start < end && !f.IsUndone(t.Start) }); i >= 0 {
-			turnID, opening = l.Turns[i].ID, cmp.Or(l.Opening, opening)
+		for turn := range l.Turns() {
+			if turn.Start < end && !f.IsUndone(turn.Start) {
+				turnID, opening = turn.ID, cmp.Or(l.Opening, opening)
+				return
+			}
 		}
 	})
 	return turnID, opening, err

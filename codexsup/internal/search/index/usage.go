@@ -85,7 +85,7 @@ func (ix *Index) eachSpend(since int64, visit func(*file, said.Spend)) error {
 		if l, errDecode = decodeLedger(row.ColumnRawBlob(1)); errDecode != nil {
 			return false
 		}
-		for _, t := range l.Turns {
+		for t := range l.Turns() {
 			c := copyOf{file: f, spent: t.Spent}
 			if !forked[family] {
 				give(c)
