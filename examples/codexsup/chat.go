@@ -3,69 +3,69 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
-	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
 func init() {
-	register(groupChats, 30, "chat", "Send a message and stream the reply.", &chatCommand{})
+	register(groupChats, 30, "chat", "Send a message and stream the reply, or talk at a prompt.", &chatCommand{})
 	register(groupChats, 40, "ask", "Ask a side question that leaves the Chat unchanged.", &askCommand{})
 }
 
 type chatCommand struct {
-	Target         oneChat `embed:""`
-	Text           *string `arg:"" optional:"" help:"The message, or - for standard input. Without it, a terminal gets a prompt."`
-	IdempotencyKey string  `placeholder:"KEY" help:"Makes the command safe to repeat: one key runs one turn."`
-	Literal        bool    `help:"Send the text to the model even if it is a command such as /codex status."`
+	Target         oneChat  `embed:""`
+	Text           *string  `arg:"" optional:"" help:"The message, or - for standard input. Without it, a running turn is joined, and a terminal gets a prompt."`
+	Image          []string `placeholder:"FILE" sep:"none" help:"Send this PNG, JPEG, GIF or WebP picture too. It can be repeated."`
+	Detach         bool     `help:"Leave the turn running, with its requests waiting for an answer."`
+	Steer          bool     `xor:"when" help:"If a turn is running, add the message to it."`
+	Queue          bool     `xor:"when" help:"If a turn is running, send the message after it."`
+	IdempotencyKey string   `placeholder:"KEY" help:"Makes the command safe to repeat: one key runs one turn."`
+	Literal        bool     `help:"Send the text to the model even if it is a command such as /codex status."`
 }
 
-func (c *chatCommand) Run(ctx context.Context, a *app) (err error) {
-	in := codexsup.Input{IdempotencyKey: c.IdempotencyKey, Literal: c.Literal, Interactive: a.Keyboard != nil}
+func (c *chatCommand) Run(ctx context.Context, a *app) error {
+	in, err := c.input(ctx, a)
+	if err != nil {
+		return err
+	}
+	service, key, err := c.Target.connect(ctx, a, codexsup.ScopeWrite)
+	switch {
+	case err != nil:
+		return err
+	case c.Text == nil && a.Keyboard != nil:
+		return (&prompt{a: a, service: service, key: key, next: in, shown: map[string]bool{}}).run(ctx)
+	case c.Text == nil:
+		turn, err := service.Attach(ctx, key, "")
+		if errors.Is(err, codexsup.ErrNotFound) {
+			return usage("no turn is running, and there is no terminal to prompt on; give the message, or - to read it from standard input")
+		} else if err != nil {
+			return err
+		}
+		return (&attendance{a: a, turn: turn, guest: true, outlivesUs: true}).run(ctx)
+	case c.Detach:
+		return a.detach(ctx, service, key, in)
+	}
+	turn, err := a.send(ctx, service, key, in)
+	if err != nil {
+		return err
+	}
+	return (&attendance{a: a, turn: turn, outlivesUs: servedElsewhere(service)}).run(ctx)
+}
+
+func (c *chatCommand) input(ctx context.Context, a *app) (in codexsup.Input, err error) {
+	in = codexsup.Input{IdempotencyKey: c.IdempotencyKey, Literal: c.Literal, Steer: c.Steer, Queue: c.Queue, Interactive: a.Keyboard != nil || c.Detach}
 	switch {
 	case c.Text != nil:
 		if in.Text, err = messageText(ctx, *c.Text); err != nil {
-			return err
+			return in, err
 		}
-	case a.Keyboard == nil:
-		return usage("there is no terminal to prompt on; give the message, or - to read it from standard input")
 	case c.IdempotencyKey != "":
-		return usage("--idempotency-key names one message; give that message too")
+		return in, usage("--idempotency-key names one message; give that message too")
+	case c.Detach, a.Keyboard == nil && (c.Steer || c.Queue || len(c.Image) > 0):
+		return in, usage("there is no message to send; give one, or - to read it from standard input")
 	}
-	service, key, err := c.Target.connect(ctx, a, codexsup.ScopeWrite)
-	if err != nil {
-		return err
-	}
-	send := func(ctx context.Context) (codexsup.Turn, error) { return service.Send(ctx, key, in) }
-	if c.Text != nil {
-		return a.runTurn(ctx, send)
-	}
-
-	history, err := service.History(ctx, key, "")
-	if err != nil {
-		return err
-	}
-	a.deadline.stop()
-	history.Messages = history.Messages[max(0, len(history.Messages)-2):]
-	showHistory(a.Err, history)
-	a.hint("\nCtrl-C interrupts a turn, Ctrl-D leaves, and /codex help lists the commands.")
-	for {
-		a.Err.Printf("\n")
-		in.Text, err = a.Keyboard.Read(ctx, "> ")
-		switch {
-		case errors.Is(err, io.EOF), in.Text == "/exit", in.Text == "/quit":
-			return nil
-		case err != nil:
-			return a.unlessStopped(err)
-		case strings.TrimSpace(in.Text) != "":
-			err := a.runTurn(ctx, send)
-			if ctx.Err() != nil || a.Out.Failure() != nil {
-				return err
-			}
-			a.report(err)
-		}
-	}
+	in.Images, err = readImages(c.Image)
+	return in, err
 }
 
 type askCommand struct {
@@ -82,7 +82,14 @@ func (c *askCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.runTurn(ctx, func(ctx context.Context) (codexsup.Turn, error) {
-		return service.Ask(ctx, key, codexsup.Input{Text: text})
+	var turn codexsup.Turn
+	err = a.begin(func() (err error) {
+		turn, err = service.Ask(ctx, key, codexsup.Input{Text: text})
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	// Nobody could come back to a side question, so it ends with us.
+	return (&attendance{a: a, turn: turn}).run(ctx)
 }

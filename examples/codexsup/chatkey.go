@@ -13,6 +13,9 @@ import (
 // generatedName matches the last part of a key that nobody chose.
 var generatedName = regexp.MustCompile(`^([0-9a-f]{64}|[a-z2-7]{16})$`)
 
+// longKey matches the key of a Chat that was continued from a thread, within a message.
+var longKey = regexp.MustCompile(`\bagent:[\w.:-]+:[0-9a-f]{64}\b`)
+
 const (
 	shortKeyLength = 8
 	leastPrefix    = 4

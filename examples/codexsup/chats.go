@@ -7,6 +7,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
+	"github.com/codexsup/go-sdk/internal/catalog"
 )
 
 func init() {
@@ -40,10 +41,27 @@ func (chatsCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.print(chatsResult{chats}, func() { a.showChats(chats) })
+	return a.print(chatsResult{chats}, func() { a.showChats(chats, a.openings(ctx, service, chats)) })
 }
 
-func (a *app) showChats(chats []codexsup.Chat) {
+// openings gives a terminal the first line of the latest untitled Chats, by key.
+func (a *app) openings(ctx context.Context, service codexsup.Service, chats []codexsup.Chat) map[string]string {
+	const most = 20
+	found := map[string]string{}
+	for _, chat := range chats {
+		if chat.Title != "" || !a.brief() || len(found) == most {
+			continue
+		}
+		found[chat.Key] = ""
+		// A Chat that cannot be read is still listed.
+		if history, _ := service.HistoryPage(ctx, chat.Key, codexsup.HistoryQuery{Oldest: true, Limit: 1}); len(history.Messages) > 0 {
+			found[chat.Key] = catalog.Opening(history.Messages[0].Text)
+		}
+	}
+	return found
+}
+
+func (a *app) showChats(chats []codexsup.Chat, openings map[string]string) {
 	if len(chats) == 0 {
 		a.hint("There are no Chats yet. Make one with `%s`.", a.next("continue", "THREAD"))
 		return
@@ -59,7 +77,7 @@ func (a *app) showChats(chats []codexsup.Chat) {
 			key = shortKey(key)
 		}
 		rows[i] = []console.Cell{
-			{Text: key, Style: console.Cyan}, title(codexsup.Session{Name: chat.Title}),
+			{Text: key, Style: console.Cyan}, title(codexsup.Session{Name: chat.Title, Opening: openings[chat.Key]}),
 			{Text: a.moment(time.UnixMilli(chat.UpdatedAt))}, chatState(chat), {Text: chat.Model}, policyCell(chat.Policy), {Text: notMain(chat.Agent)},
 			{Text: a.threadID(chat.SourceThreadID), Style: console.Dim}, {Text: a.folder(chat.Cwd), Style: console.Dim},
 		}

@@ -31,7 +31,21 @@ func (a *app) connect(ctx context.Context, scope codexsup.Scope) (codexsup.Servi
 	if err != nil {
 		return nil, err
 	}
-	return a.open(ctx, cfg, codexsup.Options{})
+	sup, err := a.open(ctx, cfg, codexsup.Options{})
+	if err != nil {
+		return nil, err
+	}
+	a.atExit(func() error { a.drain(sup); return nil })
+	return sup, nil
+}
+
+// drain keeps this process for the messages that others have queued behind its turn.
+func (a *app) drain(sup *codexsup.Supervisor) {
+	tell := time.AfterFunc(time.Second, func() {
+		a.hint("A message that was queued behind this turn now runs in this process. Ctrl-C stops it.")
+	})
+	defer tell.Stop()
+	_ = sup.Drain(a.ctx) // a signal ends the wait
 }
 
 func (a *app) dialURL(ctx context.Context, scopes ...codexsup.Scope) (*gateway.Client, error) {

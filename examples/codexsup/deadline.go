@@ -46,6 +46,13 @@ func (d *deadline) start() {
 	})
 }
 
+// startIfChosen is for a call that waits for the user's MCP servers, which may rightly take minutes.
+func (d *deadline) startIfChosen() {
+	if d.stop(); d.firm {
+		d.start()
+	}
+}
+
 func (d *deadline) stop() {
 	d.mu.Lock()
 	defer d.mu.Unlock()

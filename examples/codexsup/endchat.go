@@ -8,6 +8,7 @@ import (
 
 func init() {
 	register(groupChats, 60, "release", "Free a Chat's thread for Codex itself.", &releaseCommand{})
+	register(groupChats, 70, "close", "Hand a Chat's thread back to Codex for good, and remove the Chat.", &closeCommand{})
 	register(groupChats, 80, "abandon", "Remove a Chat that never had a thread.", &abandonCommand{})
 	register(groupChats, 100, "reset", "Empty an ordinary Chat.", &resetCommand{})
 	register(groupChats, 110, "delete", "Remove an ordinary Chat.", &deleteCommand{})
@@ -29,6 +30,32 @@ func (c *releaseCommand) Run(ctx context.Context, a *app) error {
 	return a.print(handoff, func() {
 		a.hint("The Chat's thread is free. Carry on in Codex with:")
 		a.Out.Printf("%s\n", handoff.Command)
+	})
+}
+
+type closeCommand struct {
+	Target oneChat `embed:""`
+}
+
+type closeResult struct {
+	OK               bool `json:"ok"`
+	codexsup.Handoff `json:",inline"`
+}
+
+func (c *closeCommand) Run(ctx context.Context, a *app) error {
+	service, key, err := c.Target.connect(ctx, a, codexsup.ScopeWrite)
+	if err != nil {
+		return err
+	}
+	handoff, err := service.CloseChat(ctx, key)
+	if err != nil {
+		return err
+	}
+	return a.print(closeResult{true, handoff}, func() {
+		a.Out.Printf("Closed Chat %s.\n", shortKey(key))
+		if handoff.Command != "" {
+			a.hint("Its thread stays in Codex: %s", handoff.Command)
+		}
 	})
 }
 

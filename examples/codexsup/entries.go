@@ -51,7 +51,7 @@ func (v entryView) message(fromUser bool, note, text string) {
 func (v entryView) toolStart(entry codexsup.Entry) {
 	mark := "• "
 	if entry.Type == appserver.ItemCommand {
-		mark = "$ "
+		mark, entry.Title = "$ ", codexsup.Script(entry.Title)
 	}
 	v.out.Paint(console.Yellow, "%s", mark)
 	v.out.Printf("%s\n", v.out.Fit(cmp.Or(entry.Title, entry.Type), 2))
@@ -62,9 +62,32 @@ func (v entryView) toolEnd(entry codexsup.Entry) {
 		v.excerpt(entry.Diff, console.DiffLook)
 	}
 	v.excerpt(entry.Text, console.Dim.Look)
-	if entry.Status == "failed" || entry.Status == "declined" {
+	switch {
+	case entry.Status == "failed" && entry.ExitCode != 0:
+		v.out.Paint(console.Red, "  failed with status %d\n", entry.ExitCode)
+	case entry.Status == "failed", entry.Status == "declined":
 		v.out.Paint(console.Red, "  %s\n", entry.Status)
+	case entry.Status == "unknown":
+		v.out.Paint(console.Yellow, "  how it ended is not known\n")
 	}
+}
+
+var causeTexts = map[codexsup.Cause]string{
+	codexsup.CauseStopped:  "it was stopped",
+	codexsup.CauseShutdown: "the process that ran it was ended",
+	codexsup.CauseLost:     "the process that ran it, or its Codex, was lost",
+}
+
+// end tells of a turn that did not complete.
+func (v entryView) end(status codexsup.Status, cause codexsup.Cause, failure string) {
+	style := console.Yellow
+	switch status {
+	case "", codexsup.Completed:
+		return
+	case codexsup.Failed:
+		style = console.Red
+	}
+	v.out.Paint(style, "(%s)\n", console.Line(joinWords(": ", string(status), cmp.Or(failure, causeTexts[cause], string(cause)))))
 }
 
 func (v entryView) excerpt(text string, look func(string) console.Style) {

@@ -12,10 +12,13 @@ import (
 )
 
 // formText names what a form will ask for, a field to a line.
-func formText(schema jsonx.Raw) string {
+func formText(schema jsonx.Raw, withNames bool) string {
 	var text strings.Builder
 	for _, field := range elicit.Fields(schema) {
-		text.WriteString(fieldText(field) + "\n")
+		if text.WriteString(fieldText(field)); withNames {
+			text.WriteString(" [" + console.Line(field.Name) + "]")
+		}
+		text.WriteString("\n")
 	}
 	return text.String()
 }
@@ -31,14 +34,14 @@ func fieldText(field elicit.Field) string {
 	return console.Line(text)
 }
 
-// fillForm asks for each field of an elicitation's form, if it has one.
-func (a *app) fillForm(ctx context.Context, schema jsonx.Raw) (jsonx.Raw, error) {
+// formContent fills each field of an elicitation's form, if it has one.
+func formContent(schema jsonx.Raw, valueOf func(elicit.Field) (jsonx.Raw, error)) (jsonx.Raw, error) {
 	if jsonText(schema) == "" {
 		return nil, nil
 	}
 	content := map[string]jsonx.Raw{}
 	for _, field := range elicit.Fields(schema) {
-		value, err := a.askField(ctx, field)
+		value, err := valueOf(field)
 		if err != nil {
 			return nil, err
 		}

@@ -39,6 +39,14 @@ func fromHome(path string) string {
 	return path
 }
 
+// toHome expands a leading ~ in a path that no shell has seen.
+func toHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
+
 func (a *app) chatKey(key string) string {
 	if a.brief() {
 		return shortKey(key)

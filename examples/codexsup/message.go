@@ -55,3 +55,28 @@ func readMessage(r io.Reader) (string, error) {
 	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
 	return blankEnds.ReplaceAllString(text, ""), nil
 }
+
+// readImages leaves it to the SDK to say what is a picture.
+func readImages(paths []string) ([]codexsup.Image, error) {
+	if len(paths) > codexsup.MaxImages {
+		return nil, codexsup.ErrTooLarge.Errorf("a message takes at most %d images", codexsup.MaxImages)
+	}
+	var images []codexsup.Image
+	room := int64(codexsup.MaxImageBytes)
+	for _, path := range paths {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, usage("--image: %v", err)
+		}
+		data, err := io.ReadAll(io.LimitReader(file, room+1))
+		_ = file.Close()
+		if err != nil {
+			return nil, usage("--image: %v", err)
+		}
+		if room -= int64(len(data)); room < 0 {
+			return nil, codexsup.ErrTooLarge.Errorf("with %s the images are over %d MiB, so nothing was sent; make them smaller", path, codexsup.MaxImageBytes>>20)
+		}
+		images = append(images, codexsup.Image{Data: data})
+	}
+	return images, nil
+}

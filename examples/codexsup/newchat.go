@@ -37,6 +37,7 @@ func (c *forkCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	a.deadline.startIfChosen()
 	return a.printChat(service.Fork(ctx, key, c.Before))
 }
 

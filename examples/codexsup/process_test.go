@@ -156,9 +156,9 @@ func (w *world) typeText(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 }
 
-// signal NAME INT|TERM|KILL
+// signal NAME INT|TERM|HUP|KILL
 func (w *world) signal(ts *testscript.TestScript, args []string) {
-	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "KILL": os.Kill}
+	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "KILL": os.Kill}
 	ts.Check(w.processes[args[0]].cmd.Process.Signal(signals[args[1]]))
 }
 

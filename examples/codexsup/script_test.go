@@ -159,7 +159,7 @@ func (w *world) samples(ts *testscript.TestScript, _ []string) {
 	}
 }
 
-// thread NAME [hostile | parent=ID | id=ID | now]... stores a thread, and sets $NAME.
+// thread NAME [hostile | parent=ID | id=ID | provider=NAME | cwd=DIR | now]... stores a thread, and sets $NAME.
 func (w *world) thread(ts *testscript.TestScript, args []string) {
 	thread := codextest.Thread{Name: "Thread " + args[0], Time: sampleTime.Add(time.Duration(len(w.names)) * time.Minute)}
 	for _, arg := range args[1:] {
@@ -168,6 +168,10 @@ func (w *world) thread(ts *testscript.TestScript, args []string) {
 			thread.Name, thread.Branch, thread.Turns = hostile+"\nsecond row", hostile, []codextest.Turn{{User: hostile, Assistant: hostile}}
 		case "parent":
 			thread.Parent = value
+		case "provider":
+			thread.Provider = value
+		case "cwd":
+			thread.Cwd = ts.MkAbs(value)
 		case "id":
 			thread.ID = value
 		case "now":

@@ -132,7 +132,12 @@ func (a *app) listEach(ctx context.Context, service codexsup.Service, q codexsup
 	case len(hosts) == 0:
 		return nil, codexsup.ErrNotFound.Errorf("no host matches %q; `codexsup sessions` shows the hosts", strings.Join(q.HostIDs, ", "))
 	case !slices.ContainsFunc(hosts, func(h codexsup.Host) bool { return h.Error == nil }):
-		return nil, hosts[0].Err()
+		failure := asError(hosts[0].Err())
+		if failure.Next == nil && failure.Is(codexsup.ErrUnavailable) {
+			a.subject.HostID = hosts[0].HostID
+			failure = failure.Errorf("%s", failure.Message).Then(codexsup.StepDiagnose, "")
+		}
+		return nil, failure
 	}
 	return hosts, nil
 }

@@ -11,6 +11,7 @@ import (
 // stepCommands has the command line for each step that the SDK can name. A
 // file that adds a command adds its steps from init. CHAT, THREAD and [THREAD]
 // stand for the step's target; the last is left out where there is none.
+// TARGET is the Chat or thread that the command line named.
 var stepCommands = map[codexsup.Action][]string{
 	codexsup.StepListThreads:   {"sessions"},
 	codexsup.StepListChats:     {"chats"},
@@ -33,23 +34,32 @@ func (a *app) stepText(step *codexsup.Step) string {
 	if step == nil || stepCommands[step.Action] == nil {
 		return ""
 	}
-	var args []string
-	for _, word := range stepCommands[step.Action] {
-		target := cmp.Or(step.Target, a.subject.ThreadID)
+	return a.next(a.wordsFor(stepCommands[step.Action], step.Target)...)
+}
+
+// onSubject is the command line for another command on what this one named.
+func (a *app) onSubject(command string, more ...string) string {
+	return a.next(append(a.wordsFor([]string{command, "TARGET"}, ""), more...)...)
+}
+
+func (a *app) wordsFor(pattern []string, target string) (args []string) {
+	thread := cmp.Or(target, a.subject.ThreadID)
+	for _, word := range pattern {
 		switch {
-		case word == "CHAT":
-			args = append(args, cmp.Or(shortKey(cmp.Or(step.Target, a.subjectChat, target)), word))
-		case word == "[THREAD]" && target == "":
-		case word == "THREAD", word == "[THREAD]":
+		case word == "CHAT", word == "TARGET" && a.subjectChat != "":
+			args = append(args, cmp.Or(shortKey(cmp.Or(target, a.subjectChat, thread)), word))
+		case word == "[THREAD]" && thread == "":
+			args = withFlags(args, "--host", notLocal(a.subject.HostID))
+		case word == "THREAD", word == "[THREAD]", word == "TARGET":
 			if a.Err.Width > 0 {
-				target = codexsup.ShortID(target)
+				thread = codexsup.ShortID(thread)
 			}
-			args = withFlags(append(args, cmp.Or(target, word)), "--host", notLocal(a.subject.HostID), "--agent", notMain(a.subject.Agent))
+			args = withFlags(append(args, cmp.Or(thread, word)), "--host", notLocal(a.subject.HostID), "--agent", notMain(a.subject.Agent))
 		default:
 			args = append(args, word)
 		}
 	}
-	return a.next(args...)
+	return args
 }
 
 func notLocal(host string) string {
@@ -75,6 +85,10 @@ func (a *app) showStep(step *codexsup.Step) {
 func (a *app) showError(out *console.Stream, failure *codexsup.Error) {
 	a.Out.EndLine()
 	out.Paint(console.Red, "error: ")
-	out.Printf("%s\n", failure.Error())
+	text := failure.Error()
+	if out.Width > 0 {
+		text = longKey.ReplaceAllStringFunc(text, shortKey)
+	}
+	out.Printf("%s\n", text)
 	a.showStep(failure.Next)
 }

@@ -7,103 +7,237 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
-// runTurn starts a turn and prints it to its end. Once it has started, the
-// output ends with a done event whatever happens.
-func (a *app) runTurn(ctx context.Context, start func(context.Context) (codexsup.Turn, error)) error {
-	a.deadline.start()
-	a.Status("Sending…")
-	turn, err := start(ctx)
-	a.deadline.stop()
-	if err != nil {
-		return err
-	}
-	view := newEventView(a, a.Err)
-	done, err := a.attend(ctx, turn, view)
-	if err != nil {
-		// In this process the turn would end with us. Through a Gateway it must too,
-		// or it would wait for answers that nobody is left to give.
-		leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-		defer cancel()
-		_ = turn.Interrupt(leaving) // err already says that the end is unknown
-		done = codexsup.Event{Type: codexsup.EventDone, TurnID: turn.ID(), Status: codexsup.Failed, Error: asError(cmp.Or(context.Cause(ctx), err))}
-	}
-	if err := cmp.Or(a.Out.Failure(), view.print(done)); err != nil {
-		return err
-	}
-	if done.Status == codexsup.Failed {
-		return shown{statusFailed}
-	}
-	return nil
+// attendance is one turn that is being shown, and its requests put to the
+// person at the keyboard.
+type attendance struct {
+	a    *app
+	turn codexsup.Turn
+	// guest means that the turn was running before we came. Nothing that we
+	// leave unanswered is declined.
+	guest bool
+	// outlivesUs means that the turn goes on when this process ends.
+	outlivesUs bool
+	// typed takes what is typed during the turn. Without it the keyboard is left alone.
+	typed func(context.Context, console.Entered)
+
+	view   *eventView
+	typist *typist
+	// stopped says that this caller asked for the turn to stop.
+	stopped chan struct{}
+	// leaving says that Ctrl-D was pressed.
+	leaving bool
 }
 
-// attend prints a turn's events up to the last, which it returns, and puts its
-// requests to the person at the keyboard.
-func (a *app) attend(ctx context.Context, turn codexsup.Turn, view *eventView) (codexsup.Event, error) {
+// errLeft ends the showing of a turn that goes on.
+var errLeft = errors.New("the turn was left running")
+
+func servedElsewhere(service codexsup.Service) bool {
+	_, remote := service.(*gateway.Client)
+	return remote
+}
+
+// begin starts a turn. A --timeout bounds that call, and never the turn.
+func (a *app) begin(start func() error) error {
+	a.deadline.startIfChosen()
+	defer a.deadline.stop()
+	a.Status("Sending…")
+	return start()
+}
+
+// run prints the turn to its end. Unless the person leaves it, the output ends
+// with a done event whatever happens.
+func (t *attendance) run(ctx context.Context) error {
+	t.a.deadline.stop()
+	t.view, t.stopped = newEventView(t.a, t.a.Err), make(chan struct{}, 1)
+	t.view.showsUser = t.guest
+	done, err := t.follow(ctx)
+	switch {
+	case errors.Is(err, errLeft):
+		t.a.Out.EndLine()
+		t.sayItGoesOn()
+		return errLeft
+	case err != nil:
+		done = codexsup.Event{Type: codexsup.EventDone, TurnID: t.turn.ID(), Status: codexsup.Failed, Error: asError(cmp.Or(context.Cause(ctx), err))}
+		if t.outlivesUs && len(t.stopped) == 0 && (ctx.Err() != nil || t.a.Out.Failure() != nil) {
+			defer t.sayItGoesOn()
+		} else if !t.outlivesUs {
+			leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+			defer cancel()
+			_ = t.turn.Interrupt(leaving) // err already says that the end is unknown
+		}
+	}
+	t.view.ownStop = len(t.stopped) > 0
+	if err := cmp.Or(t.a.Out.Failure(), t.view.print(done)); err != nil {
+		return err
+	}
+	if done.Status == codexsup.Completed || done.Status == codexsup.Interrupted && t.view.ownStop {
+		return nil
+	}
+	return shown{statusFailed}
+}
+
+func (t *attendance) sayItGoesOn() {
+	t.a.hint("The turn goes on. To come back to it: %s", t.a.onSubject("attach"))
+}
+
+func (t *attendance) noteStop() {
+	select {
+	case t.stopped <- struct{}{}:
+	default:
+	}
+}
+
+// follow prints the turn's events up to the last, which it returns.
+func (t *attendance) follow(ctx context.Context) (codexsup.Event, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	interrupt := func() {
-		a.hint("Interrupting the turn. Ctrl-C again leaves.")
-		if err := turn.Interrupt(ctx); err != nil && ctx.Err() == nil {
-			a.warn("The turn could not be interrupted: %v", err)
+		t.noteStop()
+		t.a.hint("Interrupting the turn. Ctrl-C again leaves.")
+		if err := t.turn.Interrupt(ctx); err != nil && ctx.Err() == nil {
+			t.a.warn("The turn could not be interrupted: %v", err)
 		}
 	}
-	a.onInterrupt.Store(&interrupt)
-	defer a.onInterrupt.Store(nil)
+	t.a.onInterrupt.Store(&interrupt)
+	defer t.a.onInterrupt.Store(nil)
+	if t.typed != nil {
+		defer t.a.Keyboard.Hold()()
+	}
+	t.typist = &typist{keys: t.a.Keyboard, typed: t.typed}
+	t.typist.start(ctx)
+	defer t.typist.stop()
 
-	for event, err := range turn.Events(ctx) {
-		if err != nil || event.Type == codexsup.EventDone {
-			return event, err
-		}
-		if err := view.print(event); err != nil {
-			return event, err
-		}
-		switch {
-		case event.Type == codexsup.EventStarted:
-			a.Status("Working…")
-		case event.Type == codexsup.EventRequest && event.Request != nil:
-			if err := a.settle(ctx, turn, *event.Request); err != nil {
-				return event, err
+	for events := readAhead(ctx, t.turn); ; {
+		var err error
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case ended := <-t.typist.ended:
+			err = t.keyboardEnded(ended)
+		case next := <-events:
+			if next.err != nil || next.Type == codexsup.EventDone {
+				return next.Event, next.err
+			}
+			if err = t.view.print(next.Event); err == nil && next.open != nil {
+				err = t.settle(ctx, next.open, *next.Request)
+			}
+			if next.Type == codexsup.EventStarted || next.Type == codexsup.EventItem && next.Entry != nil && next.Entry.Title != "" {
+				t.a.Status("Working…")
 			}
 		}
+		if err != nil {
+			return codexsup.Event{}, err
+		}
 	}
-	return codexsup.Event{}, codexsup.ErrUnavailable.Errorf("the turn's events stopped before its end; `codexsup history` shows how far it got")
 }
 
-// settle asks for the answer to a request. With no keyboard the SDK declines
-// it, and this only shows what was asked.
-func (a *app) settle(ctx context.Context, turn codexsup.Turn, request codexsup.Request) error {
-	if a.JSON && a.Keyboard == nil {
-		return nil
+// keyboardEnded is for Ctrl-D, or a terminal that has gone.
+func (t *attendance) keyboardEnded(why error) error {
+	if t.leaving = true; t.outlivesUs {
+		return errLeft
 	}
+	if errors.Is(why, console.ErrGone) {
+		return why
+	}
+	t.a.hint("The turn runs in this process, which ends when the turn does. Ctrl-C stops it now.")
+	return nil
+}
+
+// settle shows a request, and asks for its answer for as long as open lasts.
+// With no keyboard it only shows what was asked.
+func (t *attendance) settle(ctx, open context.Context, request codexsup.Request) error {
+	a := t.a
 	a.Out.EndLine()
-	a.showRequest(request)
 	if a.Keyboard == nil {
+		if !a.JSON {
+			a.showRequest(request)
+		}
+		if !a.JSON && t.guest && open.Err() == nil {
+			a.showHowToAnswer(request)
+		}
 		return nil
 	}
-	open, settled := context.WithCancel(ctx)
-	defer settled()
-	// Another client may answer first, or the turn may end. A second reader sees that.
-	go func() {
-		defer settled()
-		for event, err := range turn.Events(open) {
-			if err != nil || event.Type == codexsup.EventResolved && event.RequestID == request.ID {
-				return
-			}
-		}
-	}()
-	answer, err := a.askAbout(open, request)
-	if open.Err() != nil {
-		a.hint("The request is no longer open.")
+	// A turn that is joined tells its old requests too, and their ends a moment later.
+	if t.guest && !t.stillOpen(open, request.ID) {
 		return ctx.Err()
 	}
-	if err != nil {
+	a.showRequest(request)
+	if a.Keyboard.Draft() != "" && t.typed != nil {
+		a.hint("Send or clear your line first, and then answer.")
+	}
+	defer t.typist.start(ctx)
+	if why := t.typist.yield(open); why != nil {
+		if err := t.keyboardEnded(why); err != nil {
+			return err
+		}
+	}
+	answer, err := a.askAbout(open, request)
+	switch {
+	case open.Err() != nil:
+		a.hint("The request is no longer open.")
+		return ctx.Err()
+	case errors.Is(err, console.ErrGone), err != nil && t.guest:
+		return t.keyboardEnded(console.ErrGone)
+	case err != nil:
 		a.warn("There was no answer, so it was declined.")
 		answer = codexsup.Answer{Decision: codexsup.Decline}
 	}
-	if err := turn.Answer(ctx, request.ID, answer); !errors.Is(err, codexsup.ErrNotFound) {
+	switch err := t.turn.Answer(ctx, request.ID, answer); {
+	case errors.Is(err, codexsup.ErrNotFound):
+		a.warn("Your answer did not count: the request had been settled elsewhere.")
+	case err != nil:
 		return err
+	case answer.Decision == codexsup.Cancel:
+		t.noteStop()
 	}
 	return nil
+}
+
+func (t *attendance) stillOpen(ctx context.Context, id string) bool {
+	_, err := openRequest(ctx, t.turn, id)
+	return ctx.Err() == nil && !errors.Is(err, codexsup.ErrNotFound)
+}
+
+// readEvent is an event, or why there are no more.
+type readEvent struct {
+	codexsup.Event
+	err error
+	// open is set for a request, and ends when that is settled or the turn ends.
+	open context.Context
+}
+
+// readAhead reads on while a person thinks, to learn that another client has answered.
+func readAhead(ctx context.Context, turn codexsup.Turn) <-chan readEvent {
+	const mostAhead = 1024
+	events := make(chan readEvent, mostAhead)
+	pass := func(next readEvent) bool {
+		select {
+		case events <- next:
+			return next.err == nil && next.Type != codexsup.EventDone
+		case <-ctx.Done():
+			return false
+		}
+	}
+	go func() {
+		running, ended := context.WithCancel(ctx)
+		defer ended()
+		settled := map[string]context.CancelFunc{}
+		for event, err := range turn.Events(ctx) {
+			next := readEvent{Event: event, err: err}
+			if event.Type == codexsup.EventRequest && event.Request != nil {
+				next.open, settled[event.Request.ID] = context.WithCancel(running)
+			} else if settle := settled[event.RequestID]; settle != nil && event.Type == codexsup.EventResolved {
+				settle()
+			}
+			if !pass(next) {
+				return
+			}
+		}
+		pass(readEvent{err: codexsup.ErrUnavailable.Errorf("the turn's events stopped before its end; the Chat's history shows how far it got").Then(codexsup.StepHistory, "")})
+	}()
+	return events
 }

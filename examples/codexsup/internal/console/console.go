@@ -138,8 +138,8 @@ func (c *Console) Break() {
 	case c.Keyboard != nil && c.Keyboard.holds > 0:
 		c.endLinesLocked()
 	case c.Err.Width > 0:
-		c.Err.writeLocked("\n")
 		c.Out.midLine = c.Out.midLine && c.Out.Width == 0
+		c.Err.writeLocked("\n")
 	}
 }
 
@@ -171,6 +171,10 @@ func (s *Stream) writeLocked(text string) {
 	s.console.clearLocked()
 	if text == "" || s.err != nil {
 		return
+	}
+	// On one screen, a remark does not go on from the middle of a reply's line.
+	if out := s.console.Out; s != out && s.Width > 0 && out.Width > 0 && out.midLine {
+		out.writeLocked("\n")
 	}
 	s.midLine = !strings.HasSuffix(text, "\n")
 	if s.console.row.shown && s.Width > 0 {

@@ -38,6 +38,9 @@ type Keyboard struct {
 // burst is the longest pause within one paste.
 const burst = 30 * time.Millisecond
 
+// ErrGone means that the terminal was closed, which is no answer to anything.
+var ErrGone = errors.New("the terminal was closed")
+
 // Script gives the console a keyboard that types answer at every prompt.
 func (c *Console) Script(answer string) { c.Keyboard = &Keyboard{screen: c.Err, scripted: answer} }
 
@@ -86,8 +89,8 @@ func (k *Keyboard) Compose(ctx context.Context, prompt string) (Entered, error) 
 var ErrYielded = errors.New("nothing is being typed")
 
 // Interject is Compose while other output goes on. It shows no prompt until a
-// key is pressed, and Tab ends a message too. Once yield is closed, it returns
-// [ErrYielded] as soon as no message is half typed.
+// key is pressed. Once yield is closed, it returns [ErrYielded] as soon
+// as no message is half typed.
 func (k *Keyboard) Interject(ctx context.Context, prompt string, yield <-chan struct{}) (Entered, error) {
 	return k.edit(ctx, editing{prompt: prompt, draft: &k.message, aside: true, yield: yield})
 }
@@ -158,7 +161,7 @@ func (k *Keyboard) edit(ctx context.Context, e editing) (Entered, error) {
 			case text, open := <-k.reads():
 				if typed = text; !open {
 					k.leave(e)
-					return Entered{}, io.EOF
+					return Entered{}, ErrGone
 				}
 			}
 		}
@@ -184,7 +187,7 @@ func (k *Keyboard) apply(e editing, typed string) (_ Entered, ended bool, err er
 		case key == "\x04" && e.draft.empty():
 			k.leaveLocked(e)
 			return Entered{}, true, io.EOF
-		case typed == "" && (key == "\r" || key == "\n" || key == "\r\n" || key == "\t" && e.aside):
+		case typed == "" && (key == "\r" || key == "\n" || key == "\r\n" || key == "\t" && e.draft == &k.message && !e.draft.empty()):
 			text := strings.TrimRight(e.draft.take(), "\n")
 			shown := inert(text)
 			if e.secret {
