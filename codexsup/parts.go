@@ -80,6 +80,7 @@ func (s *Supervisor) driver() *driver.Driver {
 	return &driver.Driver{
 		Life: s.life, Store: s.store, Homes: s.homes, Nodes: s.nodes, Targets: s.targets(),
 		Turns: &s.turns, Loaded: &s.loaded, IdleRelease: s.opts.IdleRelease, Caller: s.caller,
+		Erased: s.search.indexes.Forget,
 	}
 }
 

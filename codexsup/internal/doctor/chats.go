@@ -36,6 +36,7 @@ func (s *Doctor) checkChats(ctx context.Context, d *report, thread string) {
 			"The model's provider refused the login in the latest turn of the Chat %s", latest.Key)
 	}
 
+	s.checkProviders(ctx, d, chats)
 	stuck := slices.DeleteFunc(chats, func(c api.Chat) bool { return c.Cause == "" })
 	for _, chat := range stuck[:min(len(stuck), maxStuck)] {
 		// With no step, the cause passes by itself or was chosen, as a node asleep or a switch.
@@ -50,6 +51,60 @@ func (s *Doctor) checkChats(ctx context.Context, d *report, thread string) {
 		d.warn("chat", "The list of Chats says why.", "%d more Chats cannot run", len(stuck)-maxStuck)
 		d.then(api.StepListChats, "")
 	}
+}
+
+// checkProviders only warns, since a thread that is loaded keeps its provider.
+func (s *Doctor) checkProviders(ctx context.Context, d *report, chats []api.Chat) {
+	known, found := map[*homes.Home][]string{}, 0
+	for _, chat := range chats {
+		if chat.Cause != "" || chat.ThreadID == "" || found == maxStuck {
+			continue
+		}
+		record, err := s.Store.Chat(ctx, chat.Key)
+		if err != nil {
+			continue
+		}
+		h, err := s.Homes.Current().Home(record.Route)
+		if err != nil {
+			continue
+		}
+		if _, asked := known[h]; !asked {
+			known[h] = providersOf(ctx, h)
+		}
+		if chat.Provider == "" {
+			chat.Provider = providerOf(ctx, h, chat.ThreadID)
+		}
+		if known[h] != nil && chat.Provider != "" && !slices.Contains(known[h], chat.Provider) {
+			found++
+			d.warn("chat", "Restore that provider in Codex's config.toml, or close the Chat.",
+				"The Chat %s runs on the model provider %q, which is not configured now", chat.Key, chat.Provider)
+			d.then(api.StepClose, chat.Key)
+		}
+	}
+}
+
+// providersOf is nil if Codex cannot be asked, of which checkHome tells.
+func providersOf(ctx context.Context, h *homes.Home) []string {
+	lease, err := h.Read(ctx)
+	if err != nil {
+		return nil
+	}
+	defer lease.Release()
+	if providers, err := lease.Providers(ctx); err == nil {
+		return providers
+	}
+	return nil
+}
+
+// providerOf is for a Chat that has noted no turn, such as a new fork.
+func providerOf(ctx context.Context, h *homes.Home, id string) string {
+	lease, err := h.Read(ctx)
+	if err != nil {
+		return ""
+	}
+	defer lease.Release()
+	thread, _ := lease.ReadThread(ctx, id)
+	return thread.ModelProvider
 }
 
 // lostHome says where a Chat's home was, which no error may tell, if it is gone.

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"context"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
@@ -24,6 +25,8 @@ type Driver struct {
 	// IdleRelease is how long a Chat keeps its thread loaded after a turn.
 	IdleRelease time.Duration
 	Caller      api.Caller
+	// Erased is told of a home from which threads were erased.
+	Erased func(context.Context, *homes.Home) error
 	// gate, if set, is one more check before each native write.
 	gate func() error
 }

@@ -22,7 +22,7 @@ func Cancelled(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-var missingProvider = regexp.MustCompile("Model provider (`[^`]{1,100}`) not found")
+var missingProvider = regexp.MustCompile("(?i)model provider ([`“][^`”]{1,100}[`”])(?: not found|, which is no longer configured)")
 
 // Native puts an App Server's error about a thread into our own words.
 // The original stays as the cause, which only the owner sees.

@@ -205,7 +205,7 @@ func (h *Home) save() {
 		return
 	}
 	var err error
-	if seen.moved && h.Private {
+	if seen.moved {
 		err = h.repoint(seen.Agent)
 	}
 	if err == nil {

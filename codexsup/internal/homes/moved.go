@@ -1,12 +1,9 @@
 package homes
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -44,25 +41,12 @@ func errMoved(from string) error {
 		Lasting().Because(fmt.Errorf("it was at %s", from))
 }
 
-// repoint corrects the paths in an agent's home, which is ours to keep.
+// repoint corrects the paths in an agent's home.
 func (h *Home) repoint(agent string) error {
-	entries, _ := os.ReadDir(h.Dir) // A home that was never used has nothing to correct.
-	for _, entry := range entries {
-		if match, _ := filepath.Match("state_*.sqlite", entry.Name()); !match {
-			continue
-		}
-		db, err := sqlite3.OpenFlags(filepath.Join(h.Dir, entry.Name()), sqlite3.OPEN_READWRITE)
-		if err != nil {
-			return err
-		}
-		old := sqlite3.Quote(string(filepath.Separator) + filepath.Join("agents", agent, "codex-home"))
-		update := fmt.Sprintf(`UPDATE threads SET rollout_path = %s || substr(rollout_path, instr(rollout_path, %s) + length(%[2]s))
-			WHERE instr(rollout_path, %[2]s)`, sqlite3.Quote(h.Dir), old)
-		if err := errors.Join(db.BusyTimeout(5*time.Second), db.Exec(update), db.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
+	old := sqlite3.Quote(string(filepath.Separator) + filepath.Join("agents", agent, "codex-home"))
+	update := fmt.Sprintf(`UPDATE threads SET rollout_path = %s || substr(rollout_path, instr(rollout_path, %s) + length(%[2]s))
+		WHERE instr(rollout_path, %[2]s)`, sqlite3.Quote(h.Dir), old)
+	return h.eachDatabase("state_*.sqlite", func(db *sqlite3.Conn, _ int64) error { return db.Exec(update) })
 }
 
 // moveWorkspace lets the Chats that work in their agent's workspace follow the state folder.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/codexsup/go-sdk/internal/sqlitewipe"
 )
 
 // forever is the wait for a lock that only its context ends.
@@ -32,7 +34,7 @@ func connect(ctx context.Context, path string) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqlite3.OpenFlags(wipingURI(path), sqlite3.OPEN_READWRITE|sqlite3.OPEN_URI)
+	db, err := sqlite3.OpenFlags(sqlitewipe.URI(path), sqlite3.OPEN_READWRITE|sqlite3.OPEN_URI)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,7 @@ func configure(db *sqlite3.Conn) error {
 		return err
 	}
 	return db.Exec(`PRAGMA synchronous=FULL; PRAGMA fullfsync=ON; PRAGMA cache_size=-1024;
-		PRAGMA journal_size_limit=4194304; PRAGMA temp_store=MEMORY; PRAGMA secure_delete=ON; PRAGMA max_page_count=` + maxPages)
+		PRAGMA journal_size_limit=4194304; PRAGMA temp_store=MEMORY; ` + sqlitewipe.Pragma)
 }
 
 func (c *conn) prepared(sql string) (*sqlite3.Stmt, error) {
