@@ -33,8 +33,11 @@ func (a *app) showFacts(out *console.Stream, chat codexsup.Chat) {
 	if policy != "" && chat.Policy.Limited && !chat.Policy.FullAccess {
 		policy += " (no wider than its source)"
 	}
-	if line := joinWords(" · ", model, policy); line != "" {
+	if line := joinWords(" · ", string(chat.Mode), model, chat.Effort, policy); line != "" {
 		out.Paint(console.Dim, "%s\n", console.Line(line))
+	}
+	if chat.Warning != "" {
+		out.Paint(console.Yellow, "%s\n", console.Line(chat.Warning))
 	}
 	if chat.LeftOut > 0 {
 		out.Paint(console.Yellow, "Left out, as too much to carry over: the source's oldest %s.\n", count(chat.LeftOut, "message"))

@@ -108,7 +108,9 @@ func chatState(chat codexsup.Chat) console.Cell {
 	case chat.Cause != "":
 		cell.Style = console.Red
 	}
-	if chat.Locked {
+	if chat.Mode != "" {
+		cell.Text += ", " + string(chat.Mode)
+	} else if chat.Locked {
 		cell.Text += ", locked"
 	}
 	if chat.Queued > 0 {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
 )
@@ -12,13 +13,22 @@ func init() {
 
 type continueCommand struct {
 	Target              oneTarget `embed:""`
+	Full                bool      `xor:"mode" help:"Carry on in a fork that has all that the model saw, with the thread's own model."`
+	InPlace             bool      `xor:"mode" help:"Carry on in the thread itself, taking turns with Codex. It needs admin."`
+	Model               string    `placeholder:"MODEL" help:"With --full or --in-place, run on this model."`
+	Effort              string    `placeholder:"LEVEL" help:"With --full or --in-place, use this reasoning effort, such as low or high."`
 	Fresh               bool      `help:"Make a new Chat from the thread as it is now, and keep the old one."`
 	Cwd                 string    `placeholder:"DIR" help:"Work in this folder, in place of the thread's. It also moves a Chat that exists."`
 	AllowProviderChange bool      `help:"Let the thread's messages go to another model provider than the one that it ran on."`
 }
 
 func (c *continueCommand) Run(ctx context.Context, a *app) error {
-	opts := codexsup.ContinueOptions{Fresh: c.Fresh, AllowProviderChange: c.AllowProviderChange}
+	opts := codexsup.ContinueOptions{Fresh: c.Fresh, AllowProviderChange: c.AllowProviderChange, Model: c.Model, Effort: c.Effort}
+	if c.Full {
+		opts.Mode = codexsup.ContinueFull
+	} else if c.InPlace {
+		opts.Mode = codexsup.ContinueInPlace
+	}
 	var err error
 	if opts.Cwd, err = a.absolute(c.Cwd); err != nil {
 		return err
@@ -26,6 +36,18 @@ func (c *continueCommand) Run(ctx context.Context, a *app) error {
 	service, found, err := c.Target.either(ctx, a, codexsup.ScopeWrite)
 	if err != nil {
 		return err
+	}
+	switch chat := found.Chat; {
+	case chat == nil:
+	case chat.Mode == codexsup.ContinueInPlace && (c.InPlace || c.Full || strings.HasSuffix(chat.ThreadID, strings.ToLower(c.Target.Target))):
+		// The thread is a source like any other, and only --in-place leads to the Chat that writes to it.
+		found.Chat = nil
+	case opts.Mode == "":
+		opts.Mode = chat.Mode
+	case opts.Mode != chat.Mode && chat.SourceThreadID != chat.ThreadID && chat.ThreadID != "":
+		return usage("Chat %s has turns of its own, which its source lacks; name the source to leave them behind, or close the Chat and continue its thread", shortKey(chat.Key))
+	case opts.Mode != chat.Mode:
+		found.Chat = nil // Ref is its source.
 	}
 	if found.Chat != nil && !c.Fresh {
 		return a.printChat(reopen(ctx, service, found.Chat.Key, opts))
@@ -39,6 +61,9 @@ func (c *continueCommand) Run(ctx context.Context, a *app) error {
 		chat, err := service.ContinueWith(ctx, found.Ref, opts)
 		patch, mended := a.askToMend(ctx, err)
 		if !mended {
+			if err == nil && !a.JSON && chat.Mode == "" && chat.ThreadID == "" {
+				defer a.hint("A branch leaves out tool output, images and the thread's model. To keep them, add --full.")
+			}
 			return a.printChat(chat, suggestHost(ctx, service, found.Ref, err))
 		}
 		if opts.AllowProviderChange = opts.AllowProviderChange || patch.AllowProviderChange; patch.Cwd != nil {
@@ -53,6 +78,12 @@ func reopen(ctx context.Context, service codexsup.Service, key string, opts code
 	patch := codexsup.ChatPatch{AllowProviderChange: opts.AllowProviderChange}
 	if opts.Cwd != "" {
 		patch.Cwd = &opts.Cwd
+	}
+	if opts.Model != "" {
+		patch.Model = &opts.Model
+	}
+	if opts.Effort != "" {
+		patch.Effort = &opts.Effort
 	}
 	if patch == (codexsup.ChatPatch{}) {
 		return service.Chat(ctx, key)

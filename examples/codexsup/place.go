@@ -43,17 +43,22 @@ func shortHostID(id string) string { return longHash.ReplaceAllString(id, "$1$2"
 
 // connect returns the service, and makes Host a whole id.
 func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (codexsup.Service, error) {
-	if nodeID.MatchString(p.Host) {
-		p.Host = codexsup.NodeHostPrefix + p.Host
-	}
 	service, err := a.connect(ctx, scope)
 	if err != nil {
 		return nil, err
 	}
+	return service, p.resolve(ctx, service)
+}
+
+// resolve makes Host a whole id.
+func (p *place) resolve(ctx context.Context, service codexsup.Service) (err error) {
+	if nodeID.MatchString(p.Host) {
+		p.Host = codexsup.NodeHostPrefix + p.Host
+	}
 	if byName := p.Host != "" && !hostKind.MatchString(p.Host); byName || shortHash.MatchString(p.Host) {
 		p.Host, err = p.findHost(ctx, service, byName)
 	}
-	return service, err
+	return err
 }
 
 // findHost leaves a host that matches nothing for the command to refuse. A node

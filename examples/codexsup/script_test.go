@@ -266,6 +266,8 @@ var varying = []struct{ pattern, shown string }{
 	{`[0-9a-f]{64}`, "<hash>"},
 	{`("(sourceHomeId|turnId|itemId|cliVersion|nextCursor|backwardsCursor)": ?)"[^"]*"`, `$1"…"`},
 	{`("(createdAt|updatedAt|timestamp)": )\d{13}`, `$1<ms>`},
+	{`"bytes": \d+`, `"bytes": <size>`},
+	{`\b[\d.]+ kB\b`, "<size>"},
 	{`--cursor \S{20,}`, "--cursor <cursor>"},
 	{`\S*/(ba|z|da)?sh -l?c`, "<shell>"},
 	{`"activity": "(free|unknown)"`, `"activity": "…"`},
