@@ -29,7 +29,7 @@ func (c *Carrier) Rename(ctx context.Context, ref api.Ref, name string) error {
 	}
 	o := c.Driver.OnThread(ctx, model.Rename, t)
 	o.Name = name
-	return o.Run()
+	return shown(ctx, t, o.Run())
 }
 
 // Unarchive serves the Supervisor's method of that name.
@@ -42,7 +42,7 @@ func (c *Carrier) Unarchive(ctx context.Context, ref api.Ref) error {
 		_, err = fleet.Call(ctx, c.Nodes, t.NodeID, nodecmd.Unarchive, nodecmd.ThreadParams{ThreadID: t.Thread})
 		return err
 	}
-	return c.Driver.OnThread(ctx, model.Unarchive, t).Run()
+	return shown(ctx, t, c.Driver.OnThread(ctx, model.Unarchive, t).Run())
 }
 
 func (c *Carrier) editable(ctx context.Context, ref api.Ref) (target.Target, error) {
@@ -54,4 +54,14 @@ func (c *Carrier) editable(ctx context.Context, ref api.Ref) (target.Target, err
 		return t, err
 	}
 	return c.Targets.Complete(ctx, t)
+}
+
+// shown returns a write's error or, once the resident catalog shows the thread as it now is, nil.
+func shown(ctx context.Context, t target.Target, failure error) error {
+	if index := t.Home.Catalog.Resident(false); index != nil && failure == nil {
+		if thread, _, err := locate(ctx, t, t.Home.ReadThread); err == nil {
+			index.Await(ctx, thread)
+		}
+	}
+	return failure
 }

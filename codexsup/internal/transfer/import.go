@@ -111,6 +111,8 @@ func (c *Carrier) make(ctx context.Context, on target.Target, thread *threadfile
 	if !dryRun {
 		origin.ID, origin.Size = staged.ID, staged.Size
 		made.ThreadID, made.Repeated, err = c.Driver.Import(ctx, on, origin)
+		on.Thread = made.ThreadID
+		err = shown(ctx, on, err)
 	}
 	return made, err
 }
