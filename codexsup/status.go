@@ -12,6 +12,7 @@ import (
 type Overseer interface {
 	Status(ctx context.Context, q StatusQuery) (Overview, error)
 	WatchStatus(ctx context.Context, q StatusQuery) iter.Seq2[Overview, error]
+	Join(ctx context.Context, ref Ref, turnID string) (Turn, error)
 }
 
 type (
@@ -52,6 +53,19 @@ func (s *Supervisor) Status(ctx context.Context, q StatusQuery) (Overview, error
 // ctx does. A slow reader holds up nobody.
 func (s *Supervisor) WatchStatus(ctx context.Context, q StatusQuery) iter.Seq2[Overview, error] {
 	return s.overseer().WatchStatus(ctx, q)
+}
+
+// Join gives a turn that another client runs in Codex's daemon, here or on a
+// node: the one with that id, or for "" the one that runs now. It needs
+// [ScopeAdmin]. With no turn running it is [ErrNotFound], and for a thread that
+// is open outside the daemon [ErrHeldElsewhere]. The threads that the turn has
+// spawned count as part of it.
+//
+// It never loads a thread. The Turn holds nothing open: each of its methods
+// joins and leaves, and leaving declines nothing. An answer closes the other
+// client's prompt, and one that comes second is [ErrNotFound].
+func (s *Supervisor) Join(ctx context.Context, ref Ref, turnID string) (Turn, error) {
+	return s.driver().Join(ctx, ref, turnID, s.browser().FollowSince)
 }
 
 func (s *Supervisor) overseer() *status.Service {

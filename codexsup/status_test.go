@@ -290,3 +290,42 @@ func TestFollowTellsOfRevertedTurns(t *testing.T) {
 	expect.Must(codextest.RunTurn(f.ctx, other, id, "next"))(t)
 	follow("started", "item next")
 }
+
+func TestStatusShowsAChatOnceAndEachOfItsEnds(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	held := obeyPrompts(f.home)
+	key := f.branch(f.source("earlier").ID).Key
+	watch := watchStatus(f.ctx, t, f.open())
+	began := time.Now().Unix()
+	turn := expect.Must(f.sup().Send(f.ctx, key, codexsup.Input{Text: "run touch made", Interactive: true}))(t)
+	waiting := watch.until("waiting, needs approval touch made")
+	if len(watch.latest.Items) != 1 || waiting.SessionKey != key || waiting.TurnID != turn.ID() || waiting.Joinable || waiting.Since < began {
+		t.Errorf("the items are %+v", watch.latest.Items)
+	}
+
+	// The queued turn begins as the first ends.
+	queued := expect.Must(f.sup().Send(f.ctx, key, codexsup.Input{Text: "hold on", Queue: true}))(t)
+	f.ok(turn.Answer(f.ctx, expect.Must(turn.Requests(f.ctx))(t)[0].ID, codexsup.Answer{Decision: codexsup.Accept}))
+	<-held.Started
+	for watch.latest.Items[0].TurnID != queued.ID() {
+		watch.read("the queued turn")
+	}
+	watch.told(codexsup.WorkWaiting, codexsup.WorkFinished)
+	held.Release()
+	watch.until("finished, finished Let go.")
+	_, err := f.try(key, codexsup.Input{Text: "fail no credit"})
+	f.refused(err, codexsup.ErrTurnFailed)
+	watch.until("failed, failed no credit")
+	watch.told(codexsup.WorkFinished, codexsup.WorkFailed)
+
+	// Once released, its thread shows what a terminal does with it.
+	thread := expect.Must(f.sup().Release(f.ctx, key))(t).ThreadID
+	theirs := codextest.Dial(t, f.home.Daemon(t).Options)
+	expect.Must(theirs.ResumeThread(f.ctx, nil, appserver.ResumeParams{ThreadID: thread}))(t)
+	expect.Must(theirs.StartTurn(f.ctx, nil, appserver.TurnParams{ThreadID: thread, Text: "run true"}))(t)
+	if waiting = watch.until("waiting"); len(watch.latest.Items) != 1 || waiting.SessionKey != key || !waiting.Joinable {
+		t.Errorf("the items are %+v", watch.latest.Items)
+	}
+	watch.told(codexsup.WorkWaiting)
+}

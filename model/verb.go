@@ -119,6 +119,9 @@ func init() {
 		Relay:     {first: (*Op).holdRelay, Plans: true},
 		Exec:      {first: (*Op).holdRelay},
 		Steer:     {first: (*Op).openControl, refused: onlyAdmin},
+		Join:      {first: (*Op).openJoin, refused: MayJoin},
+		Answer:    {first: (*Op).openJoin, refused: MayJoin},
+		Halt:      {first: (*Op).openJoin, refused: MayJoin},
 		Interrupt: {first: (*Op).openControl, refused: onlyAdmin},
 	}
 }

@@ -48,6 +48,8 @@ type Details struct {
 	// Since is when the running turn began, and Requests how many it waits for.
 	Since    int64
 	Requests int
+	// WaitingSince is when the turn began to wait for them, in Unix milliseconds.
+	WaitingSince int64
 	// Outbox has the messages that were stored during a turn, oldest first.
 	Outbox []Outgoing
 	Last   *api.TurnEnd

@@ -36,6 +36,7 @@ func Invariants() []Invariant {
 		ArchiveGate, FencedWrites, NoReplay, RefreshBeforeTurn, ExactCompensation, LockHolds,
 		AuthorityFirst, NoStuckChat, NoLostMessage, TurnsAppearOnce, ExactCut, OneCopy, NothingLeftLoaded,
 		NoUnseenTurn, StopStops, SameProvider,
+		JoinsOnlyWhatRuns, AnswersAsShown, OneAnswerWins,
 	}
 }
 

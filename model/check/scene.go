@@ -72,7 +72,7 @@ func Scenes() []string {
 	for i, s := range scenes {
 		names[i] = s.name
 	}
-	return append(names, importScene)
+	return append(names, importScene, daemonScene)
 }
 
 func (s scene) requests() []request {

@@ -84,6 +84,11 @@ func Search(ctx context.Context, b Bounds) (Report, error) {
 	if s.Cases < s.Planned {
 		return s.Report, ctx.Err()
 	}
+	if b.Operations > 1 && (len(b.Scenes) == 0 || slices.Contains(b.Scenes, daemonScene)) {
+		joined := searchDaemon(b.Faults)
+		s.Cases, s.Planned, s.States, s.Moves = s.Cases+joined.Cases, s.Planned+joined.Planned, s.States+joined.States, s.Moves+joined.Moves
+		s.Violation = joined.Violation
+	}
 	return s.Report, nil
 }
 

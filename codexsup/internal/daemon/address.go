@@ -35,6 +35,12 @@ func Of(home appserver.Options) Address {
 	return a
 }
 
+// Patient gives each call the usual time, for those that read a whole turn.
+func (a Address) Patient() Address {
+	a.options.RequestTimeout = 0
+	return a
+}
+
 // Dial connects, and fails at once if nothing listens.
 func (a Address) Dial(ctx context.Context) (*appserver.Conn, error) {
 	return appserver.Dial(ctx, a.options)

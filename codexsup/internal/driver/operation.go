@@ -34,6 +34,8 @@ type operation struct {
 	plan plan
 	// run is the operation's turn, if it has one.
 	run *run
+	// visit is set for an operation on a turn of Codex's daemon.
+	visit *visit
 	// ranOn is the model of the Chat's turn before that one.
 	ranOn      model.Selection
 	pausedGoal bool
@@ -203,6 +205,15 @@ func init() {
 		model.InterruptTurn: (*operation).interrupt,
 		model.PauseGoal:     (*operation).pauseGoal,
 		model.EndCommands:   (*operation).endCommands,
+
+		model.Visit:           (*operation).visitDaemon,
+		model.FindRunning:     (*operation).findRunning,
+		model.Rejoin:          (*operation).rejoin,
+		model.Listen:          (*operation).listen,
+		model.FindRequest:     (*operation).findRequest,
+		model.ReplyJoined:     (*operation).replyJoined,
+		model.AwaitSettled:    (*operation).awaitSettled,
+		model.InterruptJoined: (*operation).interruptJoined,
 	}
 }
 

@@ -108,6 +108,9 @@ func (h *sharer) publish() error {
 			return err
 		}
 		if chat.Requests != len(snapshot.Requests) {
+			if chat.Requests == 0 {
+				chat.WaitingSince = time.Now().UnixMilli()
+			}
 			chat.Requests = len(snapshot.Requests)
 			err = tx.PutChat(chat)
 		}

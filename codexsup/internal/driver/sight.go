@@ -59,7 +59,11 @@ func (o *operation) inspect(e model.Effect) model.Result {
 	if err := o.use(e.Route, reader); err != nil {
 		return failure(err)
 	}
-	return o.look(e)
+	result := o.look(e)
+	if result.Seen.Held && (o.Req.Verb == model.Continue || o.Req.Verb == model.Archive) {
+		result.Seen.Active = o.runsInDaemon(e.Thread)
+	}
+	return result
 }
 
 // poll repeats look until it fails, is settled, or has had quietWait.

@@ -33,9 +33,10 @@ func (w *watch) changes(steps []api.Work, now api.Overview) (changed []api.Work)
 		m := mark{work.HostID, work.State, was.ends}
 		news := work.State != was.state
 		if ended(work) && work.TurnID != "" {
-			if news = !slices.Contains(was.ends[:], work.TurnID); news {
-				m.ends = [2]string{work.TurnID, was.ends[0]}
+			if news = !slices.Contains(was.ends[:], work.TurnID); !news {
+				continue
 			}
+			m.ends = [2]string{work.TurnID, was.ends[0]}
 		}
 		// An end can also come into view long after it happened, as with its host.
 		if news && w.last != nil && (known || !ended(work) || work.Since >= w.began.Unix()) {
@@ -45,7 +46,9 @@ func (w *watch) changes(steps []api.Work, now api.Overview) (changed []api.Work)
 	}
 	shown := map[itemKey]bool{}
 	for _, work := range now.Items {
-		shown[keyOf(work)] = true
+		m := w.told[keyOf(work)]
+		m.state = work.State
+		w.told[keyOf(work)], shown[keyOf(work)] = m, true
 	}
 	maps.DeleteFunc(w.told, func(key itemKey, m mark) bool {
 		// What was told of a host that is away still holds when it is back.

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
@@ -36,7 +38,7 @@ type chats struct {
 // may have died. It returns the steps that they have taken. places are the
 // threads that adopt will be asked about.
 func (c *chats) catchUp(ctx context.Context, places []model.Place) (steps []api.Work, err error) {
-	return steps, c.s.Store.Read(ctx, func(r store.Reader) error {
+	err = c.s.Store.Read(ctx, func(r store.Reader) error {
 		position, err := r.Position()
 		if err != nil {
 			return err
@@ -46,10 +48,11 @@ func (c *chats) catchUp(ctx context.Context, places []model.Place) (steps []api.
 			return err
 		}
 		for _, record := range records {
-			now, err := c.read(r, record)
+			now, passed, err := c.read(r, record)
 			if err != nil {
 				return err
 			}
+			steps = append(steps, passed...)
 			delete(c.bound, c.byKey[record.Key].place)
 			c.byKey[record.Key], c.bound[now.place] = now, record.Key
 		}
@@ -65,6 +68,7 @@ func (c *chats) catchUp(ctx context.Context, places []model.Place) (steps []api.
 		}
 		return nil
 	})
+	return steps, err
 }
 
 // changed forgets the Chats that are gone.
@@ -106,37 +110,74 @@ func (c *chats) items() (items []api.Work) {
 
 func (c *chats) running() []api.Work { return slices.DeleteFunc(c.items(), ended) }
 
-func (c *chats) read(r store.Reader, record store.Chat) (chat, error) {
-	described := c.s.Describe(record)
-	now := chat{place: model.Place{Host: record.Route.Host, Thread: cmp.Or(record.Thread, record.Intent)}}
+// read also gives the end of the turn before one that runs, as when a queued message follows at once.
+func (c *chats) read(r store.Reader, record store.Chat) (now chat, steps []api.Work, err error) {
+	described, was := c.s.Describe(record), c.byKey[record.Key].work
+	now.place = model.Place{Host: record.Route.Host, Thread: cmp.Or(record.Thread, record.Intent)}
 	now.work = api.Work{
 		HostID: cmp.Or(described.HostID, api.LocalHost), ThreadID: record.Thread, SessionKey: record.Key, Name: record.Title, Cwd: record.Cwd,
 	}
-	if !described.Busy && time.Since(time.UnixMilli(record.UpdatedAt)) > lately {
-		return now, nil
-	}
-	messages, err := r.Page(record.Key, store.Range{Newest: true, Limit: 50})
-	for _, m := range slices.Backward(messages) {
-		if m.Send == "" {
-			continue
-		}
-		last := messages[len(messages)-1]
-		now.native, now.work.TurnID, now.work.Since = m.Turn, m.Send, last.Time/1000
-		switch api.Status(m.Status) {
-		case api.Completed:
-			now.work.State, now.work.Doing, now.work.Detail = api.WorkFinished, completed, oneLine(last.Text)
-		case api.Interrupted:
-			now.work.State, now.work.Doing = api.WorkFinished, stopped
-		case api.Failed:
-			now.work.State, now.work.Doing, now.work.Detail = api.WorkFailed, failed, oneLine(m.Failure)
-		default:
-			if described.Busy {
-				now.work.State, now.work.Doing, now.work.Since = api.WorkWorking, runningTurn, m.Time/1000
+	if last := described.Last; last != nil {
+		end := now.work
+		end.TurnID, end.Since = last.TurnID, last.At/1000
+		if last.Cause == api.CauseLost && was.TurnID == last.TurnID {
+			// The record of a turn whose process died has only its start.
+			if end.Since = max(end.Since, was.Since); !ended(was) {
+				end.Since = time.Now().Unix()
 			}
 		}
-		break
+		if now, err = now.after(r, end, *last); now.work.State != "" {
+			steps = append(steps, now.work)
+		}
 	}
-	return now, err
+	if described.TurnID == "" || err != nil {
+		return now, nil, err
+	}
+	snapshot, _, err := turns.Shared.Get(r, record.Key, described.TurnID)
+	now.work.TurnID, now.work.State, now.work.Since = described.TurnID, api.WorkWorking, described.Since/1000
+	now.work.Doing, now.work.Detail = thinking, ""
+	for _, step := range snapshot.Steps {
+		if step.Status == appserver.TurnInProgress {
+			now.work.Doing, now.work.Detail = cmp.Or(itemActivities[step.Type], usingTool), oneLine(step.Title)
+		}
+	}
+	if len(snapshot.Requests) > 0 {
+		request := snapshot.Requests[0]
+		now.work.State, now.work.Since = api.WorkWaiting, record.WaitingSince/1000
+		if now.work.Doing, now.work.Detail = needsApproval, oneLine(api.Script(request.Command)); request.Kind == api.RequestUserInput {
+			now.work.Doing = needsAnswer
+		}
+	}
+	return now, steps, err
+}
+
+var itemActivities = map[string]string{appserver.ItemCommand: runningCommand, appserver.ItemFileChange: editingFiles}
+
+// after is the Chat once its turn has ended, unless that is long past.
+func (c chat) after(r store.Reader, work api.Work, end api.TurnEnd) (chat, error) {
+	switch {
+	case end.Cause == api.CauseLost:
+		work.State, work.Doing = api.WorkFailed, died
+	case end.Status == api.Failed:
+		work.State, work.Doing, work.Detail = api.WorkFailed, failed, oneLine(end.Failure)
+	case end.Status == api.Interrupted:
+		work.State, work.Doing = api.WorkFinished, stopped
+	default:
+		work.State, work.Doing = api.WorkFinished, completed
+	}
+	if expired(work) {
+		return c, nil
+	}
+	sent, err := r.MessageBySend(work.SessionKey, end.TurnID)
+	var messages []store.Message
+	if err == nil && sent.Turn != "" && end.Status == api.Completed {
+		messages, err = r.MessagesOfTurn(work.SessionKey, sent.Turn)
+		work.Detail = oneLine(turns.AnswerIn(messages))
+	} else if errors.Is(err, store.ErrNotFound) {
+		err = nil // Codex began the turn by itself.
+	}
+	c.work, c.native = work, sent.Turn
+	return c, err
 }
 
 // adopt gives a thread's item as it is shown beside the Chats. A turn of a

@@ -23,15 +23,18 @@ const maxDetail = 500
 
 // What an item is doing.
 const (
-	needsApproval = "needs approval"
-	needsAnswer   = "needs an answer"
-	thinking      = "thinking"
-	runningTurn   = "running a turn"
-	runningAgent  = "running a spawned agent"
-	completed     = "finished"
-	stopped       = "stopped"
-	failed        = "failed"
-	died          = "its process ended in mid-turn"
+	needsApproval  = "needs approval"
+	needsAnswer    = "needs an answer"
+	thinking       = "thinking"
+	runningCommand = "running a command"
+	editingFiles   = "editing files"
+	usingTool      = "using a tool"
+	runningTurn    = "running a turn"
+	runningAgent   = "running a spawned agent"
+	completed      = "finished"
+	stopped        = "stopped"
+	failed         = "failed"
+	died           = "its process ended in mid-turn"
 )
 
 // thread is all that is known of one thread. The rollout says when its turns
@@ -156,13 +159,13 @@ func activity(call rollout.Call) string {
 	case "":
 		return thinking
 	case "exec_command", "write_stdin", "shell", "shell_command":
-		return "running a command"
+		return runningCommand
 	case "apply_patch":
-		return "editing files"
+		return editingFiles
 	case "wait_agent":
 		return runningAgent
 	}
-	return "using a tool"
+	return usingTool
 }
 
 func oneLine(text string) string {

@@ -76,12 +76,28 @@ func (t *Live) Answer(ctx context.Context, id string, answer api.Answer) error {
 	return err
 }
 
-func (t *Live) take(id string, answer api.Answer) (*Wish, error) {
+// CheckAnswer refuses what can answer no request.
+func CheckAnswer(answer api.Answer) error {
 	if !slices.Contains([]api.Decision{api.Accept, api.AcceptForSession, api.Decline, api.Cancel}, answer.Decision) {
-		return nil, api.ErrInvalidArgument.Errorf("the decision %.40q is none of accept, acceptForSession, decline and cancel", answer.Decision)
+		return api.ErrInvalidArgument.Errorf("the decision %.40q is none of accept, acceptForSession, decline and cancel", answer.Decision)
 	}
 	if answer.Content != nil && !answer.Content.IsValid() {
-		return nil, api.ErrInvalidArgument.Errorf("the answer's content is not JSON")
+		return api.ErrInvalidArgument.Errorf("the answer's content is not JSON")
+	}
+	return nil
+}
+
+// CheckOffered refuses an answer that the request does not take.
+func CheckOffered(request api.Request, answer api.Answer) error {
+	if accepts := answer.Decision == api.Accept || answer.Decision == api.AcceptForSession; accepts && !request.Offers(api.Accept) {
+		return api.ErrInvalidArgument.Errorf("this request cannot be shown whole, so it can only be declined or cancelled")
+	}
+	return nil
+}
+
+func (t *Live) take(id string, answer api.Answer) (*Wish, error) {
+	if err := CheckAnswer(answer); err != nil {
+		return nil, err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -90,8 +106,8 @@ func (t *Live) take(id string, answer api.Answer) (*Wish, error) {
 		return nil, NoRequest(id)
 	}
 	request := t.requests[i]
-	if accepts := answer.Decision == api.Accept || answer.Decision == api.AcceptForSession; accepts && !request.Offers(api.Accept) {
-		return nil, api.ErrInvalidArgument.Errorf("this request cannot be shown whole, so it can only be declined or cancelled")
+	if err := CheckOffered(request.Request, answer); err != nil {
+		return nil, err
 	}
 	request.taken = answer.Decision
 	return t.wishLocked(&Wish{
