@@ -25,12 +25,12 @@ func (t *Teller) Next(now Progress) (events []api.Event) {
 	events = t.resolve(now.Requests)
 	for _, step := range now.Steps {
 		was, known := t.told[step.ID]
-		switch {
-		case known && was == step:
-		case !step.Partial:
-			events = append(events, api.Event{Type: api.EventItem, ItemID: step.ID, Entry: &step.Entry})
-		case len(step.Text) > len(was.Text):
+		// Once a message has come in deltas, they add up to its whole text.
+		if (step.Partial || was.Partial) && len(step.Text) > len(was.Text) {
 			events = append(events, api.Event{Type: api.EventDelta, ItemID: step.ID, Text: step.Text[len(was.Text):]})
+		}
+		if !step.Partial && (!known || was != step) {
+			events = append(events, api.Event{Type: api.EventItem, ItemID: step.ID, Entry: &step.Entry})
 		}
 		t.told[step.ID] = step
 	}
