@@ -86,6 +86,21 @@ func TestTheHarnessConfigAndTheReviewerSettingReachTheTurn(t *testing.T) {
 	same(t, "the model knows of the reviewer", last.Count("auto_review") > 0, true)
 }
 
+func TestTheUsersInstructionsAreSentAgainOnlyWhenTheyChange(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.chat()
+	for _, step := range []struct {
+		instructions string
+		count        int
+	}{{"never push", 1}, {"never push", 1}, {"never pull", 1}, {"never pull", 1}, {"never push", 2}} {
+		f.home.Configure("developer_instructions = '" + step.instructions + "'")
+		f.say(key, "go")
+		same(t, "how often the model has "+step.instructions, f.home.Model.Last().Count(step.instructions), step.count)
+		f.restart()
+	}
+}
+
 func TestABranchKeepsItsSourcesLimitUntilAnAdminLiftsIt(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -57,7 +57,7 @@ func policyOf(record store.Chat) api.Policy {
 	if limit := record.Limit; !record.Lifted && limit != (store.Policy{}) {
 		policy.Limited, policy.Approval = true, cmp.Or(policy.Approval, limit.Approval)
 		if limit.Sandbox == appserver.SandboxReadOnly {
-			policy.Sandbox = limit.Sandbox
+			policy.Sandbox = cmp.Or(policy.Sandbox, limit.Sandbox)
 		}
 	}
 	return policy

@@ -9,7 +9,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -51,12 +50,10 @@ func (o *operation) forkWhole(e model.Effect) model.Result {
 		return notSent(explain.Native(err, e.Thread))
 	}
 	params := appserver.ForkParams{ThreadID: e.Thread, ThreadSource: "user"}
-	params.Approval, params.Sandbox = config.Approval, appserver.SandboxReadOnly
+	params.Overrides = config.Override("", appserver.SandboxReadOnly).Loading(params.Overrides)
 	if e.Selection.Provider != ProviderOf(config) {
 		params.Model, params.ModelProvider = e.Selection.Model, e.Selection.Provider
 	}
-	reviewer, _ := jsonx.Marshal(config.Reviewer)
-	params.Config = map[string]jsonx.Raw{"approvals_reviewer": reviewer}
 	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
 	o.seen = loaded.Thread
 	return o.subscribed(e, loaded, err)
@@ -95,6 +92,7 @@ func (o *operation) subscribed(e model.Effect, loaded appserver.Loaded, err erro
 
 func (o *operation) keep(thread *loadedThread, loaded appserver.Loaded) {
 	thread.selection, thread.path = model.Selection{Model: loaded.Model, Provider: loaded.ModelProvider}, loaded.Thread.Path
+	thread.mode = loaded.Mode
 	o.s.Loaded.add(thread)
 	o.taken = thread
 }
@@ -164,7 +162,9 @@ func injection(messages []store.Message, leftOut int) (items []appserver.Injecte
 	return items
 }
 
-func (o *operation) refresh(e model.Effect) model.Result { return o.inject(e, o.plan.refresh()) }
+func (o *operation) refresh(e model.Effect) model.Result {
+	return o.inject(e, o.instructionsFor(o.take(e.Thread)))
+}
 
 func (o *operation) inject(e model.Effect, items ...appserver.Injected) model.Result {
 	return o.wrote(e, o.Lease.InjectItems(o.s.Life.Alive, o.fence(e), e.Thread, items))

@@ -26,8 +26,9 @@ type loadedThread struct {
 	locks bool
 	// inPlace means that it is the user's own, and not one that was made for a Chat.
 	inPlace bool
-	// selection and path are what Codex said as it loaded the thread.
+	// selection, mode and path are what Codex said as it loaded the thread.
 	selection model.Selection
+	mode      appserver.Mode
 	path      string
 
 	// policy is the configuration under which the thread is warm, chat its Chat,

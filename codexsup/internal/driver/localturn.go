@@ -53,6 +53,10 @@ func (o *operation) startTurn(e model.Effect) model.Result {
 		params.Model, params.Effort = o.Chat.Model, o.Chat.Effort
 	}
 	thread := o.onThread(e.Thread).thread
+	if thread.mode.Name == appserver.ModePlan {
+		// A Chat has no way to switch, and could never have its plan carried out.
+		params.Mode = appserver.Mode{Name: appserver.ModeDefault, Settings: thread.mode.Settings}
+	}
 	if o.Req.Verb == model.Send {
 		thread.policy, thread.chat, thread.sender = e.Policy, o.Req.Key, o.s
 	}

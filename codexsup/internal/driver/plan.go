@@ -15,9 +15,10 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
+	"github.com/codexsup/go-sdk/rollout"
 )
 
-// Each cold resume appends the instructions again, so they stay short.
+// Each cold resume appends our instructions again, so they stay short.
 const defaultInstructions = `You are working in a Chat that is run by codexsup. Your replies are read there as Markdown.
 Earlier messages may be a copy of another Codex thread without its tool calls and their results, so check the files before you rely on them.`
 
@@ -139,8 +140,21 @@ func (p plan) fingerprint() string {
 	return fingerprint(parts)
 }
 
-func (p plan) refresh() appserver.Injected {
-	return appserver.Injected{Role: "developer", Text: paragraphs(p.user.DeveloperInstructions, refreshNotice+"\n\n"+*p.instructions)}
+// instructionsFor is the message that brings a loaded thread's instructions up to date.
+// The user's may be long, so they are left out if they are the last that it got.
+func (o *operation) instructionsFor(thread *loadedThread) appserver.Injected {
+	users := o.plan.user.DeveloperInstructions
+	file := rollout.File{Home: o.home.Files(o.Lease.Conn), Path: thread.path, ThreadID: thread.place.Thread}
+	if users != "" && file.Home != "" {
+		// Those of a rollout that cannot be read are sent again.
+		last, _ := rollout.LastInstruction(o.ctx, file, func(text string) bool {
+			return strings.HasPrefix(text, users) || strings.Contains(text, "\n\n"+refreshNotice)
+		})
+		if last == paragraphs(users, *o.plan.instructions) || strings.HasPrefix(last, users+"\n\n"+refreshNotice) {
+			users = ""
+		}
+	}
+	return appserver.Injected{Role: "developer", Text: paragraphs(users, refreshNotice+"\n\n"+*o.plan.instructions)}
 }
 
 func paragraphs(first, second string) string {

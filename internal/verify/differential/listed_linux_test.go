@@ -32,6 +32,24 @@ var shown = map[string]func(*world){
 		conn, id := w.dial(), w.source().ThreadID
 		expect.Same(w, "Codex's model", expect.Must(conn.ResumeThread(w.Context(), nil, appserver.ResumeParams{ThreadID: id}))(w).Model, w.ran.Model)
 	},
+	"Plan mode": func(w *world) {
+		mode := func(s sent) (latest string) {
+			for _, piece := range s {
+				if strings.HasPrefix(piece, "developer: <collaboration_mode>") {
+					latest = piece
+				}
+			}
+			return latest
+		}
+		conn := w.dial()
+		id := w.bareThread(conn, appserver.Overrides{})
+		expect.Must(codextest.RunPlanning(w.Context(), conn, id, first))(w)
+		bare, _ := w.bareTurn(conn, id, warm)
+		expect.Contains(w, mode(bare), "# Plan Mode")
+		expect.OK(w, conn.Close())
+		ours := w.finish(w.open(w.TempDir()).Relay(w.Context(), codexsup.Ref{ThreadID: id}, say(cold)))
+		expect.Same(w, "our turn is in Plan mode", strings.Contains(mode(ours), "# Plan Mode"), false)
+	},
 	"Trust": func(w *world) {
 		w.home.Require(oneProfile)
 		w.write("$WORK/AGENTS.md", "WORK AGENTS")
@@ -65,6 +83,7 @@ var shown = map[string]func(*world){
 		chat := w.finish(sup.Send(w.Context(), key, say(first)))
 		expect.Same(w, "the Chat asks first", chat.has("approvals: 1"), true)
 		expect.Same(w, "what it may do once allowed", chat.may(), "work extra inherited")
+		expect.Same(w, "what it shows", expect.Must(sup.Chat(w.Context(), key))(w).Policy, codexsup.Policy{Sandbox: "profile mine", Approval: "untrusted", Limited: true})
 	},
 	"Side questions": func(w *world) {
 		w.trust("trusted")
