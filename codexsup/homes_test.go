@@ -147,6 +147,7 @@ func TestAHomeThatIsReplacedUnderAHostIsAnotherHome(t *testing.T) {
 			aside := f.replaceHome()
 			fresh := f.source("new").ID
 			f.cannotSend(key, "put it back")
+			f.diagnoses("", "error chat The Chat "+key+" is blocked; its Codex home was last seen at", "put it back")
 			sameList(t, "the threads", f.listedThreads(), fresh)
 			other := f.branch(fresh).Key
 			f.say(other, "in the new home")
@@ -196,12 +197,14 @@ func TestTheNextTurnUsesANewLogin(t *testing.T) {
 	valid.Store("thirds")
 	_, err = f.try(key, codexsup.Input{Text: "refused"})
 	f.refused(err, codexsup.ErrTurnFailed)
+	f.diagnoses("", "warning login", key)
 	// A login in the system's keyring changes no file that can be seen.
 	before, err := os.Stat(auth)
 	f.ok(err)
 	logIn("thirds")
 	f.ok(os.Chtimes(auth, before.ModTime(), before.ModTime()))
 	f.say(key, "three")
+	same(t, "whether doctor still blames the login", strings.Contains(f.diagnoses(""), "login"), false)
 }
 
 func TestForksAndSideQuestionsFollowLargeImagesOnAnotherDisk(t *testing.T) {

@@ -93,11 +93,8 @@ func newOutside(t *testing.T, seed uint64) *outside {
 	o := &outside{fixture: newFixture(t), random: rand.New(rand.NewPCG(seed, 0))}
 	o.fleet = &simFleet{tb: t, answers: map[string]simNode{}, calls: map[[2]string]int{}}
 	o.fleet.add("box", simCatalog(simRows(1), simSays(fmt.Sprintf(`{"ok":true,"sessionId":%q,"text":"from the node"}`, simThread(0)))))
-	isolate := o.opts.AppServer
-	o.opts.Fleet, o.opts.AppServer = o.fleet, func(options *appserver.Options) {
-		isolate(options)
-		options.SilenceLimit = 5 * time.Second
-	}
+	o.opts.Fleet = o.fleet
+	o.impatient()
 	o.home.ShareConfig(filepath.Join(o.opts.StateDir, "agents", "main", "codex-home"))
 
 	bound := o.chat("one", "two")
@@ -108,6 +105,15 @@ func newOutside(t *testing.T, seed uint64) *outside {
 	o.local = []string{o.chat(), bound, fork.Key}
 	o.all = append(slices.Clone(o.local), ordinary.Key, remote.Key)
 	return o
+}
+
+// impatient has a hung Codex found sooner.
+func (o *outside) impatient() {
+	isolate := o.opts.AppServer
+	o.opts.AppServer = func(options *appserver.Options) {
+		isolate(options)
+		options.SilenceLimit = 5 * time.Second
+	}
 }
 
 // ownCodexes finds the App Servers that this fixture's Supervisor has started.
@@ -239,4 +245,16 @@ func TestAfterAnyOutsideEventsAChatRunsOrNamesAWayOutThatWorks(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestDoctorFindsAHungCodexAndSeesItReplaced(t *testing.T) {
+	t.Parallel()
+	o := &outside{fixture: newFixture(t)}
+	o.impatient()
+	key := o.chat("one")
+	for _, pid := range o.ownCodexes() {
+		o.ok(syscall.Kill(pid, syscall.SIGSTOP))
+	}
+	o.diagnoses("", "warning codex", "had stopped answering", "ok home")
+	o.remembers(key, "one")
 }
