@@ -33,6 +33,9 @@ func Open(ctx context.Context, opts Options) (*Supervisor, error) {
 	if err := s.Configure(opts.Settings); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	if opts.Fleet != nil {
+		p.life.Spawn(s.driver().AdoptAll)
+	}
 	if opts.Resident {
 		p.life.Spawn(s.chats().KeepRetention)
 	}

@@ -36,7 +36,10 @@ func (o *Op) claim(l Ledger, brief bool) (instead Effect, ok bool) {
 		}
 		return o.refuse(ChatBusy, o.Key), false
 	}
-	if o.chat.Claim.Owner != o.Owner {
+	if o.chat.Detached && o.Verb != Adopt && o.Verb != Close {
+		return o.refuse(Away, o.Key), false
+	}
+	if o.chat.Claim.Owner != o.Owner && o.Verb != Adopt {
 		o.dropQueue(l)
 	}
 	o.chat.Claim = Claim{Owner: o.Owner, Brief: brief}

@@ -11,12 +11,40 @@ func (o *Op) sendToNode(l Ledger) Effect {
 			}
 			o.takeOff(r.Ledger)
 			return o.write(Effect{Kind: RunOnNode, Route: o.chat.Route, Thread: o.chat.Thread, Send: o.Send}, func(o *Op, r Result) Effect {
-				if r.failed() {
+				// A node that owns the turn will say whether it has it.
+				if r.failed() && (r.Outcome != Uncertain || !o.chat.Detached) {
 					return o.lostOnNode(r)
 				}
 				return o.serve()
 			})
 		})
+	})
+}
+
+// openAdopt takes up a turn whose runner is gone, with the messages that wait
+// for it. The node then tells of it from its start, or says that it never ran.
+func (o *Op) openAdopt(r Result) Effect {
+	if o.open(r.Ledger) != "" || !o.chat.Detached || o.chat.Running() != o.Send {
+		return o.end()
+	}
+	if instead, ok := o.claim(r.Ledger, false); !ok {
+		return instead
+	}
+	o.turn = turn{thread: o.chat.Thread, recorded: true}
+	return o.serve()
+}
+
+// askOnNode has the node answer a side question, which no record names.
+func (o *Op) askOnNode() Effect {
+	if reason := o.forbidden(); reason != "" {
+		return o.refuse(reason, o.Key)
+	}
+	return o.write(Effect{Kind: RunOnNode, Route: o.chat.Route, Thread: o.chat.Thread, Send: o.Send}, func(o *Op, r Result) Effect {
+		if r.failed() && r.Outcome != Uncertain {
+			return o.fail(r)
+		}
+		o.turn = turn{thread: o.chat.Thread}
+		return o.serve()
 	})
 }
 

@@ -14,6 +14,10 @@ type Request struct {
 	Supervision bool
 	// Sandboxed is true when the Chat's agent may not run turns on a node.
 	Sandboxed bool
+	// Owned is true when the Chat's node keeps its turns through a lost link.
+	Owned bool
+	// Compacts makes the turn of a Relay a compaction.
+	Compacts bool
 
 	Key, Agent     string
 	Route          Route

@@ -3,11 +3,14 @@ package model
 // openQuestion answers a side question on an ephemeral thread. It takes no
 // claim and adds nothing to the log, so it can run beside the Chat's own turn.
 func (o *Op) openQuestion(r Result) Effect {
+	if o.Key == "" {
+		return o.inspect((*Op).askOfThread)
+	}
 	if reason := o.open(r.Ledger); reason != "" {
 		return o.refuse(reason, o.Key)
 	}
 	if o.chat.Route.Remote() {
-		return o.refuse(OnNode, o.Key)
+		return o.askOnNode()
 	}
 	connect := Effect{Kind: Connect, Route: o.chat.Route}
 	if o.chat.State == Ready {
@@ -43,11 +46,5 @@ func (o *Op) startUnrecorded(r Result) Effect {
 	if r.failed() {
 		return o.fail(r)
 	}
-	return o.write(Effect{Kind: StartTurn, Thread: o.loaded, Send: o.Send}, func(o *Op, r Result) Effect {
-		if r.failed() {
-			return o.fail(r)
-		}
-		o.turn = turn{thread: o.loaded}
-		return o.serve()
-	})
+	return o.write(Effect{Kind: StartTurn, Thread: o.loaded, Send: o.Send}, (*Op).startedUnrecorded)
 }

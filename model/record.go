@@ -24,6 +24,9 @@ type Chat struct {
 	// Attending names a turn that no stored message began, until the log has it:
 	// a compaction, or one that Codex began by itself.
 	Attending string
+	// Detached means that the running turn belongs to the Chat's node. It goes on
+	// when its claim ends, and only an [Adopt] settles it.
+	Detached bool
 	// Marker is the newest native turn that the log accounts for.
 	Marker string
 	// Refreshed is the policy that a fork was given at creation. It stands in

@@ -50,5 +50,29 @@ func (o *Op) resumedRelay(r Result) Effect {
 	if !r.Fresh {
 		return o.refuse(HeldElsewhere, o.Thread)
 	}
+	if o.Compacts {
+		return o.write(Effect{Kind: CompactThread, Thread: o.Thread}, (*Op).startedUnrecorded)
+	}
 	return o.startUnrecorded(r)
+}
+
+// askOfThread is a side question on a thread that only the Gateway has a Chat for.
+func (o *Op) askOfThread(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	if reason := r.Seen.absent(); reason != "" {
+		return o.refuse(reason, o.Thread)
+	}
+	o.chat = Chat{State: Ready, Route: o.Route, Thread: o.Thread}
+	return o.do(Effect{Kind: Connect, Route: o.Route}, (*Op).observe)
+}
+
+// startedUnrecorded serves a turn on the loaded thread.
+func (o *Op) startedUnrecorded(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	o.turn = turn{thread: o.loaded}
+	return o.serve()
 }

@@ -5,13 +5,16 @@ func (o *Op) openRelease(r Result) Effect {
 	switch reason := o.open(r.Ledger); {
 	case reason != "":
 		return o.refuse(reason, o.Key)
-	case o.chat.Route.Remote():
+	case o.chat.Route.Remote() && !o.Owned:
 		return o.refuse(OnNode, o.Key)
 	case o.chat.Thread == "":
 		return o.refuse(Unbound, o.Key)
 	}
 	if instead, ok := o.claim(r.Ledger, true); !ok {
 		return instead
+	}
+	if o.chat.Route.Remote() {
+		return o.awaitUnlock() // a node lets go after each turn
 	}
 	o.loaded = o.chat.Thread
 	return o.unload((*Op).awaitUnlock)

@@ -36,7 +36,7 @@ func (o *Op) forbidden() Reason {
 		return NeedsAdmin
 	case remote && o.Sandboxed:
 		return Sandboxed
-	case remote && o.Verb == Compact:
+	case remote && o.Verb != Send && !o.Owned:
 		return OnNode
 	case o.Verb == Compact && o.chat.Thread == "":
 		return Unbound
@@ -146,7 +146,7 @@ func (o *Op) record(r Result) Effect {
 
 func (o *Op) takeOff(l Ledger) {
 	o.turn = turn{thread: o.chat.Thread, recorded: true}
-	o.chat.Claim.Brief = false
+	o.chat.Claim.Brief, o.chat.Detached = false, o.Owned
 	if o.Verb != Send {
 		o.chat.Attending = o.Send
 		l.Put(o.chat)

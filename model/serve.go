@@ -40,6 +40,9 @@ func (o *Op) heard(r Result) Effect {
 		o.turn.stopped = true
 		return o.pauseGoal((*Op).interrupt)
 	case Closing:
+		if o.turn.recorded && o.chat.Detached {
+			return o.refuse(Left, o.Key)
+		}
 		o.turn.stopped = true
 		return o.interrupt()
 	}

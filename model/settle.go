@@ -25,7 +25,7 @@ func (o *Op) openSync(r Result) Effect {
 	switch reason := o.open(l); {
 	case reason != "":
 		return o.refuse(reason, o.Key)
-	case o.rivalled(l):
+	case o.rivalled(l), o.chat.Detached:
 		return o.end()
 	case o.chat.Thread == "":
 		return o.followSource()
@@ -148,6 +148,7 @@ func (o *Op) commitTail(r Result) Effect {
 		l.Write(o.Key, Unshown, o.content)
 	}
 	o.chat.Flight, o.chat.Attending, o.chat.Marker, o.chat.Refreshed = "", "", o.tail.marker, ""
+	o.chat.Detached = false
 	o.tail, o.content, o.refreshed = tail{}, nil, ""
 	o.settleSteers(l)
 	if o.turn.recorded {

@@ -12,6 +12,8 @@ const (
 	// Attend serves a turn that Codex has begun by itself on the Chat's Thread,
 	// for a goal or a queued message.
 	Attend Verb = "attend"
+	// Adopt serves the turn Send, which the Chat's node runs and nobody follows.
+	Adopt Verb = "adopt"
 	// Compact has Codex compact the Chat's thread.
 	Compact Verb = "compact"
 	// Sync brings the Chat's log up to its thread, or a pending branch up to its source.
@@ -20,7 +22,8 @@ const (
 	Stop Verb = "stop"
 	// Fork makes the Chat Child from the Chat's history before Message.
 	Fork Verb = "fork"
-	// Ask answers a side question and leaves the Chat as it is.
+	// Ask answers a side question and leaves the Chat as it is. With no Key it asks
+	// of Thread on Route, for the Gateway that this node is paired to.
 	Ask Verb = "ask"
 	// Release frees the Chat's thread for another Codex process.
 	Release Verb = "release"
@@ -93,6 +96,7 @@ func init() {
 		Continue: {first: (*Op).lookUp, refused: mayContinue},
 		Send:     {first: (*Op).admit, Plans: true},
 		Attend:   {first: (*Op).openAttend},
+		Adopt:    {first: (*Op).openAdopt, LetsGo: true},
 		Compact:  {first: (*Op).admit, Plans: true},
 		Sync:     {first: (*Op).openSync},
 		Stop:     {first: (*Op).openStop, LetsGo: true},

@@ -41,6 +41,10 @@ const (
 	Unbound    Reason = "unbound"
 	HasBinding Reason = "has-binding"
 	OnNode     Reason = "on-node"
+	// Away is a turn that its node runs while no Gateway follows it.
+	Away Reason = "away"
+	// Left is such a turn, as its Gateway shuts down.
+	Left       Reason = "left"
 	KeyReused  Reason = "key-reused"
 	OutboxFull Reason = "outbox-full"
 

@@ -9,7 +9,7 @@ import (
 // Turn is all that a Gateway does to a turn that belongs to the node, and so
 // outlasts the call, the link and the Gateway. It is one command, so that
 // nobody can be allowed to start a turn and not to stop it.
-var Turn = DefineStream[TurnCall, None, api.Event, TurnReply]("codexsup.turn.v2", Turns)
+var Turn = DefineStream[TurnCall, None, TurnEvent, TurnReply]("codexsup.turn.v2", Turns)
 
 // Verb is what a [TurnCall] does.
 type Verb string
@@ -27,8 +27,6 @@ const (
 	Answer    Verb = "answer"
 	Steer     Verb = "steer"
 	Interrupt Verb = "interrupt"
-	// Settle replies with the turn's [Fate].
-	Settle Verb = "settle"
 	// Release replies once the node's Codex has let go of the thread. It takes no Key.
 	Release Verb = "release"
 )
@@ -53,20 +51,18 @@ func (c *TurnCall) check() error {
 	return cmp.Or(required("threadId", &c.ThreadID, maxID), checkHome(&c.SourceHomeID), within("key", c.Key, maxID))
 }
 
-// TurnReply is the reply of [Turn].
-type TurnReply struct {
-	Fate Fate `json:"fate,omitzero"`
+// TurnEvent is one event of an [Attach].
+type TurnEvent struct {
+	api.Event `json:",inline"`
+	// Send is the client id of a user message, and Phase that of a reply.
+	Send  string `json:"send,omitzero"`
+	Phase string `json:"phase,omitzero"`
 }
 
-// Fate is what a node knows of a turn.
-type Fate string
-
-// The fates.
-const (
-	Running Fate = "running"
-	Ended   Fate = "ended"
-	// Absent did not run, and no call that was made before the question can start it.
-	Absent Fate = "absent"
-	// Unknown was begun by a node that then died, and its thread does not show it.
-	Unknown Fate = "unknown"
-)
+// TurnReply is the reply of [Turn].
+type TurnReply struct {
+	// Absent answers an [Attach] to a turn that did not run, and that no earlier
+	// call can start any more. With neither this nor events, the node died as it
+	// began the turn, and its thread does not show it.
+	Absent bool `json:"absent,omitzero"`
+}

@@ -11,12 +11,14 @@ import (
 type TurnParams struct {
 	ThreadID string `json:"threadId"`
 	Prompt   string `json:"prompt"`
+	// SourceHomeID is as in [PageParams].
+	SourceHomeID string `json:"sourceHomeId,omitzero"`
 }
 
 func (p *TurnParams) decode(data []byte) error { return decodeClosed(data, p) }
 
 func (p *TurnParams) check() error {
-	return cmp.Or(required("threadId", &p.ThreadID, maxID), checkPrompt(p.Prompt))
+	return cmp.Or(required("threadId", &p.ThreadID, maxID), checkPrompt(p.Prompt), checkHome(&p.SourceHomeID))
 }
 
 // TurnInput is what a Gateway tells a streamed turn: to stop, or the answer to

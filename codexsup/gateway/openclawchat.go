@@ -42,7 +42,7 @@ func (p chatSendParams) images() (images []codexsup.Image, err error) {
 			Content []byte `json:"content"`
 		}
 		if len(images) == codexsup.MaxImages || jsonx.Unmarshal(s.Raw(), &attachment) != nil || len(attachment.Content) == 0 {
-			return nil, codexsup.ErrInvalidArgument.Errorf("a message takes up to %d images, each as base64 in content; put any other file in the Chat's folder and name it", codexsup.MaxImages)
+			return nil, codexsup.ErrInvalidArgument.Errorf("attachments are up to %d images, each as base64 in content; put any other file in the Chat's folder and name it", codexsup.MaxImages)
 		}
 		images = append(images, codexsup.Image{Data: attachment.Content})
 	}

@@ -31,7 +31,8 @@ func TestANodeShowsNoPreviewOrPathAndNothingOutsideItsCatalog(t *testing.T) {
 		reply := expect.Must(p.invoke(command, `{"agentId":"unknown here"}`))(t)
 		private(reply)
 		expect.Same(t, "whether "+command+" has the listed thread alone", strings.Contains(reply, listed.ID) && strings.Count(reply, "cwd") == 1, true)
-		expect.Same(t, "a search for the preview", expect.Must(p.invoke(command, fmt.Sprintf(`{%q:"zanzibar"}`, search)))(t), `{"sessions":[]}`)
+		found := expect.Must(p.invoke(command, fmt.Sprintf(`{%q:"zanzibar"}`, search)))(t)
+		expect.Same(t, "whether a search for the preview finds nothing", strings.HasPrefix(found, `{"sessions":[]`) && !strings.Contains(found, "nextCursor"), true)
 	}
 	for command, params := range map[string]string{
 		nodecmd.TurnsList: `{"threadId":%q}`, nodecmd.TranscriptRead: `{"threadId":%q}`,

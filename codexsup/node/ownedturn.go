@@ -6,9 +6,15 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/relay"
+	"github.com/codexsup/go-sdk/codexsup/internal/turns"
+	"github.com/codexsup/go-sdk/internal/holder"
+	"github.com/codexsup/go-sdk/internal/syncx"
+	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
@@ -97,7 +103,7 @@ func await(ctx context.Context, closed <-chan struct{}) error {
 	}
 }
 
-func (n *node) ownedTurn(ctx context.Context, c nodecmd.TurnCall, s stream[nodecmd.None, codexsup.Event]) (reply nodecmd.TurnReply, err error) {
+func (n *node) ownedTurn(ctx context.Context, c nodecmd.TurnCall, s stream[nodecmd.None, nodecmd.TurnEvent]) (reply nodecmd.TurnReply, err error) {
 	name := turnName{strings.ToLower(c.ThreadID), c.Key}
 	switch c.Verb {
 	case nodecmd.Send, nodecmd.Ask, nodecmd.Compact:
@@ -128,11 +134,6 @@ func (n *node) ownedTurn(ctx context.Context, c nodecmd.TurnCall, s stream[nodec
 		c.Input.Steer = true
 		_, err := n.sup.Relay(ctx, codexsup.Ref{ThreadID: name.thread}, c.Input)
 		return reply, err
-	case nodecmd.Settle:
-		if t.over() {
-			return nodecmd.TurnReply{Fate: nodecmd.Ended}, nil
-		}
-		return nodecmd.TurnReply{Fate: nodecmd.Running}, nil
 	}
 	return reply, errVerb(c.Verb)
 }
@@ -203,23 +204,56 @@ func (t *owned) cause(reported codexsup.Cause) codexsup.Cause {
 // launch gives the thread back by itself if it fails.
 func (n *node) launch(ctx context.Context, t *owned, c nodecmd.TurnCall) (turn codexsup.Turn, release func(), err error) {
 	in := codexsup.Input{Text: c.Input.Text, Images: c.Input.Images, IdempotencyKey: c.Key, Interactive: true}
+	if c.Verb == nodecmd.Ask {
+		// A side question runs beside the thread's own turn.
+		turn, err = n.operate(ctx, t.name.thread, model.Ask, in)
+		return turn, func() {}, err
+	}
 	ref, release, err := n.claim(ctx, t.name.thread)
 	if err != nil {
 		return nil, nil, err
 	}
-	if c.Verb != nodecmd.Send {
-		release()
-		return nil, nil, errVerb(c.Verb)
+	if c.Verb == nodecmd.Compact {
+		turn, err = n.operate(ctx, t.name.thread, model.Compact, in)
+	} else {
+		turn, err = n.noted(ctx, t, func() (codexsup.Turn, error) { return n.sup.Relay(ctx, ref, in) })
 	}
-	turn, err = n.noted(ctx, t, func() (codexsup.Turn, error) { return n.sup.Relay(ctx, ref, in) })
 	if err != nil {
 		release()
 	}
 	return turn, release, err
 }
 
+// operate starts a side question or a compaction on a thread of the catalog.
+func (n *node) operate(ctx context.Context, thread string, verb model.Verb, in codexsup.Input) (codexsup.Turn, error) {
+	ref, err := n.listed(ctx, thread)
+	if err == nil && verb == model.Ask {
+		err = turns.CheckInput(n.sup.Caller(), &in)
+	}
+	if err != nil {
+		return nil, err
+	}
+	target, err := n.parts.Targets.Resolve(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	o := n.parts.Driver.OnThread(ctx, verb, target)
+	if verb == model.Compact {
+		o.Req.Verb, o.Req.Compacts = model.Relay, true
+	}
+	return o.Launch(in)
+}
+
+func (t *owned) describe(event codexsup.Event) nodecmd.TurnEvent {
+	if event.Entry == nil || event.ThreadID != "" || !(turns.Step{Entry: *event.Entry}).IsMessage() {
+		return nodecmd.TurnEvent{Event: event}
+	}
+	step := turns.StepIn(t.turn, event.Entry.ID)
+	return nodecmd.TurnEvent{Event: event, Send: step.Send, Phase: step.Phase}
+}
+
 // tell holds the last event back until the thread can take the next turn.
-func (t *owned) tell(ctx context.Context, push func(codexsup.Event) error) error {
+func (t *owned) tell(ctx context.Context, push func(nodecmd.TurnEvent) error) error {
 	for event, err := range relay.Fit(t.turn.Events(ctx)) {
 		if event.Type == codexsup.EventDone {
 			err = await(ctx, t.ended)
@@ -228,7 +262,7 @@ func (t *owned) tell(ctx context.Context, push func(codexsup.Event) error) error
 			}
 		}
 		if err == nil {
-			err = push(event)
+			err = push(t.describe(event))
 		}
 		if err != nil {
 			return err
@@ -241,10 +275,21 @@ func (n *node) release(ctx context.Context, c nodecmd.TurnCall) error {
 	if err := n.checkHome(c.SourceHomeID); err != nil {
 		return err
 	}
-	_, release, err := n.claim(ctx, c.ThreadID)
+	ref, release, err := n.claim(ctx, c.ThreadID)
 	if err != nil {
 		return err
 	}
-	release()
+	defer release()
+	home, _, err := n.parts.Targets.ReadListed(ctx, ref)
+	if err != nil {
+		return err
+	}
+	// Each turn has let go already, and Codex drops its lock a moment after that.
+	const patience, pause = 5 * time.Second, 20 * time.Millisecond
+	for deadline := time.Now().Add(patience); holder.Of(home.Dir, ref.ThreadID).Held; {
+		if time.Now().After(deadline) || syncx.Sleep(ctx, pause) != nil {
+			return explain.Refusal(model.HeldElsewhere, ref.ThreadID)
+		}
+	}
 	return nil
 }

@@ -37,10 +37,11 @@ func newPair(t *testing.T, allow ...string) *pair {
 	return p
 }
 
-// eachWay runs a test with the spec's resume command, and with the streamed turn.
+// eachWay runs a test with the spec's resume command, the streamed turn and the owned one.
 func eachWay(t *testing.T, test func(t *testing.T, p *pair)) {
 	t.Run("resume", func(t *testing.T) { test(t, newPair(t, byResume...)) })
 	t.Run("stream", func(t *testing.T) { test(t, newPair(t, byStream...)) })
+	t.Run("owned", func(t *testing.T) { test(t, newPair(t, byOwning...)) })
 }
 
 func (p *pair) start(allowResume bool) {

@@ -12,6 +12,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/relay"
+	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -80,7 +81,7 @@ func (n *node) noteCause(ctx context.Context, t *owned, cause codexsup.Cause) {
 }
 
 // pastTurn serves a turn that is not in memory, and so is not running.
-func (n *node) pastTurn(ctx context.Context, name turnName, c nodecmd.TurnCall, push func(codexsup.Event) error) (reply nodecmd.TurnReply, err error) {
+func (n *node) pastTurn(ctx context.Context, name turnName, c nodecmd.TurnCall, push func(nodecmd.TurnEvent) error) (reply nodecmd.TurnReply, err error) {
 	switch c.Verb {
 	case nodecmd.Interrupt:
 		return reply, nil
@@ -88,7 +89,7 @@ func (n *node) pastTurn(ctx context.Context, name turnName, c nodecmd.TurnCall, 
 		return reply, codexsup.ErrNotFound.Errorf("the turn has ended, and waits for no answer")
 	case nodecmd.Steer:
 		return reply, errTurnOver()
-	case nodecmd.Settle, nodecmd.Attach:
+	case nodecmd.Attach:
 	default:
 		return reply, errVerb(c.Verb)
 	}
@@ -104,24 +105,15 @@ func (n *node) pastTurn(ctx context.Context, name turnName, c nodecmd.TurnCall, 
 		return reply, err
 	}
 	events, err := n.recall(ctx, name, note.Cause)
-	switch {
-	case err != nil:
-		return reply, err
-	case events != nil:
-		reply.Fate = nodecmd.Ended
-	case noted:
-		reply.Fate = nodecmd.Unknown
-	default:
-		reply.Fate = nodecmd.Absent
-	}
-	for i := 0; i < len(events) && err == nil && c.Verb == nodecmd.Attach; i++ {
+	reply.Absent = events == nil && !noted
+	for i := 0; i < len(events) && err == nil; i++ {
 		err = push(events[i])
 	}
 	return reply, err
 }
 
 // recall gives a turn's events as its thread has them, or nil if it has no such turn.
-func (n *node) recall(ctx context.Context, name turnName, cause codexsup.Cause) ([]codexsup.Event, error) {
+func (n *node) recall(ctx context.Context, name turnName, cause codexsup.Cause) ([]nodecmd.TurnEvent, error) {
 	ref, err := exactly(name.thread)
 	if err != nil {
 		return nil, err
@@ -136,11 +128,7 @@ func (n *node) recall(ctx context.Context, name turnName, cause codexsup.Cause) 
 	}
 	defer lease.Release()
 	ours := func(item appserver.Item) bool {
-		if item.Type != appserver.ItemUserMessage {
-			return false
-		}
-		detail, _ := item.Detail() // one that cannot be read has no client id
-		return detail.ClientID == name.key
+		return item.Type == appserver.ItemUserMessage && turns.StepOf(item).Send == name.key
 	}
 	left := keptNotes
 	for turn, err := range homes.TurnsBack(ctx, lease.Conn, name.thread, 1) {
@@ -156,25 +144,19 @@ func (n *node) recall(ctx context.Context, name turnName, cause codexsup.Cause) 
 	return nil, nil
 }
 
-func eventsOf(turn appserver.Turn, key, home string, cause codexsup.Cause) []codexsup.Event {
-	events := []codexsup.Event{{Type: codexsup.EventStarted, TurnID: key}}
-	end := codexsup.Event{Type: codexsup.EventDone, TurnID: key, Status: codexsup.Status(turn.Status)}
-	for _, item := range turn.Items {
-		if item.Type == appserver.ItemUserMessage {
-			continue
-		}
-		entry := codexsup.Describe(item)
-		entry.Text = relay.Shorten(entry.Text)
-		events = append(events, codexsup.Event{Type: codexsup.EventItem, TurnID: key, ItemID: entry.ID, Entry: &entry})
-		if item.Type == appserver.ItemAgentMessage {
-			end.Text = entry.Text
+func eventsOf(turn appserver.Turn, key, home string, cause codexsup.Cause) []nodecmd.TurnEvent {
+	events := []nodecmd.TurnEvent{{Event: codexsup.Event{Type: codexsup.EventStarted}}}
+	for _, step := range turns.StepsOf(turn) {
+		if step.Text = relay.Shorten(step.Text); step.Send != key {
+			events = append(events, nodecmd.TurnEvent{Event: codexsup.Event{Type: codexsup.EventItem, ItemID: step.ID, Entry: &step.Entry}, Send: step.Send, Phase: step.Phase})
 		}
 	}
+	end := codexsup.Event{Type: codexsup.EventDone, Status: codexsup.Status(turn.Status)}
 	switch {
 	case turn.Unfinished(), end.Status == codexsup.Interrupted:
 		end.Status, end.Cause = codexsup.Interrupted, cmp.Or(cause, codexsup.CauseLost)
 	case turn.Error != nil:
 		end.Error = codexsup.ErrTurnFailed.Errorf("%s%s", explain.TurnFailed, explain.Scrub(turn.Error.Reason(), home))
 	}
-	return append(events, end)
+	return append(events, nodecmd.TurnEvent{Event: end})
 }

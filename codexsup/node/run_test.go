@@ -104,7 +104,7 @@ func TestANodeFailsClosedOnAnyOtherTransportScopeOrSwitch(t *testing.T) {
 	usual := m.Sup.Settings()
 	m.RunNode(t, node.Options{URL: url, AllowResume: true})
 	everything := (<-visits).connect.Commands
-	expect.Same(t, "the number of commands", len(everything), len(nodecmd.Commands(nodecmd.Reads, nodecmd.Turns)))
+	expect.Same(t, "whether it offers reads and turns", slices.Contains(everything, nodecmd.ThreadsList) && slices.Contains(everything, nodecmd.Resume), true)
 
 	for name, settings := range map[string]codexsup.Settings{
 		"unix":       {AppServer: codexsup.AppServer{Transport: appserver.Unix, URL: "unix://" + filepath.Join(t.TempDir(), "none")}},

@@ -69,6 +69,9 @@ func (n *node) resume(ctx context.Context, p nodecmd.ResumeParams) (nodecmd.Resu
 
 func (n *node) streamTurn(call *call, p nodecmd.TurnParams) (nodecmd.TurnEnd, error) {
 	end := nodecmd.TurnEnd{ThreadID: p.ThreadID}
+	if err := n.checkHome(p.SourceHomeID); err != nil {
+		return end, err
+	}
 	ref, release, err := n.claim(call.ctx, p.ThreadID)
 	if err != nil {
 		return end, err

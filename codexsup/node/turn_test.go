@@ -15,7 +15,8 @@ import (
 )
 
 func TestANodeThatDropsInMidTurnNeverRunsItAgain(t *testing.T) {
-	eachWay(t, func(t *testing.T, p *pair) {
+	for _, allow := range [][]string{byResume, byStream} {
+		p := newPair(t, allow...)
 		key, in := p.chat(p.thread("hello").ID), codexsup.Input{Text: "only once", IdempotencyKey: "k"}
 		turn := p.hold(key, in)
 		p.disconnect()
@@ -27,7 +28,7 @@ func TestANodeThatDropsInMidTurnNeverRunsItAgain(t *testing.T) {
 		p.say(key, "next")
 		expect.Same(t, "how often the thread has the message", p.node.Home.Model.Last().Count(in.Text), 1)
 		expect.Same(t, "the number of the model's requests", p.node.Home.Model.Count(), 2)
-	})
+	}
 }
 
 func TestATurnOnANodeIsInterruptedAndRunsAlone(t *testing.T) {

@@ -36,6 +36,8 @@ type Details struct {
 	Allowed string
 	Origin  Origin
 
+	// NodeHome is the id of the Codex home that the Chat's node had it from, if it said.
+	NodeHome string
 	// Rollout is where the bound thread's file was last seen.
 	Rollout string
 	// Former are the local threads that the Chat ran on before this one.
@@ -50,6 +52,8 @@ type Details struct {
 	Requests int
 	// WaitingSince is when the turn began to wait for them, in Unix milliseconds.
 	WaitingSince int64
+	// Interactive is whether its sender answers them.
+	Interactive bool
 	// Outbox has the messages that were stored during a turn, oldest first.
 	Outbox []Outgoing
 	Last   *api.TurnEnd

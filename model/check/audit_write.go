@@ -60,7 +60,7 @@ func (w *world) auditWrite(op *operation, e *stop) {
 	}
 	switch {
 	case op.is(model.Ask):
-		w.require(e.thread >= firstEphemeral, FencedWrites, "a side question writes a durable thread")
+		w.require(e.thread >= firstEphemeral || e.thread == remote, FencedWrites, "a side question writes a durable thread")
 	case op.is(model.Steer), op.is(model.Interrupt):
 		w.require(op.caveat != notAdmin && e.turn != 0, AuthorityFirst, "another's turn is changed unseen, or without admin")
 	case op.relays():
@@ -107,7 +107,7 @@ func (w *world) auditTurn(op *operation, e *stop) {
 		w.require(c.thread == e.thread && states.value(c.state) == model.Ready, BoundBeforeTurn, "a turn starts on no committed binding")
 		w.require(c.route == route, BoundBeforeTurn, "a turn starts over another connection than the binding's")
 		w.require(!slices.Contains(t.history()[min(c.inherited, t.length):], e.send), NoReplay, "a message runs a second turn")
-		w.require(e.send == 0 || c.flight == e.send, NoLostMessage, "a message leaves before it is stored")
+		w.require(e.send == 0 || c.flight == e.send || c.attending == e.send, NoLostMessage, "a message leaves before it is stored")
 	}
 	if c.locked && e.Kind == model.StartTurn && !t.gone() {
 		w.auditRefresh(op, t)

@@ -133,6 +133,9 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		t.kind = vanished
 		return reply{}
 	case model.RunOnNode, model.ExecTurn:
+		if e.thread == remote && w.chats[nodeChat].flight != e.send {
+			return reply{} // a side question or a compaction
+		}
 		if t.gone() || e.thread != remote && w.holder(t) != 0 {
 			return refusal
 		}

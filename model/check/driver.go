@@ -38,6 +38,8 @@ func (w *world) begin(slot uint8, r request) {
 	switch verbs.value(r.verb) {
 	case model.Relay, model.Exec, model.Steer:
 		r.message = w.foreignMessage()
+	case model.Adopt:
+		r.message = cmp.Or(w.chats[r.chat].attending, w.chats[r.chat].flight)
 	case model.Attend:
 		r.thread = cmp.Or(r.thread, w.chats[r.chat].thread)
 	case model.Discard:

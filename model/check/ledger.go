@@ -25,6 +25,7 @@ func (r record) expand(id chatID) model.Chat {
 		Key: id.String(), Agent: agent, Locked: r.locked, Mode: modes.value(r.mode), State: states.value(r.state), Route: routes.value(r.route),
 		Source: r.source.String(), Thread: r.thread.String(), Intent: r.intent.String(), Claim: r.claim.expand(),
 		Flight: r.flight.String(), Attending: r.attending.String(), Marker: r.marker.String(), Refreshed: r.refreshed.String(),
+		Detached: r.detached,
 	}
 }
 
@@ -59,7 +60,7 @@ func (l ledger) Users(p model.Place) []model.Chat {
 func (l ledger) Put(c model.Chat) {
 	id := chatNames.id(c.Key)
 	r := record{
-		exists: true, locked: c.Locked, mode: modes.id(c.Mode), state: states.id(c.State), route: routes.id(c.Route),
+		exists: true, locked: c.Locked, detached: c.Detached, mode: modes.id(c.Mode), state: states.id(c.State), route: routes.id(c.Route),
 		source: threadNames.id(c.Source), thread: threadNames.id(c.Thread), intent: threadNames.id(c.Intent),
 		claim: compactClaim(c.Claim), flight: messageNames.id(c.Flight), attending: messageNames.id(c.Attending),
 		marker: messageNames.id(c.Marker), refreshed: policyNames.id(c.Refreshed),

@@ -78,7 +78,7 @@ var (
 	verbs  = newTable[uint8](
 		model.Continue, model.Send, model.Compact, model.Sync, model.Fork, model.Ask, model.Release, model.Free, model.Abandon,
 		model.Archive, model.Relay, model.Create, model.Delete, model.Reset, model.Rebind, model.Remodel,
-		model.Attend, model.Stop, model.Close, model.Erase, model.Exec, model.Rename, model.Unarchive, model.Duplicate, model.Discard,
+		model.Adopt, model.Attend, model.Stop, model.Close, model.Erase, model.Exec, model.Rename, model.Unarchive, model.Duplicate, model.Discard,
 		model.Steer, model.Interrupt)
 	writes = newTable[uint8](
 		model.Probe, model.Start, model.StartSide, model.ForkThread, model.ForkSide, model.Resume, model.InjectMirror,

@@ -82,7 +82,7 @@ func (w *world) describeChat(c *chat) string {
 		rows = append(rows, r.message.String()+when(fate != "" && fate != model.Delivered, ":"+string(fate)))
 	}
 	return phrase(string(w.standing(&c.record)), when(w.alive(c.claim.owner), "claimed"), field("thread", c.thread), field("intent", c.intent),
-		field("flight", c.flight), when(c.attending != 0, "attending"), field("marker", c.marker), field("refreshed", c.refreshed), "log=["+strings.Join(rows, " ")+"]")
+		field("flight", c.flight), when(c.attending != 0, "attending"), when(c.detached, "detached"), field("marker", c.marker), field("refreshed", c.refreshed), "log=["+strings.Join(rows, " ")+"]")
 }
 
 func describeVerdict(v model.Verdict) string {

@@ -144,7 +144,14 @@ func (w *world) trySend(id chatID, process uint8) {
 	run := func(verb model.Verb, m message) model.Verdict {
 		return w.complete(request{verb: verbs.id(verb), process: process, chat: id, message: m})
 	}
+	left := c.flight
 	verdict := run(model.Send, trialMessage)
+	if verdict.Reason == model.Away {
+		run(model.Adopt, 0)
+		w.require(!c.detached && !slices.ContainsFunc(c.log(), func(r row) bool { return r.message == left && fates.value(r.fate) == model.Uncertain }),
+			NoLostMessage, "a message stays in doubt although its node can be asked")
+		verdict = run(model.Send, trialMessage)
+	}
 	if verdict.Reason == model.ProviderChange {
 		verdict = w.complete(request{verb: verbs.id(model.Send), process: process, chat: id, message: trialMessage, caveat: allowed})
 	}

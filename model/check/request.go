@@ -31,9 +31,12 @@ const (
 	dryRun
 	// allowed has the user's word that the configured provider may get the mirror.
 	allowed
+	// owned has a node that keeps its turns, and compacts makes a relay a compaction.
+	owned
+	compacts
 )
 
-var caveats = newTable[caveat]("not-admin", "sandboxed", "switched-off", "unconfirmed", "dry-run", "allowed")
+var caveats = newTable[caveat]("not-admin", "sandboxed", "switched-off", "unconfirmed", "dry-run", "allowed", "owned", "compacts")
 
 var whens = newTable[uint8](model.IntoTurn, model.AfterTurn)
 
@@ -130,6 +133,7 @@ func (r request) expand(owner ownerID) model.Request {
 		Admin: r.caveat != notAdmin, Supervision: r.caveat != switchedOff, Sandboxed: r.caveat == sandboxed,
 		Key: r.chat.String(), Agent: agent, Route: routes.value(route), Thread: r.thread.String(),
 		Confirmed: r.caveat != unconfirmed && r.caveat != dryRun, DryRun: r.caveat == dryRun,
+		Owned: r.caveat == owned, Compacts: r.caveat == compacts,
 		When: whens.value(r.when), Mode: modes.value(r.mode), Maker: ownerNames.value(r.maker), Cut: r.chat >= firstFork,
 	}
 	if r.caveat == allowed {

@@ -28,6 +28,7 @@ const (
 
 var scenes = []scene{
 	{"source", "", "continue chat source, send chat m2, abandon chat, archive source, relay source"},
+	{"compacting", "", "relay source compacts, relay source, archive source"},
 	{"pending", continued, "send chat m2, send chat m3, continue chat source, abandon chat, ask chat m9, fork chat m1 fork1, archive source, archive newest"},
 	{"interrupted", continued + ordinary + "begin a p1 send chat m2\nrun a to inject-mirror\nstep a\ncrash p1\n",
 		"send chat m2, abandon chat, archive newest, rebind plain newest"},
@@ -64,6 +65,10 @@ var scenes = []scene{
 	{"node", "", "continue adopted remote, continue adopted remote not-admin, send adopted m11, archive remote"},
 	{"adopted", "do a p1 continue adopted remote\n",
 		"send adopted m11, send adopted m12 steer, send adopted m11 not-admin, send adopted m11 sandboxed, sync adopted, continue adopted remote not-admin"},
+	{"owned", "do a p1 continue adopted remote\n",
+		"send adopted m11 owned, send adopted m12 queue owned, adopt adopted, compact adopted owned, ask adopted m9 owned, release adopted owned, close adopted"},
+	{"left", "do a p1 continue adopted remote\nbegin a p1 send adopted m11 owned\nrun a to run-on-node\nstep a\ncrash p1\n",
+		"adopt adopted, send adopted m11 owned, send adopted m12 steer owned, sync adopted, stop adopted, close adopted"},
 }
 
 // Scenes names the starting points of a search.

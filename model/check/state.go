@@ -234,7 +234,7 @@ type claim struct {
 
 // record is a model.Chat in small numbers.
 type record struct {
-	exists, locked            bool
+	exists, locked, detached  bool
 	mode, state, route        uint8
 	source, thread, intent    threadID
 	claim                     claim

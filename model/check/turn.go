@@ -17,6 +17,9 @@ func (w *world) awaitTurn(op *operation, id threadID, f fault) reply {
 	case answers:
 		return reply{news: model.Answered}
 	}
+	if id == remote && c.detached && c.flight == op.message && !op.is(model.Ask) && t.through(op.message) == 0 {
+		return refusal // the node never had it
+	}
 	for _, r := range c.log() {
 		fate, ours := fates.value(r.fate), r.message == op.message || r.marks&steers != 0
 		switch {

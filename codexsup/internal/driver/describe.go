@@ -29,7 +29,7 @@ func (s *Driver) Describe(record store.Chat) api.Chat {
 	switch running := record.Running(); {
 	case chat.Busy && running != "":
 		chat.TurnID, chat.Since, chat.Waiting, chat.Queued = running, record.Since, record.Requests, len(record.Outbox)
-	case running != "" && !claimed:
+	case running != "" && !claimed && !record.Detached:
 		// Its process died. The next look at the history settles how far it got.
 		chat.Last = &api.TurnEnd{TurnID: running, Status: api.Interrupted, Cause: api.CauseLost, At: record.Since}
 	}

@@ -79,7 +79,9 @@ func (o *operation) prepareTurn(in api.Input) {
 }
 
 // usesHarness reports whether the turn has the host's tools and request handler.
-func (o *operation) usesHarness() bool { return o.Req.Verb == model.Send || o.Req.Verb == model.Attend }
+func (o *operation) usesHarness() bool {
+	return o.Req.Verb == model.Send || o.Req.Verb == model.Attend || o.Req.Verb == model.Adopt
+}
 
 // serve runs the operation, and then any change of thread that its tools asked for.
 func (o *operation) serve(owner string) error {
@@ -142,7 +144,7 @@ func (o *operation) lastEvent(err error) api.Event {
 		return api.Event{Type: api.EventDone, Status: api.Interrupted, Cause: o.run.Cause()}
 	case end == nil:
 		return api.Event{Type: api.EventDone, Status: api.Failed, Error: api.AsError(err)}
-	case errors.Is(err, api.ErrUncertain) && end.Status == api.Interrupted && o.Chat.Route.Remote():
+	case errors.Is(err, api.ErrUncertain) && end.Cause == api.CauseStopped && o.Chat.Route.Remote():
 		// That a node says no more after it was told to stop is no failure.
 	case err != nil && end.Status != api.Completed:
 		failure := api.AsError(err).While("the message was delivered, but its turn was cut short").Lasting()

@@ -130,7 +130,7 @@ func (l *ledger) rebound(chat *store.Chat, thread string) {
 // beginsTurn notes what the turn runs on and under.
 func (l *ledger) beginsTurn(chat *store.Chat) {
 	o := l.o
-	chat.Since = time.Now().UnixMilli()
+	chat.Since, chat.Interactive = time.Now().UnixMilli(), o.Input.Interactive
 	if o.taken != nil && o.Req.Verb == model.Send {
 		o.ranOn = chat.RunsOn
 		chat.RunsOn, chat.Rollout, chat.Policy = o.taken.selection, o.taken.path, o.plan.shown()

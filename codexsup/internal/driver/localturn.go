@@ -183,6 +183,7 @@ func (t *localTurn) hearItem(event appserver.Event, descendant string) (reported
 	case step.IsMessage() && (descendant != "" || !finished), step.Type == appserver.ItemReasoning && !finished:
 		return nil
 	case step.IsMessage():
+		run.Record(step)
 	case finished:
 		delete(t.open, step.ID)
 		step.Text = textx.Clip(step.Text, maxEntryText, "\n…")
@@ -193,10 +194,7 @@ func (t *localTurn) hearItem(event appserver.Event, descendant string) (reported
 	if step.Send != run.ID {
 		run.Emit(api.Event{Type: api.EventItem, ThreadID: descendant, ItemID: step.ID, Entry: &step.Entry})
 	}
-	if !step.IsMessage() {
-		return nil
-	}
-	if run.Record(step); step.Send == "" {
+	if step.Send == "" {
 		return nil
 	}
 	return &store.Message{Send: step.Send, Turn: run.native, Item: step.ID}

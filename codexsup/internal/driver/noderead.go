@@ -1,16 +1,18 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/fleet"
 	"github.com/codexsup/go-sdk/model"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
-// inspectOnNode also sets the Name and Cwd of o.seen. A node lists no archived
+// inspectOnNode also sets o.seen and the home that a new Chat is pinned to. A node lists no archived
 // thread, so finding one there is the proof that it is not.
 func (o *operation) inspectOnNode(e model.Effect) model.Result {
 	node, err := o.s.Nodes.Continuable(e.Route)
@@ -25,6 +27,10 @@ func (o *operation) inspectOnNode(e model.Effect) model.Result {
 		}
 		for _, row := range page.Sessions {
 			if row.ThreadID == e.Thread {
+				if !fleet.Continues(page) {
+					return failure(api.ErrIneligible.Errorf("the node can list this thread and not run it, because its Codex is not a local one over stdio"))
+				}
+				o.NewDetails.NodeHome = page.SourceHomeID
 				o.seen = appserver.Thread{Name: row.Name, Cwd: row.Cwd, ModelProvider: row.ModelProvider}
 				return model.Result{Seen: fleet.RowSighting(row)}
 			}
@@ -39,6 +45,7 @@ func (o *operation) turnsOnNode(e model.Effect, firstPage int) iter.Seq2[appserv
 	return func(yield func(appserver.Turn, error) bool) {
 		node, err := o.s.Nodes.Continuable(e.Route)
 		params := nodecmd.PageParams{AgentID: o.Agent.Name, ThreadID: e.Thread, Limit: min(firstPage+1, nodecmd.MaxPage)}
+		params.SourceHomeID = cmp.Or(o.Chat.NodeHome, o.NewDetails.NodeHome)
 		for left := maxNodeTail; err == nil; params.Limit = nodecmd.MaxPage {
 			var page nodecmd.TurnPage
 			page, err = o.s.Nodes.Turns(o.ctx, node, params)

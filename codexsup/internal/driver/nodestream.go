@@ -9,7 +9,6 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
-	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/fleet"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/model"
@@ -47,7 +46,7 @@ type nodeStream struct {
 }
 
 func (o *operation) streamOnNode(e model.Effect, node api.Node) model.Result {
-	params, err := nodecmd.Encode(nodecmd.TurnParams{ThreadID: e.Thread, Prompt: o.Input.Text})
+	params, err := nodecmd.Encode(nodecmd.TurnParams{ThreadID: e.Thread, Prompt: o.Input.Text, SourceHomeID: o.Chat.NodeHome})
 	if err != nil {
 		return model.Result{Outcome: model.NotSent, Err: api.ErrInvalidArgument.Errorf("the message for the node is %v", err)}
 	}
@@ -106,9 +105,7 @@ func (n *nodeStream) hear(chunk string) {
 	}
 }
 
-// take passes on the members that an event of its type has, and no others.
 func (n *nodeStream) take(line []byte) error {
-	turn := n.o.run
 	if n.cost += len(line) + eventCost; n.cost > maxStream || n.said > maxNodeMessages {
 		return fmt.Errorf("%w: the node floods its turn", nodecmd.ErrTooLarge)
 	}
@@ -117,23 +114,13 @@ func (n *nodeStream) take(line []byte) error {
 		return fmt.Errorf("%w: the node's event cannot be read", nodecmd.ErrInvalid)
 	}
 	n.o.begin()
-	switch {
-	case event.Type == api.EventDelta:
-		turn.Emit(api.Event{Type: api.EventDelta, ItemID: event.ItemID, Text: event.Text})
-	case event.Type == api.EventNotice:
-		turn.Emit(api.Event{Type: api.EventNotice, Text: explain.Scrub(event.Text, "")})
-	case event.Type == api.EventItem && event.Entry != nil:
-		entry := event.Entry
-		entry.Text = clipNodeMessage(entry.Text)
-		if entry.ID = fmt.Sprintf("%.256s", entry.ID); entry.Type == appserver.ItemAgentMessage {
-			n.said++
-		}
-		turn.Emit(api.Event{Type: api.EventItem, ThreadID: event.ThreadID, ItemID: entry.ID, Entry: entry})
-	case event.Type == api.EventRequest && event.Request != nil:
+	if event.Type == api.EventRequest && event.Request != nil {
 		return n.offer(*event.Request)
-	case event.Type == api.EventResolved:
-		turn.Withdraw(event.RequestID)
 	}
+	if event.Entry != nil && event.Entry.Type == appserver.ItemAgentMessage {
+		n.said++
+	}
+	passFromNode(n.o.run, event)
 	return nil
 }
 

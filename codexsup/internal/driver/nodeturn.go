@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -43,6 +44,8 @@ func (o *operation) runOnNode(e model.Effect) model.Result {
 	switch {
 	case err != nil:
 		return notSent(err)
+	case o.Req.Owned:
+		return o.startOwned()
 	case len(o.Input.Images) > 0:
 		return notSent(api.ErrIneligible.Errorf("this node takes no images; send the text alone, or update the node"))
 	}
@@ -88,7 +91,7 @@ func (t *invokedTurn) steer(model.Effect, api.Input) model.Result {
 
 // resumeOnNode runs the spec's turn, of which only the end is heard.
 func (o *operation) resumeOnNode(e model.Effect, node api.Node) model.Result {
-	params, err := nodecmd.Encode(nodecmd.ResumeParams{SessionID: e.Thread, Prompt: o.Input.Text, Cwd: o.Chat.Cwd})
+	params, err := nodecmd.Encode(nodecmd.ResumeParams{SessionID: e.Thread, Prompt: o.Input.Text, Cwd: o.Chat.Cwd, SourceHomeID: o.Chat.NodeHome, AgentID: o.pinnedAgent()})
 	if err != nil {
 		return notSent(api.ErrInvalidArgument.Errorf("the message for the node is %v", err))
 	}
@@ -102,6 +105,14 @@ func (o *operation) resumeOnNode(e model.Effect, node api.Node) model.Result {
 		return func() model.Result { return o.resumedOnNode(e, data, err, stopped) }
 	})
 	return model.Result{}
+}
+
+// pinnedAgent has an OpenClaw node run the turn in the home that it listed.
+func (o *operation) pinnedAgent() string {
+	if o.Chat.NodeHome == "" {
+		return ""
+	}
+	return o.Agent.Name
 }
 
 func (o *operation) resumedOnNode(e model.Effect, data api.JSON, err error, stopped bool) model.Result {
@@ -123,6 +134,28 @@ func (o *operation) resumedOnNode(e model.Effect, data api.JSON, err error, stop
 		o.run.Emit(api.Event{Type: api.EventItem, ItemID: entry.ID, Entry: &entry})
 	}
 	return o.endOnNode(api.Completed, "")
+}
+
+// passFromNode gives the turn's readers any event but its start, its end and a request.
+func passFromNode(run *run, event api.Event) {
+	switch event.Type {
+	case api.EventStarted, api.EventDone, api.EventRequest:
+		return
+	case api.EventResolved:
+		run.Withdraw(event.RequestID)
+		return
+	case api.EventNotice:
+		event.Text = explain.Scrub(event.Text, "")
+	case api.EventItem:
+		if event.Entry == nil {
+			return
+		}
+		event.Entry.ID, event.Entry.Text = fmt.Sprintf("%.256s", event.Entry.ID), clipNodeMessage(event.Entry.Text)
+		event.ItemID = event.Entry.ID
+	}
+	// A reader would take these for a request or an end, whatever the type says.
+	event.Request, event.Status, event.Error = nil, "", nil
+	run.Emit(event)
 }
 
 func clipNodeMessage(text string) string {

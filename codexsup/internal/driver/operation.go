@@ -81,6 +81,11 @@ func (s *Driver) onChat(ctx context.Context, verb model.Verb, key string) (*oper
 	if err != nil {
 		return nil, err
 	}
+	if verb != model.Adopt && s.adopt(chat) {
+		if chat, err = s.Store.Chat(ctx, key); err != nil {
+			return nil, err
+		}
+	}
 	setup := s.Homes.Current()
 	a, err := setup.Agent(chat.Agent)
 	if err != nil && verb.Traits().LetsGo {
@@ -91,7 +96,7 @@ func (s *Driver) onChat(ctx context.Context, verb model.Verb, key string) (*oper
 		return nil, cmp.Or(obstacle, api.AsError(err))
 	}
 	o := s.NewOperation(ctx, a, model.Request{Verb: verb, Key: key, Cut: chat.Parent != "", Allowed: chat.Allowed, Tools: chat.Tools})
-	o.Chat = chat
+	o.Chat, o.Req.Owned = chat, s.Nodes.Owns(chat.Route)
 	return o, nil
 }
 

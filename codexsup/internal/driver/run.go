@@ -47,7 +47,9 @@ func (r *run) started() bool { return r != nil && r.Live != nil && r.HasStarted(
 // awaitTurn gives the wishes of others before the turn's own news, so that none
 // is left over at its end.
 func (o *operation) awaitTurn(e model.Effect) model.Result {
-	if !o.run.sent() {
+	if o.Req.Verb == model.Adopt && !o.run.sent() {
+		o.adoptOnNode()
+	} else if !o.run.sent() {
 		o.attendTo(e.Thread)
 	}
 	o.ctx = o.s.Life.Alive

@@ -98,6 +98,9 @@ func (o *operation) awaitQuiet(e model.Effect) model.Result {
 }
 
 func (o *operation) awaitUnlock(e model.Effect) model.Result {
+	if e.Route.Remote() {
+		return o.releaseOnNode(e)
+	}
 	h, configured := o.s.Homes.Current().ByConnection[e.Route.Connection]
 	if !configured {
 		return model.Result{}

@@ -51,7 +51,15 @@ func (s *Nodes) Live(id string, commands ...string) (api.Node, error) {
 
 // Continuable is Live for all that a node's Chat needs.
 func (s *Nodes) Continuable(route model.Route) (api.Node, error) {
-	return s.Live(strings.TrimPrefix(route.Host, api.NodeHostPrefix), nodecmd.ToContinue()...)
+	return s.Live(NodeOf(route), nodecmd.ToContinue()...)
+}
+
+// NodeOf is the id of a remote route's node.
+func NodeOf(route model.Route) string { return strings.TrimPrefix(route.Host, api.NodeHostPrefix) }
+
+// Owns reports whether a route leads to a node that keeps its turns, connected or not.
+func (s *Nodes) Owns(route model.Route) bool {
+	return route.Remote() && slices.ContainsFunc(s.paired(), func(n api.Node) bool { return n.ID == NodeOf(route) && n.Has(nodecmd.Turn.Name) })
 }
 
 func (s *Nodes) paired() []api.Node {

@@ -42,7 +42,7 @@ func (t Turn) do(ctx context.Context, verb nodecmd.Verb) (nodecmd.TurnReply, err
 }
 
 // Start returns nil once the node's Codex has the turn. After
-// [api.ErrUncertain], Fate tells; after any other error it did not run.
+// [api.ErrUncertain], Events tells; after any other error it did not run.
 func (t Turn) Start(ctx context.Context, verb nodecmd.Verb, in api.Input) error {
 	t.name.Input = api.Input{Text: in.Text, Images: in.Images}
 	_, err := t.do(ctx, verb)
@@ -69,27 +69,20 @@ func (t Turn) Interrupt(ctx context.Context) error {
 	return err
 }
 
-// Fate asks the node what became of the turn.
-func (t Turn) Fate(ctx context.Context) (nodecmd.Fate, error) {
-	reply, err := t.do(ctx, nodecmd.Settle)
-	if err == nil && !slices.Contains([]nodecmd.Fate{nodecmd.Running, nodecmd.Ended, nodecmd.Absent}, reply.Fate) {
-		return nodecmd.Unknown, nil
-	}
-	return reply.Fate, err
+// Release returns once the node's Codex has let go of a thread.
+func (s *Nodes) Release(ctx context.Context, nodeID, thread, homeID string) error {
+	_, err := s.Turn(nodeID, thread, homeID, "").do(ctx, nodecmd.Release)
+	return err
 }
 
-// Release returns once the node's Codex has let go of a thread.
-func (s *Nodes) Release(ctx context.Context, nodeID, thread, homeID string) (api.Handoff, error) {
-	if _, err := s.Turn(nodeID, thread, homeID, "").do(ctx, nodecmd.Release); err != nil {
-		return api.Handoff{}, err
-	}
-	return api.Handoff{ThreadID: thread, Command: "codex resume " + thread}, nil
-}
+// ErrAbsent ends the events of a turn that never ran, and now never will.
+var ErrAbsent = errors.New("the node never had the turn")
 
 // Events gives the turn's events from its start to its end, each once. It waits
-// out a lost link, with a notice each way. An error leaves the turn's end unknown.
-func (t Turn) Events(ctx context.Context) iter.Seq2[api.Event, error] {
-	return func(yield func(api.Event, error) bool) {
+// out a lost link, with a notice each way. Any error but [ErrAbsent] leaves the
+// turn's end unknown.
+func (t Turn) Events(ctx context.Context) iter.Seq2[nodecmd.TurnEvent, error] {
+	return func(yield func(nodecmd.TurnEvent, error) bool) {
 		var (
 			seen   relay.Seen
 			bounds turnBounds
@@ -97,18 +90,18 @@ func (t Turn) Events(ctx context.Context) iter.Seq2[api.Event, error] {
 		)
 		notice := func(text string) bool {
 			away = !away
-			return yield(api.Event{Type: api.EventNotice, TurnID: t.name.Key, Text: text}, nil)
+			return yield(nodecmd.TurnEvent{Event: api.Event{Type: api.EventNotice, Text: text}}, nil)
 		}
-		take := func(event api.Event) error {
+		take := func(event nodecmd.TurnEvent) error {
 			if away && !notice("The node is back.") {
 				return errReaderLeft
 			}
-			event.TurnID = t.name.Key
-			event, fresh := seen.Fresh(event)
-			if !fresh {
+			var fresh bool
+			event.TurnID = ""
+			if event.Event, fresh = seen.Fresh(event.Event); !fresh {
 				return nil
 			}
-			if err := bounds.admit(event); err != nil {
+			if err := bounds.admit(event.Event); err != nil {
 				return errBadReply(err)
 			}
 			if !yield(event, nil) || event.Type == api.EventDone {
@@ -118,20 +111,22 @@ func (t Turn) Events(ctx context.Context) iter.Seq2[api.Event, error] {
 		}
 		call := t.name
 		for call.Verb = nodecmd.Attach; ; seen.Restart() {
-			_, err := Stream(ctx, t.nodes, t.nodeID, nodecmd.Turn, call, nil, take)
+			reply, err := Stream(ctx, t.nodes, t.nodeID, nodecmd.Turn, call, nil, take)
 			if Lost(err) && ctx.Err() == nil {
-				if !away && !notice("The node is out of reach. The turn goes on there, and its requests wait.") {
+				if !away && !notice("The node is out of reach. If it has the turn, that goes on, and its requests wait.") {
 					return
 				}
 				if err = t.nodes.AwaitReturn(ctx, t.nodeID, nodecmd.Turn.Name); err == nil {
 					continue
 				}
 			}
-			if err == nil {
+			if err == nil && reply.Absent && bounds.cost == 0 {
+				err = ErrAbsent
+			} else if err == nil {
 				err = api.ErrUncertain.Errorf("the node was restarted, and its thread does not show how the turn ended")
 			}
 			if !errors.Is(err, errReaderLeft) {
-				yield(api.Event{}, err)
+				yield(nodecmd.TurnEvent{}, err)
 			}
 			return
 		}

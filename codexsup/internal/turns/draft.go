@@ -74,7 +74,12 @@ func (d *draft) hear(event api.Event) {
 		}
 		text.WriteString(event.Text)
 	case event.Type == api.EventItem && event.Entry.Type != appserver.ItemReasoning:
-		d.put(Step{Entry: *event.Entry})
+		var step Step
+		if i, recorded := d.at[event.Entry.ID]; recorded {
+			step.Send, step.Phase = d.steps[i].Send, d.steps[i].Phase
+		}
+		step.Entry = *event.Entry
+		d.put(step)
 	case event.Type == api.EventPlan:
 		d.plan = event.Plan
 	case event.Type == api.EventUsage:
@@ -106,7 +111,7 @@ func (d *draft) put(step Step) {
 
 func clipped(text string, limit int) string { return textx.Clip(text, limit, "\n…") }
 
-// Record keeps what only the driver knows of a step, after any event for it.
+// Record keeps what only the driver knows of a step, before the event for it.
 func (t *Live) Record(step Step) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
