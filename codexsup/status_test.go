@@ -113,8 +113,8 @@ func (w *statusWatch) told(want ...codexsup.WorkState) {
 // inDaemon starts a thread on a connection that stands for a terminal, and leaves its first turn running.
 func inDaemon(t testing.TB, conn *appserver.Conn, prompt string) string {
 	t.Helper()
-	id := expect.Must(conn.StartThread(t.Context(), nil, appserver.StartParams{}))(t).Thread.ID
-	expect.Must(conn.StartTurn(t.Context(), nil, appserver.TurnParams{ThreadID: id, Text: prompt}))(t)
+	id, _, err := codextest.BeginTurn(t.Context(), conn, "", prompt)
+	expect.OK(t, err)
 	return id
 }
 

@@ -2,6 +2,7 @@ package codextest
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -74,4 +75,19 @@ func (h *Home) hasDaemon() bool {
 	// Only what the link leads to is sure to fit a socket address.
 	socket, err := filepath.EvalSymlinks(appserver.ControlSocket(h.Dir))
 	return err == nil && accepts(socket)
+}
+
+// BeginTurn starts a thread on conn as a terminal would, with a title unless
+// that is empty, and leaves its first turn running. It answers no request.
+func BeginTurn(ctx context.Context, conn *appserver.Conn, title, prompt string) (threadID string, events *appserver.Subscription, err error) {
+	started, err := conn.StartThread(ctx, nil, appserver.StartParams{})
+	if err != nil {
+		return "", nil, err
+	}
+	threadID = started.Thread.ID
+	events = conn.Subscribe(threadID)
+	if _, err = conn.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: threadID, Text: prompt}); err == nil && title != "" {
+		err = conn.RenameThread(ctx, nil, threadID, title)
+	}
+	return threadID, events, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ func (c *demoCommand) Run(ctx context.Context, a *app) error {
 		a.Token = "" // the user's own has no place here
 		return a.serveDemo(ctx, home)
 	}
-	return a.tour(ctx, threads)
+	return a.tour(ctx, home, threads)
 }
 
 // enterDemoHome points this process at a throwaway home until the command ends.
@@ -95,7 +96,7 @@ func demoReply(request codextest.Request) codextest.Reply {
 }
 
 // tour runs real command lines, and fails unless each ends as it should.
-func (a *app) tour(ctx context.Context, threads []codextest.Thread) error {
+func (a *app) tour(ctx context.Context, home *codextest.Home, threads []codextest.Thread) error {
 	if a.Out.Width == 0 {
 		a.Out.Width = demoWidth
 	}
@@ -133,8 +134,16 @@ func (a *app) tour(ctx context.Context, threads []codextest.Thread) error {
 	step("The Chat now has a Codex thread of its own.", statusDone, "chats")
 	step("So the source can be archived.", statusDone, archive...)
 	step("Preview a bulk archive.", statusDone, "archive", "--older-than", "7d", "--dry-run")
+	if failure != nil {
+		return failure
+	}
+	if waiting, err := a.leaveWaiting(ctx, home); err != nil {
+		a.warn("\nThe rest of the tour needs Codex's daemon, which did not start here: %v", err)
+	} else if err := tourWaiting(ctx, waiting, step); err != nil {
+		return cmp.Or(failure, err)
+	}
 	if failure == nil {
-		a.Out.Printf("\nThat is the tour. Try `codexsup sessions` on your own threads, or `codexsup demo --serve` for the web UI.\n")
+		a.Out.Printf("\nThat is the tour. Try `codexsup status` and `codexsup sessions` on your own threads, or `codexsup demo --serve` for the web UI.\n")
 	}
 	return failure
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/node"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 const demoConfig = `{
   plugins: {entries: {codex: {config: {supervision: {enabled: true}}}}},
-  gateway: {nodes: {commands: {allow: [%q, %q]}}},
+  gateway: {nodes: {commands: {allow: %s}}},
 }`
 
 // serveDemo is a real serve on the demo's home, with a real node on a second one.
@@ -28,7 +29,11 @@ func (a *app) serveDemo(ctx context.Context, home *codextest.Home) error {
 	if err := home.WriteConfig(here.agentHome(codexsup.MainAgent), ""); err != nil {
 		return err
 	}
-	if err := os.WriteFile(here.config, fmt.Appendf(nil, demoConfig, nodecmd.Resume, nodecmd.StreamTurn), 0o600); err != nil {
+	allowed, err := jsonx.Marshal(nodecmd.Commands(nodecmd.Turns))
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(here.config, fmt.Appendf(nil, demoConfig, allowed), 0o600); err != nil {
 		return err
 	}
 	s, err := (&serveCommand{Port: new(uint16), linkCommand: "codexsup demo --serve"}).start(ctx, a)
@@ -50,6 +55,9 @@ func (a *app) pairDemoNode(ctx context.Context, s *server, dir string) error {
 	}
 	if err := home.Store(nodeSamples(time.Now())); err != nil {
 		return err
+	}
+	if _, err := a.leaveWaiting(ctx, home); err != nil {
+		a.warn("No thread waits for you, since Codex's daemon did not start here: %v", err)
 	}
 	sup, err := codexsup.Open(ctx, codexsup.Options{StateDir: dir, CodexHome: home.Dir, Resident: true})
 	if err != nil {

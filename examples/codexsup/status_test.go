@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -13,6 +14,7 @@ import (
 func init() {
 	scriptCommands["daemon"] = (*world).daemon
 	scriptCommands["in-daemon"] = (*world).inDaemon
+	scriptCommands["codex-terminal"] = (*world).codexTerminal
 }
 
 // daemon starts Codex's daemon, whose threads ask before they leave the sandbox.
@@ -25,9 +27,25 @@ func (w *world) daemon(ts *testscript.TestScript, _ []string) {
 func (w *world) inDaemon(ts *testscript.TestScript, args []string) {
 	ctx := context.Background()
 	conn := codextest.Dial(ts.Value("test").(testing.TB), appserver.Options{Transport: appserver.Unix, Home: w.home.Dir})
-	started, err := conn.StartThread(ctx, nil, appserver.StartParams{})
+	id, _, err := codextest.BeginTurn(ctx, conn, "", args[1])
 	ts.Check(err)
-	_, err = conn.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: started.Thread.ID, Text: args[1]})
-	ts.Check(err)
-	w.nameThread(ts, args[0], started.Thread.ID)
+	w.nameThread(ts, args[0], id)
+}
+
+// terminals has the Codex terminal of each script that runs one.
+var terminals sync.Map
+
+// codex-terminal TEXT starts Codex's own terminal on that prompt, and waits until it asks for approval.
+// codex-terminal shows TEXT waits until it has drawn that, and its question has closed.
+func (w *world) codexTerminal(ts *testscript.TestScript, args []string) {
+	if len(args) == 1 {
+		terminal := w.home.Terminal(ts.Value("test").(testing.TB), args[0])
+		terminals.Store(w, terminal)
+		terminal.Await("it asks", terminal.Asking)
+		return
+	}
+	started, _ := terminals.Load(w)
+	terminal := started.(*codextest.Terminal)
+	terminal.AwaitText(args[1])
+	terminal.Await("its question closes", func() bool { return !terminal.Asking() })
 }
