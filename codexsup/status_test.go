@@ -262,6 +262,20 @@ func TestWatchTellsOfStepsOnlyIfAskedAndShowsTheDaemonsRowsAsActive(t *testing.T
 	})
 }
 
+func TestStatusOfAServerWhoseFilesCannotBeSeen(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	obeyPrompts(f.home)
+	server := f.home.Listen(t, appserver.WebSocket)
+	f.opts.Settings.AppServer = codexsup.AppServer{Transport: server.Transport, URL: server.URL, AuthToken: server.AuthToken}
+	watch := watchStatus(f.ctx, t, f.sup())
+	inDaemon(t, codextest.Dial(t, server), "run true")
+	turn := expect.Must(f.sup().Join(f.ctx, codexsup.Ref{ThreadID: watch.until("waiting, needs approval").ThreadID}, ""))(t)
+	f.ok(turn.Answer(f.ctx, expect.Must(turn.Requests(f.ctx))(t)[0].ID, codexsup.Answer{Decision: codexsup.Accept}))
+	watch.until("finished")
+	watch.told(codexsup.WorkWaiting, codexsup.WorkFinished)
+}
+
 func TestStatusIsRefusedAsTheCatalogIs(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
