@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -14,9 +15,9 @@ import (
 )
 
 const (
-	// maxForm holds the longest message with every byte escaped.
-	maxForm     = 13 * codexsup.MaxInput
-	actionLimit = 5 * time.Minute
+	// maxForm holds the longest message with every byte escaped, and its images.
+	maxForm     = 13*codexsup.MaxInput + 2*codexsup.MaxImageBytes
+	actionLimit = 30 * time.Minute
 )
 
 // call is a form that a signed-in browser posted.
@@ -29,7 +30,9 @@ type call struct {
 	ctx context.Context
 }
 
-func (c call) field(name string) string { return c.PostForm.Get(name) }
+func (c call) field(name string) string { return c.Form.Get(name) }
+
+func (c call) trimmed(name string) string { return strings.TrimSpace(c.field(name)) }
 
 func (c call) confirmed() bool { return c.field("confirmed") != "" }
 
@@ -53,9 +56,10 @@ type action func(call) (outcome, error)
 func actionNamed(name string) action {
 	return map[string]action{
 		"dialog": call.dialog, "signout": call.signOut,
-		"continue": call.continueThread, "preview": call.previewArchive, "archive": call.archive,
-		"send": call.send, "ask": call.ask, "answer": call.answer, "stop": call.stop,
-		"fork": call.fork, "release": call.release, "abandon": call.abandon, "rename": call.rename,
+		"continue": call.continueThread, "preview": call.previewArchive, "archive": call.archive, "unarchive": call.unarchive,
+		"destination": call.destination, "copy": call.copyThread, "import": call.importThread, "rescue": call.rescue,
+		"send": call.send, "resend": call.resend, "ask": call.ask, "answer": call.answer, "stop": call.stop,
+		"fork": call.fork, "release": call.release, "close": call.closeChat, "patch": call.patch, "rename": call.rename,
 		"approve": pairing(call.approve), "reject": pairing(call.reject), "revoke": pairing(call.revoke),
 		"invite": pairing(call.invite), "uninvite": pairing(call.cancelInvite),
 	}[name]
@@ -75,7 +79,7 @@ func (h *Handler) serveAction(w http.ResponseWriter, r *http.Request, name strin
 		var err error
 		status = http.StatusOK
 		if result, err = (call{h, r, visitor, w, ctx}).do(name); err != nil {
-			status, result = statusOf(err), outcome{Error: quoted(h.explain(err))}
+			status, result = statusOf(err), outcome{Error: render("trouble", troubleOf(h.explain(err), nextStep(err), r.Form.Get("host")))}
 		}
 	}
 	data, _ := jsonx.Marshal(result) // it holds only text
@@ -91,9 +95,11 @@ func (c call) do(name string) (outcome, error) {
 	if act == nil {
 		return outcome{}, errNoAction
 	}
-	c.Body = http.MaxBytesReader(c.reply, c.Body, maxForm)
+	if name != "import" { // whose body is no form, and is bounded by the Service
+		c.Body = http.MaxBytesReader(c.reply, c.Body, maxForm)
+	}
 	if err := c.ParseForm(); err != nil {
-		return outcome{}, codexsup.ErrInvalidArgument.Errorf("the form is malformed or too large; a message is at most %d characters", codexsup.MaxInput)
+		return outcome{}, codexsup.ErrInvalidArgument.Errorf("the form is malformed or too large; a message is at most %d characters, with %d MiB of images", codexsup.MaxInput, codexsup.MaxImageBytes>>20)
 	}
 	defer c.nudgeTabs()
 	return act(c)
@@ -105,19 +111,16 @@ func (c call) dialog() (outcome, error) {
 	if templates().Lookup(name) == nil {
 		return outcome{}, errNoAction
 	}
-	return outcome{Dialog: render(name, c.PostForm)}, nil
+	return outcome{Dialog: render(name, c.Form)}, nil
 }
 
-// nudgeTabs shows an action's effect without waiting for the next poll.
+// nudgeTabs shows those effects of an action that no watch tells of, a sign-out among them.
 func (h *Handler) nudgeTabs() {
 	h.mu.Lock()
 	tabs := slices.Collect(maps.Keys(h.tabs))
 	h.mu.Unlock()
 	for _, t := range tabs {
-		t.update(func() {
-			t.sidebar.poll()
-			t.view.look(t.query)
-		})
+		t.update(t.view.nudge)
 	}
 }
 

@@ -51,7 +51,7 @@ type selection struct {
 
 func (c call) selection() (selection, error) {
 	s := selection{Leave: c.field("leave")}
-	for _, value := range c.PostForm["pick"] {
+	for _, value := range c.Form["pick"] {
 		fields, _ := url.ParseQuery(value) // without an id the Service refuses it
 		descendants, _ := strconv.Atoi(fields.Get("descendants"))
 		s.Picks = append(s.Picks, pick{refIn(fields), fields.Get("title"), fields.Get("refusal"), descendants, fields.Has("archived")})
@@ -98,13 +98,28 @@ func (c call) previewArchive() (outcome, error) {
 	return outcome{Dialog: render("archive", s)}, nil
 }
 
+// unarchive is the Undo of an archive.
+func (c call) unarchive() (outcome, error) {
+	s, err := c.selection()
+	if err != nil {
+		return outcome{}, err
+	}
+	for i := range s.Picks {
+		s.Picks[i].Refusal = c.explain(c.Service.Unarchive(c.ctx, s.Picks[i].Ref))
+	}
+	if len(s.Refused()) > 0 {
+		return outcome{Dialog: render("not-restored", s)}, nil
+	}
+	return toast("Brought back " + count(len(s.Picks), "thread") + "."), nil
+}
+
 func (c call) archive() (outcome, error) {
 	s, err := c.selection()
 	if err != nil {
 		return outcome{}, err
 	}
 	s.Begun = true
-	if !c.PostForm.Has("stop") {
+	if !c.Form.Has("stop") {
 		c.archiveNext(s, archiveStep, codexsup.ArchiveOptions{ConfirmNoOtherRunner: c.confirmed()})
 		if len(s.Waiting()) > 0 {
 			return outcome{Dialog: render("archive", s), Again: true}, nil

@@ -1,6 +1,7 @@
 package controlui_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"slices"
@@ -14,9 +15,12 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/codexsup/store/sqlite"
+	"github.com/codexsup/go-sdk/model"
 )
 
-var catalogSizes = flag.String("catalog.threads", "5000", "sizes of the homes for the sessions page's benchmark, such as 5000,50000")
+var catalogSizes = flag.String("catalog.threads", "5000", "sizes of the homes for the home page's benchmark, such as 5000,50000")
 
 // generatedSite serves the home that the catalog's benchmarks keep in the
 // user's cache folder, and makes it if they have not.
@@ -27,10 +31,13 @@ func generatedSite(b *testing.B, size string) *site {
 	s.home, err = codextest.CachedHome(b.Context(), codextest.VariedRecipe(codextest.BenchmarkSeed, threads), func(text string) { b.Log(text) })
 	s.ok(err)
 	b.Cleanup(s.home.Close)
-	// A search that finds nothing returns once the index is complete.
+	// A search that finds nothing returns once its index is complete.
 	for host, err := range s.start().sup.List(b.Context(), codexsup.Query{Search: "no title has this"}) {
 		s.ok(err)
 		s.ok(host.Err())
+	}
+	for _, err := range s.sup.Search(b.Context(), codexsup.SearchQuery{Text: "nothinghasthis"}) {
+		s.ok(err)
 	}
 	return s
 }
@@ -39,14 +46,17 @@ func generatedSite(b *testing.B, size string) *site {
 // painted, and the longest task; a browser reports none under 50 ms.
 func (w window) instrument() {
 	_, err := chromedp.Call(w.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: `
-		window.meter = {firstRow: 0, longestTask: 0};
+		window.meter = {firstRow: 0, longestTask: 0, pushed: 0};
+		window.WebSocket = class extends WebSocket {
+			constructor(address) { super(address).addEventListener("message", ({data}) => meter.pushed += new Blob([data]).size) }
+		};
 		new PerformanceObserver(tasks => {
 			for (const task of tasks.getEntries()) meter.longestTask = Math.max(meter.longestTask, task.duration);
 		}).observe({type: "longtask"});
 		meter.painted = () => new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
 		meter.when = holds => new Promise(done => new MutationObserver((_, observer) => {
 			if (holds()) done(observer.disconnect());
-		}).observe(document, {childList: true, characterData: true, subtree: true}));
+		}).observe(document, {attributes: true, childList: true, characterData: true, subtree: true}));
 		meter.when(() => document.querySelector(".row")).then(meter.painted).then(time => meter.firstRow = time);`})
 	w.ok(err)
 }
@@ -58,27 +68,31 @@ func report(b *testing.B, name string, milliseconds []float64) {
 	b.ReportMetric(0, "ns/op")
 }
 
-func BenchmarkSessionsPage(b *testing.B) {
+func BenchmarkHomePage(b *testing.B) {
 	for size := range strings.SplitSeq(*catalogSizes, ",") {
 		b.Run(size, func(b *testing.B) {
 			w := generatedSite(b, size).open("")
 			w.instrument()
-			// search gives the time from a keystroke until the page holds the answer.
+			// search types a text at ten keys a second, and gives the time from the last until the answer is painted.
 			const search = `(async () => {
-				const box = find("#search")[0], began = performance.now();
-				box.value = $1;
-				box.dispatchEvent(new Event("input", {bubbles: true}));
-				await meter.when(() => document.querySelector($2));
-				return performance.now() - began;
+				const box = find("#search")[0];
+				let began;
+				for (let typed = 1; typed <= $1.length; typed++) {
+					await new Promise(done => setTimeout(done, 100));
+					began = performance.now();
+					box.value = $1.slice(0, typed);
+					box.dispatchEvent(new Event("input", {bubbles: true}));
+				}
+				await meter.when(() => document.querySelector($2)?.dataset.answers === $1);
+				return await meter.painted() - began;
 			})()`
 			var first, hits, misses []float64
 			for b.Loop() {
 				w.visit("")
 				w.await("meter.firstRow")
 				first = append(first, read[float64](w, "meter.firstRow"))
-				read[float64](w, search, "so that the socket is open", "#rows .empty")
-				hits = append(hits, read[float64](w, search, "BILLING", ".row:nth-child(50)"))
-				misses = append(misses, read[float64](w, search, "no title has this", "#rows .empty"))
+				hits = append(hits, read[float64](w, search, "BILLING retr", "#hits [data-answers]:has(mark)"))
+				misses = append(misses, read[float64](w, search, "nothinghasthis", "#hits .empty"))
 			}
 			report(b, "first-rows", first)
 			report(b, "search-hit", hits)
@@ -86,6 +100,38 @@ func BenchmarkSessionsPage(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkLongChat opens a Chat of 2,000 turns. Its size counts the scripts and styles, as on a first visit.
+func BenchmarkLongChat(b *testing.B) {
+	const reply = "The retry makes a **new key** each time, so `Charge` runs twice when the provider times out.\n\n"
+	s := newSite(b)
+	thread := s.home.Add(codextest.Thread{})
+	key := s.start().branch(thread)
+	db, err := sqlite.Open(b.Context(), s.stateDir)
+	s.ok(err)
+	s.ok(errors.Join(db.Update(b.Context(), func(tx store.Tx) (err error) {
+		for i := 0; i < 2000 && err == nil; i++ {
+			turn := fmt.Sprint("turn ", i)
+			_, asked := tx.Append(key, store.Message{Role: "user", Text: turn, Turn: turn, Send: turn, Delivery: model.Delivered, Status: "completed"})
+			_, answered := tx.Append(key, store.Message{Role: "assistant", Turn: turn, Text: strings.Repeat(reply, 30) + "```go\nreturn charge(key)\n```"})
+			err = errors.Join(asked, answered)
+		}
+		return err
+	}), db.Close()))
+	w := s.open("usage")
+	w.instrument()
+	var opened []float64
+	for b.Loop() {
+		w.visit("chat?key=" + key)
+		opened = append(opened, read[float64](w, paintedOnce, "#log > .assistant:last-child"))
+		w.count(".user", "", 30)
+	}
+	report(b, "open", opened)
+	b.ReportMetric(read[float64](w, `performance.getEntries().reduce((sum, entry) => sum + (entry.decodedBodySize ?? 0), meter.pushed)`)/1000, "kB")
+}
+
+// paintedOnce gives the time since the page was asked for at which a match is on the screen.
+const paintedOnce = `(document.querySelector($1) ? meter.painted() : meter.when(() => document.querySelector($1)).then(meter.painted))`
 
 // BenchmarkLargeTranscript opens one page of 19 MB.
 func BenchmarkLargeTranscript(b *testing.B) {
@@ -101,9 +147,8 @@ func BenchmarkLargeTranscript(b *testing.B) {
 	var newest, whole, longest []float64
 	for b.Loop() {
 		w.visit("thread?id=" + thread.ID)
-		const shown = `(document.querySelector($1) ? meter.painted() : meter.when(() => document.querySelector($1)).then(meter.painted))`
-		newest = append(newest, read[float64](w, shown, "#log > *"))
-		whole = append(whole, read[float64](w, shown, "#log > :nth-child(40)"))
+		newest = append(newest, read[float64](w, paintedOnce, "#log > *"))
+		whole = append(whole, read[float64](w, paintedOnce, "#log > :nth-child(40)"))
 		longest = append(longest, read[float64](w, "meter.painted().then(() => meter.longestTask)"))
 	}
 	report(b, "newest-turn", newest)

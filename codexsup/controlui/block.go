@@ -30,7 +30,7 @@ const (
 type block struct {
 	ID string
 	// Kind is "user", "assistant", "reasoning", "tool", "changes", "plan", "request",
-	// "aside", "divider", "note", "failure", "undelivered" or "working".
+	// "aside", "divider", "note", "failure", "unknown" or "working".
 	Kind              string
 	Title, Text, Diff string
 	Status            string
@@ -53,7 +53,9 @@ type block struct {
 	Message string
 	// Once is the idempotency key of a message that has arrived. The page
 	// clears the draft that has it.
-	Once    string
+	Once string
+	// Images are the addresses of a message's images, with spaces between.
+	Images  string
 	Request *requestForm
 	Plan    *appserver.Plan
 }
@@ -134,11 +136,29 @@ func excerpt(text string) string {
 	return strings.ToValidUTF8(text[:outputShown/2]+"\n⋯\n"+text[len(text)-outputShown/2:], "")
 }
 
+// waits is true of a request that has no answer yet.
+func (b block) waits() bool { return b.Request != nil && b.Status == "" }
+
+// unattended takes back what blocks claim to be doing, once nobody can see that.
+func unattended(blocks []block) {
+	for i := range blocks {
+		if blocks[i].Streaming = false; blocks[i].Status == toolRunning {
+			blocks[i].Status = toolUnknown
+		}
+	}
+}
+
+var interruptions = map[codexsup.Cause]block{
+	codexsup.CauseStopped:  {Kind: "note", Text: "The turn was stopped."},
+	codexsup.CauseShutdown: {Kind: "unknown", Text: "The turn was cut short, because the program that ran it was shut down."},
+	codexsup.CauseLost:     {Kind: "unknown", Text: "The turn was cut short: the program that ran it died, or lost its link to Codex."},
+}
+
 // ending is the block that follows a turn, and nil if it ended well.
-func ending(status codexsup.Status, failure string) *block {
+func ending(status codexsup.Status, cause codexsup.Cause, failure string) *block {
 	switch status {
 	case codexsup.Interrupted:
-		return &block{Kind: "note", Text: "The turn was stopped."}
+		return new(cmp.Or(interruptions[cause], block{Kind: "note", Text: "The turn was interrupted."}))
 	case codexsup.Failed:
 		return &block{Kind: "failure", Text: sentence(cmp.Or(failure, "the turn failed"))}
 	}

@@ -20,6 +20,9 @@ import (
 var closeChromium = func() {}
 
 func TestMain(m *testing.M) {
+	if doomed := os.Getenv(doomedVariable); doomed != "" {
+		serveUntilKilled(doomed)
+	}
 	m.Run()
 	closeChromium()
 }
@@ -147,7 +150,7 @@ func (w window) await(expression string, values ...any) {
 		}
 		if time.Now().After(deadline) {
 			text, _ := try[string](w, `[location.href, ...[...document.querySelectorAll("#toast, dialog, main")].map(e => e.innerText)].join(" / ").replace(/\s+/g, " ")`)
-			w.t.Fatalf("gave up waiting for %s %.200s (%v) on\n%.1100s", expression, fmt.Sprint(values...), err, text)
+			w.t.Fatalf("gave up waiting for %.90s %.200s (%v) on\n%.1100s", expression, fmt.Sprint(values...), err, text)
 		}
 	}
 }
@@ -200,6 +203,24 @@ func (w window) mouse(at point, count int64) {
 	}
 }
 
+// continueAs goes through the dialog of the last Continue button.
+func (w window) continueAs(way string) string {
+	w.t.Helper()
+	w.click("button.onward", "Continue")
+	w.click("dialog .choice", way)
+	w.click("dialog button", "Continue")
+	return w.onChat()
+}
+
+// fill types into the open dialog's field of that name, and presses Enter.
+func (w window) fill(name, text string) {
+	w.t.Helper()
+	w.await(`find("dialog [name=" + $1 + "]").some(e => (e.focus(), e.select(), true))`, name)
+	_, err := chromedp.Call(w.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	w.ok(err)
+	w.press(kb.Enter)
+}
+
 // onChat waits until a Chat's page is live, and gives its key.
 func (w window) onChat() string {
 	w.t.Helper()
@@ -216,7 +237,7 @@ func (w window) write(text string) {
 
 func (w window) send(text string) {
 	w.t.Helper()
-	w.see("#send:not([aria-disabled], [data-posting])", "")
+	w.see("#send:not([aria-disabled], [data-posting])", "Send")
 	w.write(text)
 	w.press(kb.Enter)
 	w.see(".bubble", text)

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup"
 )
 
 // openChat opens a new branch of a one-turn thread.
@@ -23,29 +24,28 @@ func (s *site) openChat() window {
 	return w
 }
 
-func TestContinueAbandonSendForkAndRelease(t *testing.T) {
+func TestContinueCloseSendForkRenameAndRelease(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.home.Add(codextest.Thread{Name: "Source", Turns: []codextest.Turn{{User: "old question", Assistant: "old answer"}}})
 	w := s.start().open("")
-	w.click("#rows .row button", "Continue")
-	w.onChat()
+	w.continueAs("Branch")
 	w.click("#ask", "")
 	w.see("#toast", "its first message")
-	w.menu("Abandon")
-	w.click("dialog button", "Abandon")
+	w.menu("Close")
+	w.click("dialog button", "Close the Chat")
 	w.see("#chats", "Continue a thread")
 
-	w.click("#rows .row button", "Continue")
-	parent := w.onChat()
+	parent := w.continueAs("Branch")
 	w.see(".imported", "old answer")
 	w.see(".divider", "This Chat starts here")
-	w.see(".lock", "Model locked")
+	w.see(".lock", "Codex's choice")
 	for _, text := range []string{"one", "two"} {
 		w.send(text)
 		w.see(".assistant:not(.imported)", codextest.Echo(text))
 		w.see("#chat-head", "Ready")
 	}
+	w.see(".lock", "mock-model")
 	w.send("/codex status")
 	w.see(".apart", "Model lock: true")
 	w.see("#chat-head", "Ready")
@@ -59,6 +59,10 @@ func TestContinueAbandonSendForkAndRelease(t *testing.T) {
 	w.see(".assistant", codextest.Echo("one"))
 	w.count(".user", "two", 0)
 	w.count("#chats a", "Source", 2)
+	w.see("h1", "Source (2)")
+	w.menu("Rename")
+	w.fill("title", "Second try")
+	w.see("#chats a", "Second try")
 	w.menu("Full transcript")
 	w.see("#thread-head a", "Open Chat")
 	w.see(".reasons", "belongs to a Chat")
@@ -75,6 +79,9 @@ func TestRequestsAreAnsweredInPlace(t *testing.T) {
 	w.see(".request pre", "touch allowed")
 	w.reload()
 	w.see("#chat-head", "Waiting for you")
+	w.see("#chats .dot.warn", "")
+	w.count(".tool", "Running", 0)
+	w.count(".request", "/bin/", 0)
 	w.see(".request form:not([data-settling])", "")
 	w.tabTo(".request [value=accept]", "")
 	w.press(kb.Enter)
@@ -115,7 +122,7 @@ func TestReloadSideQuestionAndStopInMidTurn(t *testing.T) {
 	w.draftIs("by the way?")
 
 	w.click("#ask", "")
-	w.see(".aside + .assistant", "A side answer.")
+	w.see(".assistant.apart", "A side answer.")
 	first.Release()
 	w.see(".assistant", "The first half and the second.")
 	w.see("#chat-head", "Ready")
@@ -127,7 +134,7 @@ func TestReloadSideQuestionAndStopInMidTurn(t *testing.T) {
 	w.see(".note", "stopped")
 	w.reload()
 	w.see(".note", "stopped")
-	w.see(".aside + .assistant", "A side answer.")
+	w.see(".assistant.apart", "A side answer.")
 }
 
 func TestServerRestartInMidTurnLosesNothing(t *testing.T) {
@@ -148,7 +155,8 @@ func TestServerRestartInMidTurnLosesNothing(t *testing.T) {
 
 	s.start()
 	w.count("#offline", "", 0)
-	w.see(".note", "stopped")
+	w.see(".unknown", "was shut down")
+	w.see(".assistant", "Half")
 	w.count(".streaming, .working", "", 0)
 	w.click("#send:not([aria-disabled])", "")
 	w.see(".assistant", codextest.Echo("after"))
@@ -186,22 +194,40 @@ func TestSendWhoseAnswerWasLostRunsOnce(t *testing.T) {
 	}
 }
 
-func TestFailuresShowInTheChat(t *testing.T) {
+func TestMissingFolderIsMendedFromTheChat(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	w := s.openChat()
-	s.ok(os.Rename(s.home.Work, s.home.Work+"-away"))
+	s.ok(os.Rename(s.home.Work, s.home.Work+"-moved"))
 	w.write("keep me")
 	w.press(kb.Enter)
-	w.see("#composer .problem", "folder")
+	w.click("#composer button", "Choose a folder")
+	w.fill("cwd", s.home.Work+"-moved")
+	w.count("dialog, #composer :is(.problem, .banner)", "", 0)
 	w.draftIs("keep me")
-	s.ok(os.Rename(s.home.Work+"-away", s.home.Work))
-
-	s.home.Model.Enqueue(codextest.Fail("the model is down"))
 	w.click("#send:not([aria-disabled])", "")
-	w.see(".failure", "The model is down.")
+	w.see(".assistant", codextest.Echo("keep me"))
 	w.count(".user", "keep me", 1)
-	w.visit("chat?key=agent:main:none")
-	w.see("#gone", "This Chat is gone")
-	w.count("#composer", "", 0)
+}
+
+func TestFullAndInPlaceChatsTakeAnotherEffort(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	full, inPlace := s.home.Add(codextest.Thread{Name: "Forked"}), s.home.Add(codextest.Thread{Name: "Itself"})
+	w := s.start().open("thread?id=" + full.ID)
+	w.continueAs("Full fork")
+	w.see("#chat-head", "Full fork")
+	w.menu("Change the model")
+	w.fill("effort", "high")
+	w.count("dialog", "", 0)
+	if chat, err := s.sup.Chat(t.Context(), w.onChat()); err != nil || chat.Mode != codexsup.ContinueFull || chat.Effort != "high" {
+		t.Errorf("the Chat is %+v, %v", chat, err)
+	}
+
+	w.visit("thread?id=" + inPlace.ID)
+	w.continueAs("In place")
+	w.send("more")
+	w.see(".assistant", codextest.Echo("more"))
+	w.visit("thread?id=" + inPlace.ID)
+	w.see(".assistant", codextest.Echo("more"))
 }

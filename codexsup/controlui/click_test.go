@@ -101,6 +101,9 @@ func TestCancelStopsAnArchiveAndUndoTakesItBack(t *testing.T) {
 	w.see("#toast", "Stopped. Archived 8 threads, and left 22.")
 	w.count("#rows .row", "", 22)
 	w.await(`document.activeElement.matches(".scroller")`)
+	w.click("#toast button", "Undo")
+	w.see("#toast", "Brought back 8 threads")
+	w.count("#rows .row", "", 30)
 }
 
 func TestTapBesideThePhoneMenuOnlyClosesIt(t *testing.T) {
@@ -124,15 +127,12 @@ func TestTapBesideThePhoneMenuOnlyClosesIt(t *testing.T) {
 	w.await(`new Promise(done => requestAnimationFrame(() => done(!document.querySelector(":popover-open"))))`)
 }
 
-func TestForkKeepsALongMessageWholeAndGetsItsOwnName(t *testing.T) {
+func TestForkKeepsALongMessageWhole(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	long := strings.Repeat("0123456789 \n", 20_000) + "the end"
 	w := s.openChat()
-	turn, err := s.sup.Send(t.Context(), w.onChat(), codexsup.Input{Text: long})
-	s.ok(err)
-	_, err = turn.Wait(t.Context())
-	s.ok(err)
+	s.run(w.onChat(), long)
 	w.see(".user:not(.imported) button", "Fork from here")
 	w.see(".user .cut", "Shortened")
 	w.click(".user button", "Fork from here")

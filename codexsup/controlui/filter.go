@@ -60,7 +60,11 @@ func (f filter) listsRows() bool {
 func (f filter) FewTitles() bool { return f.Search != "" && f.In == "" }
 
 func (f filter) query() codexsup.Query {
-	q := codexsup.Query{Search: f.Search, Cwd: f.Cwd, Limit: pageRows, HostIDs: f.hostIDs()}
+	q := codexsup.Query{Search: f.Search, Cwd: f.Cwd, Limit: pageRows, HostIDs: f.hostIDs(), Count: !f.FewTitles()}
+	// No title has the word that stands for a missing one.
+	if strings.EqualFold(f.Search, "untitled") {
+		q.Search, q.Untitled = "", true
+	}
 	if f.FewTitles() {
 		q.Limit = titleRows
 	}
@@ -113,8 +117,8 @@ func (f filter) Extent(host codexsup.Host) string {
 		return "Titles"
 	case host.NextCursor == "" && before == 0:
 		return count(last, "thread")
-	case host.NextCursor == "":
-		return fmt.Sprintf("%d–%d of %d", before+1, last, last)
+	case host.NextCursor == "" || host.Total > 0:
+		return fmt.Sprintf("%d–%d of %d", before+1, last, max(last, host.Total))
 	default:
 		return fmt.Sprintf("%d–%d", before+1, last)
 	}

@@ -17,6 +17,8 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/controlui"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/codexsup/node"
+	"github.com/codexsup/go-sdk/internal/verify/fleettest"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 // patience bounds every wait. Only a failing test uses it up.
@@ -48,11 +50,11 @@ type site struct {
 	stop func()
 }
 
-func newSite(t testing.TB) *site { return siteOn(t, codextest.NewHome(t)) }
+func newSite(t testing.TB) *site { return siteIn(t, codextest.NewHome(t), t.TempDir()) }
 
-func siteOn(t testing.TB, home *codextest.Home) *site {
+func siteIn(t testing.TB, home *codextest.Home, stateDir string) *site {
 	return &site{
-		t: t, home: home, stateDir: t.TempDir(), scope: codexsup.ScopeAdmin, address: "127.0.0.1:0",
+		t: t, home: home, stateDir: stateDir, scope: codexsup.ScopeAdmin, address: "127.0.0.1:0",
 		wrap: func(h http.Handler) http.Handler { return h }, adjust: func(*controlui.Options) {},
 	}
 }
@@ -64,16 +66,13 @@ func (s *site) ok(err error) {
 	}
 }
 
-func (s *site) supervise(home *codextest.Home, stateDir string, fleet codexsup.Fleet) *codexsup.Supervisor {
-	server := s.server
+func supervise(home *codextest.Home, stateDir string, server codexsup.AppServer, fleet codexsup.Fleet) (*codexsup.Supervisor, error) {
 	server.Command = home.Codex
-	sup, err := codexsup.Open(context.Background(), codexsup.Options{
+	return codexsup.Open(context.Background(), codexsup.Options{
 		StateDir: stateDir, CodexHome: home.Dir, Resident: true, Fleet: fleet,
 		Settings:  codexsup.Settings{AppServer: server},
 		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, "HOME="+home.User) },
 	})
-	s.ok(err)
-	return sup
 }
 
 // start serves on the same address and state folder each time.
@@ -85,32 +84,47 @@ func (s *site) start() *site {
 		listener, _ = net.Listen("tcp", s.address)
 		return listener != nil
 	})
-	s.address = listener.Addr().String()
-	gw, err := gateway.Open(gateway.Options{StateDir: s.stateDir, URL: "ws://" + s.address})
+	closeAll, err := s.serve(listener)
 	s.ok(err)
-	sup := s.supervise(s.home, s.stateDir, gw)
+	s.stop = sync.OnceFunc(func() { s.ok(closeAll()) })
+	s.t.Cleanup(s.stop)
+	return s
+}
+
+func (s *site) serve(listener net.Listener) (closeAll func() error, err error) {
+	s.address = listener.Addr().String()
+	gw, err := gateway.Open(gateway.Options{
+		StateDir: s.stateDir, URL: "ws://" + s.address, NodePolicy: nodecmd.Policy{Allow: nodecmd.Commands(nodecmd.Turns)},
+	})
+	if err != nil {
+		return nil, err
+	}
+	sup, err := supervise(s.home, s.stateDir, s.server, gw)
+	if err != nil {
+		return nil, err
+	}
 	options := controlui.Options{
 		Service: sup.As(codexsup.Caller{Scopes: []codexsup.Scope{s.scope}}), Pairing: gw, StateDir: s.stateDir, LinkCommand: "codexsup link",
 	}
-	s.sup = sup
+	s.sup, s.gateway = sup, gw
 	s.adjust(&options)
 	ui, err := controlui.New(options)
-	s.ok(err)
+	if err != nil {
+		return nil, err
+	}
 	mux := http.NewServeMux()
 	mux.Handle("/", gw.Handler(sup))
 	mux.Handle(prefix, s.wrap(ui))
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: patience}
 	go func() { _ = server.Serve(listener) }()
-	s.gateway, s.ui = gw, ui
-	s.stop = sync.OnceFunc(func() { s.ok(errors.Join(server.Close(), ui.Close(), gw.Close(), sup.Close())) })
-	s.t.Cleanup(s.stop)
-	return s
+	s.ui = ui
+	return func() error { return errors.Join(server.Close(), ui.Close(), gw.Close(), sup.Close()) }, nil
 }
 
 func (s *site) url(page string) string { return "http://" + s.address + prefix + page }
 
 func (s *site) link() string {
-	link, err := s.ui.Link(s.url(""))
+	link, err := controlui.Link(s.stateDir, s.url(""))
 	s.ok(err)
 	return link
 }
@@ -138,27 +152,74 @@ func (s *site) archived(thread codextest.Thread) bool {
 	return len(moved) > 0
 }
 
-// joinNode runs a node that asks to pair, until leave is called or the test ends.
-func (s *site) joinNode(name string, threads ...codextest.Thread) (leave func()) {
-	home, stateDir := codextest.NewHome(s.t), s.t.TempDir()
+// machine is a node with a Codex home of its own, behind a link that a test can break.
+type machine struct {
+	site    *site
+	home    *codextest.Home
+	link    *fleettest.Link
+	options node.Options
+	leave   func()
+}
+
+// joinNode runs a node that asks to pair, until it leaves or the test ends.
+func (s *site) joinNode(name string, threads ...codextest.Thread) *machine {
+	home := codextest.NewHome(s.t)
 	s.ok(home.Store(threads))
-	sup := s.supervise(home, stateDir, nil)
+	return s.joinNodeOn(name, home)
+}
+
+func (s *site) joinNodeOn(name string, home *codextest.Home) *machine {
+	m := &machine{site: s, home: home, link: fleettest.NewLink(s.t, "ws://"+s.address)}
 	token, err := s.gateway.NodeToken(s.t.Context())
+	s.ok(err)
+	m.options = node.Options{URL: m.link.URL, Token: token, StateDir: s.t.TempDir(), Name: name, AllowResume: true}
+	m.run()
+	return m
+}
+
+func (m *machine) run() {
+	s, options := m.site, m.options
+	sup, err := supervise(m.home, options.StateDir, codexsup.AppServer{}, nil)
 	s.ok(err)
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := node.Run(ctx, sup, node.Options{URL: "ws://" + s.address, Token: token, StateDir: stateDir, Name: name}); err != nil {
+		if err := node.Run(ctx, sup, options); err != nil {
 			s.t.Log("the node stopped:", err)
 		}
 	})
-	leave = sync.OnceFunc(func() {
+	m.leave = sync.OnceFunc(func() {
 		cancel()
 		running.Wait()
 		s.ok(sup.Close())
 	})
-	s.t.Cleanup(leave)
-	return leave
+	s.t.Cleanup(m.leave)
+}
+
+// approve waits until the node is paired and connected, and gives its host's id.
+func (m *machine) approve() (hostID string) {
+	s := m.site
+	s.until("the node is connected", func() bool {
+		nodes, err := s.gateway.ListNodes(s.t.Context())
+		s.ok(err)
+		for _, n := range nodes {
+			if hostID = codexsup.NodeHostPrefix + n.NodeID; n.PendingRequestID == "" {
+				return n.Connected
+			}
+			_, _ = s.gateway.ApproveNode(s.t.Context(), n.PendingRequestID) // the next look shows whether it held
+		}
+		return false
+	})
+	return hostID
+}
+
+// run sends a message from outside the browser, and waits for its turn's end.
+func (s *site) run(key, text string) {
+	s.t.Helper()
+	turn, err := s.sup.Send(s.t.Context(), key, codexsup.Input{Text: text})
+	s.ok(err)
+	_, err = turn.Wait(s.t.Context())
+	s.ok(err)
 }
 
 // sessions counts the browsers that are signed in.

@@ -16,9 +16,10 @@ import (
 
 var templateFuncs = template.FuncMap{
 	"asset": assetAddress, "address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
-	"row": rowOf, "chatTitle": chatTitle, "short": codexsup.ShortID,
+	"row": rowOf, "short": codexsup.ShortID,
 	"markdown": markdown, "moment": time.UnixMilli, "digest": digest, "exact": textx.Exact,
-	"count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted, "plain": plain, "tokens": tokens, "rights": rights, "spaced": spaced,
+	"count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted, "plain": plain, "onNode": onNode, "tokens": tokens, "rights": rights, "spaced": spaced,
+	"continueFull": func() codexsup.Mode { return codexsup.ContinueFull }, "continueInPlace": func() codexsup.Mode { return codexsup.ContinueInPlace },
 	"list": func(items ...string) []string { return items },
 }
 

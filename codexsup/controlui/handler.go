@@ -10,6 +10,7 @@ import (
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/netguard"
 )
 
@@ -23,6 +24,9 @@ type Options struct {
 	// StateDir keeps the codes and the browsers' sessions, so that they outlive
 	// a restart. See [codexsup.DefaultStateDir].
 	StateDir string
+	// Store, if set, keeps the sessions instead, so that a browser stays signed
+	// in when another server of that store takes over.
+	Store store.Store
 	// LinkCommand is the command that prints a new link. A browser that is not
 	// signed in is told to run it.
 	LinkCommand string
@@ -45,9 +49,10 @@ type Options struct {
 // Handler serves the UI. Mount it on a path that ends in a slash, with or
 // without [http.StripPrefix].
 type Handler struct {
-	opts    Options
-	passes  passes
-	guarded http.Handler
+	opts     Options
+	passes   passes
+	sessions sessions
+	guarded  http.Handler
 
 	life context.Context
 	end  context.CancelFunc
@@ -68,7 +73,10 @@ func New(opts Options) (*Handler, error) {
 		return nil, err
 	}
 	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
-	h := &Handler{opts: opts, passes: kept, tabs: map[*tab]struct{}{}}
+	h := &Handler{opts: opts, passes: kept, sessions: kept, tabs: map[*tab]struct{}{}}
+	if opts.Store != nil {
+		h.sessions = storedSessions{opts.Store}
+	}
 	if opts.Identify == nil {
 		h.opts.Identify = h.byLink
 	}
@@ -134,16 +142,15 @@ func (h *Handler) serveVisitor(w http.ResponseWriter, r *http.Request, name stri
 		h.serveTab(w, r, visitor)
 	case name == "text":
 		h.serveWholeText(w, r, visitor)
+	case name == "image":
+		h.serveImage(w, r, visitor)
+	case name == "export":
+		h.serveExport(w, r, visitor)
 	default:
 		h.servePage(w, r, visitor, name)
 	}
 }
 
-// explain gives the words of a failure that any caller may see.
-func (h *Handler) explain(err error) string {
-	if err == nil {
-		return ""
-	}
-	h.opts.Logger.Debug("a call of the Control UI failed", "cause", err)
-	return sentence(codexsup.AsError(err).Message)
+func (h *Handler) serveFailure(w http.ResponseWriter, title string, err error) {
+	writePage(w, statusOf(err), "notice", notice{Title: title, Text: h.explain(err), Onward: true})
 }

@@ -40,6 +40,8 @@ func (v *homeView) list(query url.Values) {
 	v.hear(codexsup.Change{})
 }
 
+func (v *homeView) nudge() {}
+
 func (v *homeView) hear(change codexsup.Change) {
 	if v.hosts != nil {
 		v.hosts.hear(change)

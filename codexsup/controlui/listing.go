@@ -64,6 +64,9 @@ func (l *listing) read(hostID string) {
 		if failure = l.tab.explain(err); err != nil {
 			break
 		}
+		if host.Error != nil {
+			l.tab.failed.Store(true)
+		}
 		l.tab.update(func() {
 			if l.hosts[host.HostID].list < list {
 				l.hosts[host.HostID] = listedHost{host, list}
@@ -89,11 +92,15 @@ func (l *listing) snapshot() (list hostList, read bool) {
 	}
 	list = hostList{Settled: l.settled, Failure: l.failure}
 	for _, host := range l.hosts {
-		// An agent's own home has no threads for most people, and is no news to them.
-		if len(host.Sessions) > 0 || host.Error != nil || host.NextCursor != "" || host.HostID == codexsup.LocalHost || onNode(host.HostID) || len(l.hosts) == 1 {
+		if noteworthy(host.Host) || len(l.hosts) == 1 {
 			list.Hosts = append(list.Hosts, host.Host)
 		}
 	}
 	slices.SortFunc(list.Hosts, codexsup.CompareHosts)
 	return list, l.settled || len(list.Hosts) > 0
+}
+
+// noteworthy is false for a further local home with no threads, as an agent's own is for most people.
+func noteworthy(host codexsup.Host) bool {
+	return len(host.Sessions) > 0 || host.Error != nil || host.NextCursor != "" || host.HostID == codexsup.LocalHost || onNode(host.HostID)
 }

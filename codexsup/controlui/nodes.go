@@ -26,6 +26,8 @@ func (v *nodesView) look(url.Values) {
 	v.wake()
 }
 
+func (v *nodesView) nudge() { v.look(nil) }
+
 // hear reads the invites again when a host comes, which may have used one up.
 func (v *nodesView) hear(change codexsup.Change) {
 	if change.Type == codexsup.ChangeResync {

@@ -16,6 +16,8 @@ type view interface {
 	look(query url.Values)
 	// hear takes a change in the catalog.
 	hear(change codexsup.Change)
+	// nudge reads what an action may have changed with no watch to tell of it.
+	nudge()
 	// draw adds the view's regions and log as they are now.
 	draw(f *frame)
 }
@@ -26,7 +28,7 @@ func newView(t *tab, name string, query url.Values) view {
 	case name == "":
 		return &homeView{tab: t, waits: waits{tab: t}}
 	case name == "thread":
-		return &threadView{tab: t, ref: refIn(query), waits: waits{tab: t}}
+		return &threadView{tab: t, ref: refIn(query), sought: query.Get("turn"), waits: waits{tab: t}}
 	case name == "chat":
 		return &chatView{tab: t, key: query.Get("key"), turns: map[string]*turnLog{}}
 	case name == "usage":

@@ -30,16 +30,12 @@ type requestForm struct {
 	wording
 	// Grants and Inputs are Permissions and Arguments, indented.
 	Grants, Inputs string
-	Files          []changedFile
 	Fields         []elicit.Field
 }
 
-func newRequestForm(r codexsup.Request, cwd string) *requestForm {
+func newRequestForm(r codexsup.Request) *requestForm {
 	form := &requestForm{Request: r, wording: cmp.Or(requestWordings[r.Kind], wording{"Allow this?", "Request"}), Fields: elicit.Fields(r.Schema)}
 	form.Command, form.Grants, form.Inputs = codexsup.Script(r.Command), indented(r.Permissions), indented(r.Arguments)
-	if r.Diff != "" {
-		form.Files = filesOf(textx.Exact(r.Diff), cwd, math.MaxInt, true)
-	}
 	return form
 }
 
@@ -51,8 +47,12 @@ func indented(object jsonx.Raw) string {
 	return string(text)
 }
 
-func requestBlock(turn turnRef, r codexsup.Request, cwd string) block {
-	return block{Kind: "request", turnRef: turn, Request: newRequestForm(r, cwd)}
+func requestBlock(turn turnRef, r codexsup.Request) block {
+	return block{Kind: "request", turnRef: turn, Request: newRequestForm(r)}
+}
+
+func (f *requestForm) Files(cwd string) []changedFile {
+	return filesOf(textx.Exact(f.Diff), cwd, math.MaxInt, true)
 }
 
 // IsApproval is false for a request that asks for words rather than a yes.
@@ -69,7 +69,7 @@ func (c call) answer() (outcome, error) {
 	}
 	id, answer := c.field("request"), codexsup.Answer{Decision: codexsup.Decision(c.field("decision"))}
 	if i := slices.IndexFunc(requests, func(r codexsup.Request) bool { return r.ID == id }); i >= 0 && answer.Decision == codexsup.Accept {
-		if err := newRequestForm(requests[i], "").fill(c, &answer); err != nil {
+		if err := newRequestForm(requests[i]).fill(c, &answer); err != nil {
 			return outcome{}, err
 		}
 	}
@@ -90,7 +90,7 @@ func (f *requestForm) fill(c call, answer *codexsup.Answer) (err error) {
 	}
 	content := map[string]jsonx.Raw{}
 	for _, field := range f.Fields {
-		given := c.PostForm["field:"+field.Name]
+		given := c.Form["field:"+field.Name]
 		if text := c.field("field:" + field.Name); field.Type == "boolean" {
 			given = []string{strconv.FormatBool(text != "")} // a clear checkbox is not posted
 		} else if field.Type != "array" {

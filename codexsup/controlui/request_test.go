@@ -15,7 +15,7 @@ import (
 func TestElicitationFormGivesTypedContent(t *testing.T) {
 	form := newRequestForm(codexsup.Request{Kind: codexsup.RequestElicitation, Server: "lab", Schema: jsonx.Raw(`{"required": ["count"], "properties": {
 		"count": {"type": "integer"}, "dry": {"type": "boolean"}, "note": {"type": "string"},
-		"size": {"type": "string", "oneOf": [{"const": "s", "title": "Small"}]}, "tags": {"type": "array", "items": {"enum": ["a", "b"]}}}}`)}, "")
+		"size": {"type": "string", "oneOf": [{"const": "s", "title": "Small"}]}, "tags": {"type": "array", "items": {"enum": ["a", "b"]}}}}`)})
 	page := string(render("block", block{Kind: "request", Request: form}))
 	for _, want := range []string{`name="field:count" aria-label="count" required`, `"radio" name="field:size" value="s">Small`, `"checkbox" name="field:tags" value="b"`} {
 		if !strings.Contains(page, want) {
@@ -25,7 +25,7 @@ func TestElicitationFormGivesTypedContent(t *testing.T) {
 
 	var answer codexsup.Answer
 	fill := func(fields url.Values) error {
-		return form.fill(call{Request: &http.Request{PostForm: fields}}, &answer)
+		return form.fill(call{Request: &http.Request{Form: fields}}, &answer)
 	}
 	for _, count := range []string{"", "many", `"1"`} {
 		if err := fill(url.Values{"field:count": {count}}); !errors.Is(err, codexsup.ErrInvalidArgument) {

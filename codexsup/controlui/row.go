@@ -41,17 +41,23 @@ func (r row) Used() time.Time { return time.Unix(cmp.Or(r.RecencyAt, r.UpdatedAt
 // waits for the visitor, "bad", "held" for what is out of our hands, or empty.
 type badge struct{ Text, Tone string }
 
+func heldBy(h *codexsup.Holder) badge {
+	return badge{fmt.Sprintf("Held by %s %d", h.Program, h.PID), "held"}
+}
+
 // Standing gives the most pressing fact about the thread's use.
 func (r row) Standing() badge {
 	switch {
 	case r.Active() && slices.Contains(r.ActiveFlags, "waitingOnApproval"):
 		return badge{"Waiting for approval", "warn"}
+	case r.Active() && slices.Contains(r.ActiveFlags, "waitingOnUserInput"):
+		return badge{"Waiting for an answer", "warn"}
 	case r.Active():
 		return badge{"Active", "good"}
 	case r.Status == "systemError":
 		return badge{"Error", "bad"}
 	case r.HeldBy != nil:
-		return badge{fmt.Sprintf("Held by %s %d", r.HeldBy.Program, r.HeldBy.PID), "held"}
+		return heldBy(r.HeldBy)
 	case r.Activity == codexsup.ActivityHeld:
 		return badge{"Held elsewhere", "held"}
 	case r.Status == "idle":
@@ -89,17 +95,16 @@ func (r row) NoArchive() string {
 	case r.Activity == codexsup.ActivityHeld:
 		return "Another process has it open. Close it there to archive it."
 	}
-	return "To archive it, first send its Chat a message or abandon that Chat."
+	return "To archive it, first send its Chat a message or close that Chat."
 }
 
-// Reasons are those of NoContinue and NoArchive that a person should read.
-func (r row) Reasons() []string {
+// Reason says why the thread's page offers no way to continue it, or is empty.
+func (r row) Reason() string {
 	if r.OfChat {
-		return []string{"This thread belongs to a Chat, where it is carried on and forked."}
+		return "This thread belongs to a Chat, where it is carried on and forked."
 	}
-	reasons := []string{r.NoContinue(), r.NoArchive()}
 	if r.SessionKey != "" && !r.Active() {
-		reasons[0] = ""
+		return ""
 	}
-	return slices.DeleteFunc(slices.Compact(reasons), func(reason string) bool { return reason == "" })
+	return r.NoContinue()
 }

@@ -31,7 +31,14 @@ type frame struct {
 	log    []block
 	hasLog bool
 	// absence takes the place of a page whose subject is no more.
-	absence *notice
+	absence *absence
+	// cwd is the folder from which the log's paths are given.
+	cwd string
+}
+
+type absence struct {
+	Title string
+	trouble
 }
 
 // region is the element with this id, filled by the template of the same name.
@@ -43,9 +50,9 @@ type region struct {
 	read bool
 }
 
-func (f *frame) gone(title, text string) {
+func (f *frame) gone(title string, why trouble) {
 	f.title, f.log, f.hasLog = title, nil, true
-	f.absence = &notice{Title: title, Text: text}
+	f.absence = &absence{title, why}
 }
 
 func (f *frame) set(id string, data any, read bool) {

@@ -37,20 +37,16 @@ func (p passes) link(base string) (string, error) {
 	return strings.TrimSuffix(base, "/") + "/signin?code=" + code, nil
 }
 
-// cookieName differs by state folder, because the servers on one host's ports
-// share their cookies.
-func (h *Handler) cookieName() string { return "codexsup-" + digest(string(h.passes))[:8] }
-
 // setCookie names no path, so the browser keeps it to the prefix that it sees.
 func (h *Handler) setCookie(w http.ResponseWriter, r *http.Request, session string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: h.cookieName(), Value: session, MaxAge: maxAge,
+		Name: h.sessions.cookieName(), Value: session, MaxAge: maxAge,
 		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
 	})
 }
 
 func (h *Handler) session(r *http.Request) string {
-	if cookie, err := r.Cookie(h.cookieName()); err == nil {
+	if cookie, err := r.Cookie(h.sessions.cookieName()); err == nil {
 		return cookie.Value
 	}
 	return ""
@@ -67,16 +63,18 @@ func (h *Handler) signIn(w http.ResponseWriter, r *http.Request) {
 		writePage(w, http.StatusOK, "notice", notice{Title: "Signing in…"})
 		return
 	case h.passes.spend(codePass, code):
-		session, err := h.passes.issue(sessionPass)
+		// A browser has one session, so that signing out leaves none behind.
+		session, err := h.sessions.begin(r.Context())
+		if err == nil {
+			err = h.sessions.end(r.Context(), h.session(r))
+		}
 		if err != nil {
 			h.opts.Logger.Warn("cannot keep a browser's session", "cause", err)
-			h.turnAway(w, "Signing in failed", "The server cannot write to its state folder.")
+			h.turnAway(w, "Signing in failed", "The server cannot write its state.")
 			return
 		}
-		// A browser has one session, so that signing out leaves none behind.
-		h.passes.spend(sessionPass, h.session(r))
 		h.setCookie(w, r, session, int(sessionPass.life.Seconds()))
-	case !h.passes.valid(sessionPass, h.session(r)):
+	case !h.sessions.lasts(r.Context(), h.session(r)):
 		h.turnAway(w, "This link no longer works", "A link signs one browser in, once, within a day. This one is used, expired or incomplete.")
 		return
 	}
@@ -85,8 +83,8 @@ func (h *Handler) signIn(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c call) signOut() (outcome, error) {
-	if session := c.session(c.Request); !c.passes.spend(sessionPass, session) && c.passes.valid(sessionPass, session) {
-		return outcome{Error: "The server cannot write to its state folder, so this browser is still signed in."}, nil
+	if c.sessions.end(c.ctx, c.session(c.Request)) != nil {
+		return outcome{Error: "The server cannot write its state, so this browser is still signed in."}, nil
 	}
 	c.setCookie(c.reply, c.Request, "", -1)
 	return outcome{Go: c.SignOutURL}, nil

@@ -194,7 +194,7 @@ func TestTheServiceHoldsEveryGate(t *testing.T) {
 	pick := url.Values{"pick": {"id=" + thread.ID}}
 	v := s.start().visitor().signIn()
 	v.expect(http.StatusOK, "no other runner", "POST", s.url("archive"), pick)
-	v.expect(http.StatusBadRequest, "too large", "POST", s.url("send"), url.Values{"text": {strings.Repeat("x", 13*codexsup.MaxInput)}})
+	v.expect(http.StatusBadRequest, "too large", "POST", s.url("send"), url.Values{"text": {strings.Repeat("x", 13*codexsup.MaxInput+2*codexsup.MaxImageBytes)}})
 
 	s.stop()
 	s.scope = codexsup.ScopeRead

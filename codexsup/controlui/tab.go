@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -15,13 +16,11 @@ import (
 )
 
 const (
-	// reconcileEvery is how often a tab reads everything afresh.
-	reconcileEvery = 30 * time.Second
+	// retryEvery is how often a tab that shows a failure reads afresh.
+	retryEvery = 30 * time.Second
 	// beatEvery is how often a page hears from the server when nothing changes.
 	// Its script takes the server for gone after two and a half beats.
 	beatEvery = 10 * time.Second
-	// pollEvery paces what gives no notice of a change: the Chats and the nodes.
-	pollEvery = time.Second
 	watchRest = 5 * time.Second
 	// readRest paces the reads of one thing, and frameRest a tab's frames, once
 	// there have been as many in a row as one action causes.
@@ -39,7 +38,8 @@ type tab struct {
 	readers sync.WaitGroup
 	dirty   chan struct{}
 	// hurry ends the rest that follows a frame of a streaming reply.
-	hurry chan struct{}
+	hurry  chan struct{}
+	failed atomic.Bool
 
 	mu       sync.Mutex
 	name     string
@@ -96,11 +96,29 @@ func (t *tab) reconcile() {
 	t.view.look(t.query)
 }
 
+// retry leaves a page alone while all is well, since its watches keep it fresh.
+func (t *tab) retry() {
+	if t.failed.Swap(false) {
+		t.reconcile()
+	}
+}
+
+// explain is the Handler's, and has the tab try again later.
+func (t *tab) explain(err error) string {
+	if err != nil {
+		t.failed.Store(true)
+	}
+	return t.Handler.explain(err)
+}
+
 func (t *tab) frame() *frame {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	f := &frame{beat: t.beats}
 	t.view.draw(f)
+	for i := range f.log {
+		f.log[i].Cwd = f.cwd
+	}
 	t.sidebar.draw(f)
 	t.overview.draw(f)
 	f.set("gone", f.absence, f.title != "")
@@ -129,14 +147,14 @@ func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request, v Visitor) {
 	t.update(func() {
 		t.reconcile()
 		t.keepWatching(t.watchCatalog)
+		t.keepWatching(t.watchChats)
 		t.keepWatching(t.watchWork)
 		if t.Pairing != nil {
 			t.keepWatching(t.sidebar.watchNodes)
 		}
 		t.readers.Go(func() { t.listen(socket) })
-		t.readers.Go(func() { t.tick(pollEvery, t.sidebar.poll) })
 		t.readers.Go(func() { t.tick(beatEvery, func() { t.beats++ }) })
-		t.readers.Go(func() { t.tick(reconcileEvery, t.reconcile) })
+		t.readers.Go(func() { t.tick(retryEvery, t.retry) })
 	})
 	shown := newScreen(socket)
 	for pace := rate.NewLimiter(rate.Every(frameRest), frameBurst); pace.Wait(t.ctx) == nil; {
@@ -220,6 +238,19 @@ func (t *tab) watchCatalog() {
 			t.update(func() {
 				t.sidebar.hosts.hear(change)
 				t.view.hear(change)
+			})
+		}
+	}
+}
+
+func (t *tab) watchChats() {
+	for change, err := range t.Service.WatchChats(t.ctx) {
+		if err == nil {
+			t.update(func() {
+				t.sidebar.hearChat(change.Key)
+				if chat, open := t.view.(*chatView); open && (change.Key == "" || change.Key == chat.key) {
+					chat.look(t.query)
+				}
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 )
 
@@ -36,6 +37,7 @@ func TestOlderTurnsArePrependedWithoutAJump(t *testing.T) {
 	w.click("#older", "")
 	w.await(inOrder, 0)
 	w.count("#older", "", 0)
+	w.await(`document.activeElement.id === "conversation"`)
 	w.reload()
 	w.await(inOrder, 0)
 }
@@ -59,6 +61,16 @@ func TestThreadThatRunsElsewhereIsFollowed(t *testing.T) {
 	w.see(".assistant strong", "second")
 	w.count(".working", "", 0)
 	w.count(".block", "", 4)
+	w.see("h1", "first")
+	w.see("#thread-head", "Held by")
+	w.see("#thread-head .folder", "work")
+	w.await(`document.querySelector("#archive").ariaDisabled`)
+
+	newest, err := other.ListTurns(t.Context(), appserver.TurnsParams{ThreadID: id, Limit: 1})
+	s.ok(err)
+	s.ok(other.Write(t.Context(), nil, "thread/revert", map[string]string{"threadId": id, "beforeTurnId": newest.Turns[0].ID}, nil))
+	w.count(".block", "second", 0)
+	w.count(".block", "first", 2)
 }
 
 func TestLongTextIsFoldedAndCanBeReadWhole(t *testing.T) {
@@ -72,8 +84,7 @@ func TestLongTextIsFoldedAndCanBeReadWhole(t *testing.T) {
 		t.Errorf("the whole text has %d bytes, want %d", len(whole), len(long))
 	}
 
-	w.click("#thread-head button", "Continue")
-	w.onChat()
+	w.continueAs("Branch")
 	s.home.Model.Enqueue(codextest.Command("seq 100 399"), codextest.Say("counted"))
 	w.send("count")
 	w.click(".request [value=accept]", "")
@@ -120,8 +131,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	for _, text := range []string{"<script>alert(2)</script>", "<iframe", "javascript:alert(3)", "javascript:alert(4)", "Image: picture"} {
 		inert(".assistant", text)
 	}
-	w.click("#thread-head button", "Continue")
-	w.onChat()
+	w.continueAs("Branch")
 	inert("h1", tags)
 	inert(".user", tags)
 	if fetched.Load() > 0 {

@@ -12,28 +12,28 @@ import (
 // turnLog is the blocks of one turn, from a transcript or from its events.
 type turnLog struct {
 	id string
-	// chat is set for a Chat's turn. Otherwise native is, and id is Codex's own.
+	// A turn is of a Chat, or else of a thread, and then id is Codex's own.
 	chat   string
-	native bool
-	// thread and cursor say where the whole of a text that was cut can be read.
 	thread codexsup.Ref
-	cursor string
-	cwd    string
+	// began is in Unix milliseconds.
+	began int64
 
 	blocks  []block
 	places  map[string]int
 	streams map[string]*strings.Builder
 	end     *block
-	// diff is the sum of the turn's patches, where Codex has told it.
-	diff          string
-	running, done bool
+	sum     string
+	// status and cause are those of a turn that is done.
+	done   bool
+	status codexsup.Status
+	cause  codexsup.Cause
 	// answered is true once the assistant has said something.
 	answered bool
 	waiting  int
 }
 
 func (l *turnLog) put(name string, b block) {
-	b.ID, b.Cwd = blockID(l.id, name), l.cwd
+	b.ID = blockID(l.id, name)
 	if place, known := l.places[name]; known {
 		l.blocks[place] = b
 		return
@@ -44,18 +44,9 @@ func (l *turnLog) put(name string, b block) {
 	l.places[name], l.blocks = len(l.blocks), append(l.blocks, b)
 }
 
-func (l *turnLog) whole(itemID string) string {
-	turn := ""
-	if l.native {
-		turn = l.id
-	}
-	return address("text", "host", l.thread.HostID, "id", l.thread.ThreadID, "key", l.chat, "cursor", l.cursor, "turn", turn, "item", itemID)
-}
-
 func (l *turnLog) putEntry(entry codexsup.Entry) {
-	b := entryBlock(entry, l.whole(entry.ID))
-	// A Chat shows the message that it stored, not Codex's echo of it.
-	if b.Kind == "user" && !l.native || b.Title == "" && b.Text == "" {
+	b := entryBlock(entry, address("text", "host", l.thread.HostID, "id", l.thread.ThreadID, "key", l.chat, "turn", l.id, "item", entry.ID))
+	if b.Title == "" && b.Text == "" {
 		return
 	}
 	l.answered = l.answered || b.Kind == "assistant"
@@ -69,21 +60,17 @@ var decisionNotes = map[codexsup.Decision]string{
 
 func (l *turnLog) take(event codexsup.Event) {
 	switch event.Type {
-	case codexsup.EventStarted:
-		l.running = !l.done
 	case codexsup.EventDelta:
 		l.stream(event.ItemID, event.Text)
 	case codexsup.EventItem:
 		l.putEntry(*event.Entry)
 	case codexsup.EventNotice:
 		l.put("notice "+strconv.Itoa(len(l.blocks)), block{Kind: "note", Text: event.Text})
-	case codexsup.EventDiff:
-		l.diff = event.Text
 	case codexsup.EventPlan:
 		l.put("\x00plan", block{Kind: "plan", Plan: event.Plan})
 	case codexsup.EventRequest:
 		l.waiting++
-		l.put("request "+event.Request.ID, requestBlock(turnRef{Chat: l.chat, Turn: l.id}, *event.Request, l.cwd))
+		l.put("request "+event.Request.ID, requestBlock(turnRef{Chat: l.chat, Turn: l.id}, *event.Request))
 	case codexsup.EventResolved:
 		if place, known := l.places["request "+event.RequestID]; known {
 			l.waiting--
@@ -114,40 +101,40 @@ func (l *turnLog) finish(event codexsup.Event) {
 	if event.Error != nil {
 		failure = event.Error.Message
 	}
-	l.running, l.done, l.end, l.streams = false, true, ending(event.Status, failure), nil
-	for i := range l.blocks {
-		if l.blocks[i].Streaming = false; l.blocks[i].Status == toolRunning {
-			l.blocks[i].Status = toolUnknown
-		}
-	}
+	l.done, l.status, l.cause, l.end, l.streams = true, event.Status, event.Cause, ending(event.Status, event.Cause, failure), nil
+	unattended(l.blocks)
 }
 
 // awaitsApproval is true of a tool that Codex calls running while it still asks
 // whether it may. The request stands in for it.
 func (l *turnLog) awaitsApproval(tool block) bool {
 	return tool.Status == toolRunning && slices.ContainsFunc(l.blocks, func(b block) bool {
-		return b.Request != nil && b.Status == "" && blockID(l.id, b.Request.ItemID) == tool.ID
+		return b.waits() && blockID(l.id, b.Request.ItemID) == tool.ID
 	})
 }
 
-// appendTo adds the turn's blocks, and then what it is doing or how it ended.
-func (l *turnLog) appendTo(log []block, working string) []block {
+// appendTo adds the turn's blocks. A Chat shows the messages that it stored, not
+// Codex's echoes of them, so an echo only marks the place of one of the steers.
+func (l *turnLog) appendTo(log, steers []block) []block {
 	for _, b := range l.blocks {
-		if l.waiting == 0 || !l.awaitsApproval(b) {
+		switch {
+		case b.Kind == "user" && l.chat != "":
+			if len(steers) > 0 && strings.HasPrefix(b.Text, steers[0].Text) {
+				log, steers = append(log, steers[0]), steers[1:]
+			}
+		case l.waiting == 0 || !l.awaitsApproval(b):
 			log = append(log, b)
 		}
 	}
+	log = append(log, steers...)
 	if sum, ok := l.changes(); ok {
 		log = append(log, sum)
 	}
-	end := l.end
-	if l.running && l.waiting == 0 {
-		end = &block{Kind: "working", Text: working}
-	}
-	return appendEnd(log, l.id, end)
+	return log
 }
 
-// changes sums up a finished turn that made more than one patch.
+// changes sums up a finished turn that made more than one patch. Codex's own sum
+// is not stored, so a reloaded page would differ.
 func (l *turnLog) changes() (sum block, ok bool) {
 	var patches []string
 	for _, b := range l.blocks {
@@ -158,10 +145,10 @@ func (l *turnLog) changes() (sum block, ok bool) {
 	if !l.done || len(patches) < 2 {
 		return sum, false
 	}
-	if l.diff == "" {
-		l.diff = strings.Join(patches, "")
+	if l.sum == "" {
+		l.sum = strings.Join(patches, "")
 	}
-	return block{ID: blockID(l.id, "\x00changes"), Kind: "changes", Title: "All that this turn changed", Diff: l.diff, Cwd: l.cwd, Folded: true}, true
+	return block{ID: blockID(l.id, "\x00changes"), Kind: "changes", Title: "All that this turn changed", Diff: l.sum, Folded: true}, true
 }
 
 func appendEnd(log []block, turn string, end *block) []block {

@@ -13,8 +13,11 @@ type turnRef struct {
 	Turn   string
 }
 
-func (c call) turnRef() turnRef { return turnRef{c.field("key"), refIn(c.PostForm), c.field("turn")} }
+func (c call) turnRef() turnRef { return turnRef{c.field("key"), refIn(c.Form), c.field("turn")} }
 
 func (v Visitor) turn(ctx context.Context, ref turnRef) (codexsup.Turn, error) {
+	if ref.Chat == "" {
+		return v.Service.Join(ctx, ref.Thread, ref.Turn)
+	}
 	return v.Service.Attach(ctx, ref.Chat, ref.Turn)
 }

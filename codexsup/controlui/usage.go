@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -66,12 +67,14 @@ func (v *usageView) look(query url.Values) {
 	v.wake()
 }
 
+func (v *usageView) nudge() {}
+
 func (v *usageView) hear(codexsup.Change) {}
 
 func (v *usageView) read() {
 	t := v.tab
 	t.mu.Lock()
-	from := since(v.days)
+	from := daysBack(v.days, time.Now())
 	t.mu.Unlock()
 	page, failures := new(usagePage), map[string]bool{}
 	rows := func(by codexsup.Grouping) []codexsup.UsageRow {
@@ -97,15 +100,21 @@ func (v *usageView) read() {
 	t.update(func() { v.page = page })
 }
 
-// everyDay adds the days with no use, so that the chart's axis is time. It goes
-// back no further than a year, and on to tomorrow for a host that is there already.
+// daysBack is the midnight from which there are so many days up to today's end.
+func daysBack(days string, now time.Time) int64 {
+	n, _ := strconv.Atoi(days)
+	return time.Date(now.Year(), now.Month(), now.Day()+1-min(max(n, 1), 365), 0, 0, 0, 0, now.Location()).Unix()
+}
+
+// everyDay adds the days with no use, so that the chart's axis is time. A day
+// before or after them counts too, if a host in another time zone has use on it.
 func everyDay(used []codexsup.UsageRow, from int64, now time.Time) (days []codexsup.UsageRow) {
 	byDay := map[string]codexsup.UsageRow{}
 	for _, row := range used {
 		byDay[row.Key] = row
 	}
 	today := now.Format(time.DateOnly)
-	for day := time.Unix(max(from, now.AddDate(0, 0, -366).Unix()), 0).AddDate(0, 0, -1); day.Before(now.AddDate(0, 0, 2)); day = day.AddDate(0, 0, 1) {
+	for day := time.Unix(from, 0).AddDate(0, 0, -1); day.Before(now.AddDate(0, 0, 2)); day = day.AddDate(0, 0, 1) {
 		key := day.Format(time.DateOnly)
 		if row, found := byDay[key]; found || day.Unix() >= from && key <= today {
 			row.Key = key

@@ -27,5 +27,5 @@ func (h *Handler) visitor(r *http.Request) (v Visitor, signedIn bool) {
 
 // byLink is the Identify of a host that has no sign-in of its own.
 func (h *Handler) byLink(r *http.Request) (Visitor, bool) {
-	return Visitor{Service: h.opts.Service, Pairing: h.opts.Pairing, SignOutURL: "./"}, h.passes.valid(sessionPass, h.session(r))
+	return Visitor{Service: h.opts.Service, Pairing: h.opts.Pairing, SignOutURL: "./"}, h.sessions.lasts(h.life, h.session(r))
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/controlui"
+	"github.com/codexsup/go-sdk/internal/verify/expect"
+	"github.com/codexsup/go-sdk/internal/verify/memstore"
 )
 
 func TestHostsOwnSignInGivesEachBrowserItsCaller(t *testing.T) {
@@ -61,4 +63,18 @@ func TestLinkFromAnotherSiteIsSpentOnlyWhereTheCookieComesAlong(t *testing.T) {
 	if sessions := s.sessions(); sessions != 1 {
 		t.Errorf("one browser has %d sessions", sessions)
 	}
+}
+
+func TestSessionInAStoreHoldsAtAnotherServer(t *testing.T) {
+	t.Parallel()
+	s, shared := newSite(t), memstore.New()
+	s.adjust = func(o *controlui.Options) { o.Store = shared }
+	v := s.start().visitor().signIn()
+	s.stop()
+	s.stateDir = t.TempDir()
+	s.start()
+	copied := v.client.Jar.Cookies(expect.Must(url.Parse(s.url("")))(t))[0].String()
+	s.visitor().expect(http.StatusOK, "Home", "GET", s.url(""), nil, "Cookie", copied)
+	v.expect(http.StatusOK, "", "POST", s.url("signout"), nil)
+	s.visitor().expect(http.StatusUnauthorized, "", "GET", s.url(""), nil, "Cookie", copied)
 }

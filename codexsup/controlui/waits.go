@@ -63,8 +63,8 @@ func (w *waits) read(ref turnRef, cwd string) *waitingTurn {
 			requests, err := turn.Requests(ctx)
 			blocks := make([]block, len(requests))
 			for i, request := range requests {
-				blocks[i] = requestBlock(turnRef{ref.Chat, ref.Thread, turn.ID()}, request, cwd)
-				blocks[i].ID = blockID(turn.ID(), request.ID)
+				blocks[i] = requestBlock(turnRef{ref.Chat, ref.Thread, turn.ID()}, request)
+				blocks[i].ID, blocks[i].Cwd = blockID(turn.ID(), request.ID), cwd
 			}
 			t.update(func() { waiting.requests, waiting.problem = blocks, t.explain(err) })
 		})

@@ -52,7 +52,8 @@ function guard(box, composer) {
   }
 
   watchers.push(({ action, form, fields }) => {
-    if (form !== composer || action === "stop") return;
+    if (form !== composer) return;
+    if (action === "stop") return fields.delete("text");
     const message = (sent = { ...draft, images: attached() });
     fields.set("once", `${action}-${message.once}`);
     for (const image of message.images) fields.append("image", image);

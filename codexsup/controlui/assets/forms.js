@@ -31,7 +31,7 @@ export const fieldsOf = (form, button) =>
 function send({ action, form, fields }) {
   // A file is the body by itself, so that the server can take it in as it comes.
   const file = one("[type=file][data-body]", HTMLInputElement, form)?.files?.[0];
-  return fetch(file ? `${action}?${fields}` : action, { method: "POST", body: file ?? fields })
+  return fetch(file ? `${action}?${fields}` : action, { method: "POST", body: file?.slice(0, file.size, "application/octet-stream") ?? fields })
     .then((answer) => answer.json())
     .catch(() => ({ error: "The server did not answer. Try again when it is back." }));
 }
@@ -62,7 +62,7 @@ async function submit(form, button, stop) {
     const problem = one("[data-problem]", HTMLElement, form);
     if (!problem || !form.checkVisibility()) return say(parse(outcome.error));
     problem.replaceChildren(parse(outcome.error));
-    problems.set(problem, { button, blocked: false });
+    problems.set(problem, { button, blocked: Boolean(button?.ariaDisabled) });
     return;
   }
   for (const succeed of successes) succeed?.(outcome);
@@ -70,8 +70,10 @@ async function submit(form, button, stop) {
     morphChildren(dialog, parse(outcome.dialog ?? ""));
     return submit(form, button, !dialog.open);
   }
-  if (dialog.contains(form)) dialog.close();
-  if (form.closest("#toast")) say("");
+  if (dialog.contains(button)) dialog.close();
+  if (button?.closest("#toast")) say("");
+  // A dialog or a step may have mended what a problem was about.
+  if (button?.closest("dialog, [data-problem]")) clearProblems(document);
   if (outcome.dialog) {
     dialog.replaceChildren(parse(outcome.dialog));
     dialog.showModal();
