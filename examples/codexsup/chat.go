@@ -90,6 +90,5 @@ func (c *askCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	// Nobody could come back to a side question, so it ends with us.
-	return (&attendance{a: a, turn: turn}).run(ctx)
+	return (&attendance{a: a, turn: turn, aside: true}).run(ctx)
 }

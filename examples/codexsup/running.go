@@ -35,15 +35,15 @@ func (t *oneTarget) running(ctx context.Context, a *app) (runningTurn, error) {
 		if r.turn, err = service.Attach(ctx, found.Chat.Key, ""); !errors.Is(err, codexsup.ErrNotFound) {
 			return r, err
 		}
-		// Whatever keeps us from looking there, the Chat itself runs nothing.
+		// A caller who may not look into Codex's daemon still learns that the Chat is idle.
 		if found.Chat.ThreadID != "" {
-			if turn, err := join(ctx, service, found.Ref); err == nil {
-				return runningTurn{service: service, turn: turn}, nil
+			if turn, err := service.Join(ctx, found.Ref, ""); err == nil || errors.Is(err, codexsup.ErrHeldElsewhere) {
+				return runningTurn{service: service, turn: turn}, err
 			}
 		}
 		return runningTurn{service: service, chat: found.Chat}, nil
 	}
-	if r.turn, err = join(ctx, service, found.Ref); err == nil {
+	if r.turn, err = service.Join(ctx, found.Ref, ""); err == nil {
 		return r, nil
 	}
 	r.turn = nil
@@ -64,15 +64,6 @@ func (t *oneTarget) running(ctx context.Context, a *app) (runningTurn, error) {
 		}
 	}
 	return r, suggestHost(ctx, service, found.Ref, err)
-}
-
-func join(ctx context.Context, service codexsup.Service, ref codexsup.Ref) (codexsup.Turn, error) {
-	if joiner, ok := service.(interface {
-		Join(context.Context, codexsup.Ref, string) (codexsup.Turn, error)
-	}); ok {
-		return joiner.Join(ctx, ref, "")
-	}
-	return nil, codexsup.ErrNotFound
 }
 
 func openRequest(ctx context.Context, turn codexsup.Turn, id string) (codexsup.Request, error) {

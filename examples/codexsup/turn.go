@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -21,13 +22,15 @@ type attendance struct {
 	guest bool
 	// outlivesUs means that the turn goes on when this process ends.
 	outlivesUs bool
+	// aside marks a side question. Nobody could come back to one, so it ends with us.
+	aside bool
 	// typed takes what is typed during the turn. Without it the keyboard is left alone.
 	typed func(context.Context, console.Entered)
 
 	view   *eventView
 	typist *typist
 	// stopped says that this caller asked for the turn to stop.
-	stopped chan struct{}
+	stopped atomic.Bool
 	// leaving says that Ctrl-D was pressed.
 	leaving bool
 }
@@ -52,7 +55,7 @@ func (a *app) begin(start func() error) error {
 // with a done event whatever happens.
 func (t *attendance) run(ctx context.Context) error {
 	t.a.deadline.stop()
-	t.view, t.stopped = newEventView(t.a, t.a.Err), make(chan struct{}, 1)
+	t.view = newEventView(t.a, t.a.Err)
 	t.view.showsUser = t.guest
 	done, err := t.follow(ctx)
 	switch {
@@ -62,15 +65,9 @@ func (t *attendance) run(ctx context.Context) error {
 		return errLeft
 	case err != nil:
 		done = codexsup.Event{Type: codexsup.EventDone, TurnID: t.turn.ID(), Status: codexsup.Failed, Error: asError(cmp.Or(context.Cause(ctx), err))}
-		if t.outlivesUs && len(t.stopped) == 0 && (ctx.Err() != nil || t.a.Out.Failure() != nil) {
-			defer t.sayItGoesOn()
-		} else if !t.outlivesUs {
-			leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-			defer cancel()
-			_ = t.turn.Interrupt(leaving) // err already says that the end is unknown
-		}
+		defer t.leave(ctx, err)
 	}
-	t.view.ownStop = len(t.stopped) > 0
+	t.view.ownStop = t.stopped.Load()
 	if err := cmp.Or(t.a.Out.Failure(), t.view.print(done)); err != nil {
 		return err
 	}
@@ -80,15 +77,22 @@ func (t *attendance) run(ctx context.Context) error {
 	return shown{statusFailed}
 }
 
-func (t *attendance) sayItGoesOn() {
-	t.a.hint("The turn goes on. To come back to it: %s", t.a.onSubject("attach"))
+// leave is for a turn whose end we will not see.
+func (t *attendance) leave(ctx context.Context, why error) {
+	switch {
+	case t.aside:
+		leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+		_ = t.turn.Interrupt(leaving) // why already says that the end is unknown
+	case !t.outlivesUs:
+		t.a.cancel(why) // which stops this process's turns, and none that a message has joined elsewhere
+	case !t.stopped.Load() && ctx.Err() != nil:
+		t.sayItGoesOn()
+	}
 }
 
-func (t *attendance) noteStop() {
-	select {
-	case t.stopped <- struct{}{}:
-	default:
-	}
+func (t *attendance) sayItGoesOn() {
+	t.a.hint("The turn goes on. To come back to it: %s", t.a.onSubject("attach"))
 }
 
 // follow prints the turn's events up to the last, which it returns.
@@ -96,10 +100,11 @@ func (t *attendance) follow(ctx context.Context) (codexsup.Event, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	interrupt := func() {
-		t.noteStop()
+		t.stopped.Store(true)
 		t.a.hint("Interrupting the turn. Ctrl-C again leaves.")
 		if err := t.turn.Interrupt(ctx); err != nil && ctx.Err() == nil {
-			t.a.warn("The turn could not be interrupted: %v", err)
+			t.stopped.Store(false)
+			t.a.report(asError(err).While("nothing was interrupted"))
 		}
 	}
 	t.a.onInterrupt.Store(&interrupt)
@@ -111,6 +116,7 @@ func (t *attendance) follow(ctx context.Context) (codexsup.Event, error) {
 	t.typist.start(ctx)
 	defer t.typist.stop()
 
+	t.a.Status("Waiting for its turn…")
 	for events := readAhead(ctx, t.turn); ; {
 		var err error
 		select {
@@ -192,7 +198,7 @@ func (t *attendance) settle(ctx, open context.Context, request codexsup.Request)
 	case err != nil:
 		return err
 	case answer.Decision == codexsup.Cancel:
-		t.noteStop()
+		t.stopped.Store(true)
 	}
 	return nil
 }
