@@ -276,7 +276,7 @@ func TestACarriedThreadIsTheSameToTheModelAndShowsEveryTurn(t *testing.T) {
 			made := expect.Must(to.take(from.export(source)))(t)
 			from.untouched(before)
 			sameList(t, "the imported turns", to.shown(made.ThreadID), turns...)
-			same(t, "the number of turns", made.Turns >= len(turns), true)
+			same(t, "the number of turns", made.Turns, len(turns))
 
 			thread := expect.Must(to.home.Dial(t).ReadThread(to.ctx, made.ThreadID))(t)
 			same(t, "the name, folder and model", thread.Name+thread.Cwd+thread.Model, "The name"+to.home.Work+"source-model")

@@ -172,8 +172,15 @@ func TestRescueFreesAThreadWhoseReasoningIsRejected(t *testing.T) {
 	conn, ref := f.home.Dial(t), codexsup.Ref{ThreadID: a.thread}
 	same(t, "the original's turn", expect.Must(codextest.RunTurn(f.ctx, conn, a.thread, "next"))(t).Status, appserver.TurnFailed)
 
+	turn := expect.Must(f.sup().Send(f.ctx, expect.Must(f.carryOn(a.thread, inFull))(t).Key, codexsup.Input{Text: "next"}))(t)
+	var notices string
+	for event := range turn.Events(f.ctx) {
+		notices += event.Text
+	}
+	same(t, "a Chat points to a rescue", strings.Contains(notices, "A rescue of the thread"), true)
+
 	planned := expect.Must(f.sup().Rescue(f.ctx, ref, codexsup.RescueOptions{DryRun: true}))(t)
-	same(t, "what a dry run makes", fmt.Sprint(planned.ThreadID, len(f.rollouts())), "1")
+	same(t, "what a dry run makes", fmt.Sprint(planned.ThreadID, len(f.rollouts())), "2")
 	made := expect.Must(f.sup().Rescue(f.ctx, ref, codexsup.RescueOptions{}))(t)
 	sameList(t, "the repairs", made.Repairs, planned.Repairs...)
 	sameList(t, "the turns", f.shown(made.ThreadID), f.shown(a.thread)...)

@@ -26,16 +26,11 @@ func (c *copyCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	to := place{Host: c.To, Agent: ref.Agent}
-	switch {
-	case c.To == "local":
+	if c.To == "local" {
 		to.Host = codexsup.LocalHost
-	case nodeID.MatchString(c.To):
-		to.Host = codexsup.NodeHostPrefix + c.To
 	}
-	if byName := !hostKind.MatchString(to.Host); byName || shortHash.MatchString(to.Host) {
-		if to.Host, err = to.findHost(ctx, service, byName); err != nil {
-			return err
-		}
+	if err := to.resolve(ctx, service); err != nil {
+		return err
 	}
 	opts := codexsup.CopyOptions{To: to.Host, Progress: a.showProgress}
 	if opts.NewThread, err = c.New.options(a, to.Host, c.Cwd); err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -143,9 +144,14 @@ func (p *plan) followTurns(record *rollout.Record) {
 	case eventComplete:
 		p.rejected = strings.Contains(textOf(memberOf(record.Payload, "error"), "message"), "encrypted")
 	case eventRollback:
-		p.turns -= int(jsonx.Scan(memberOf(record.Payload, "num_turns")).Int())
+		p.turns -= undone(record)
 		p.checkpoints = slices.DeleteFunc(p.checkpoints, func(c checkpoint) bool { return c.turns >= p.turns })
 	}
+}
+
+// undone is the number of turns that a rollback takes back.
+func undone(rollback *rollout.Record) int {
+	return int(min(max(jsonx.Scan(memberOf(rollback.Payload, "num_turns")).Int(), 0), math.MaxInt32))
 }
 
 // memberOf returns a member of an object, or nil.

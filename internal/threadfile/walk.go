@@ -114,6 +114,8 @@ func (p *reading) examine(record *rollout.Record, first bool) role {
 		p.unknown++
 	case role == forView && record.Event == eventStarted:
 		p.turns++
+	case role == forView && record.Event == eventRollback:
+		p.turns = max(p.turns-undone(record), 0)
 	case record.Kind == kindMeta, record.Kind == kindTurn, record.Event == eventSettings:
 		p.facts.learn(record, p.part.File)
 		p.tools = p.tools || bytes.Contains(record.Payload, []byte(`"dynamic_tools":[{`))

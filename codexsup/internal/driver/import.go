@@ -137,15 +137,11 @@ func (o *operation) forkFile(e model.Effect) model.Result {
 	origin.sent = true
 	loaded, err := o.Lease.ForkFile(o.s.Life.Alive, o.fence(e), origin.Path, withEffort(overrides, origin.Effort))
 	if appserver.LacksProvider(err) {
-		return failure(errNoProvider(origin.Provider, "name another provider"))
+		return failure(api.ErrInvalidArgument.Errorf("the thread runs on the model provider %q, which this Codex does not have; add it to config.toml, or name another provider", origin.Provider))
 	}
 	result := o.wrote(model.Effect{}, err)
 	result.Thread = loaded.Thread.ID
 	return result
-}
-
-func errNoProvider(name, otherwise string) *api.Error {
-	return api.ErrInvalidArgument.Errorf("the thread runs on the model provider %q, which this Codex does not have; add it to config.toml, or %s", name, otherwise)
 }
 
 // nameCopy leaves alone a name that someone has given since a crash. Reading

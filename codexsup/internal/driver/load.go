@@ -36,9 +36,6 @@ func (o *operation) fork(e model.Effect) model.Result {
 		return notSent(explain.Native(err, e.Thread))
 	}
 	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
-	if appserver.LacksProvider(err) && o.Chat.Mode != "" {
-		return failure(errNoProvider(e.Selection.Provider, "copy the thread to another provider"))
-	}
 	return o.subscribed(e, loaded, err)
 }
 
@@ -111,9 +108,7 @@ func (o *operation) resume(e model.Effect) model.Result {
 	thread.inPlace = o.Chat.Mode == model.InPlace
 	loaded, err := o.Lease.ResumeThread(o.s.Life.Alive, o.fence(e), appserver.ResumeParams{ThreadID: e.Thread, Overrides: o.plan.resumeOverrides()})
 	if err != nil {
-		if thread.events.Close(); appserver.LacksProvider(err) && thread.inPlace {
-			return failure(errNoProvider(o.seen.ModelProvider, "copy the thread to another provider"))
-		}
+		thread.events.Close()
 		return o.wrote(e, err)
 	}
 	o.keep(thread, loaded)

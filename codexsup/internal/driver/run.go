@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -77,6 +78,9 @@ func (o *operation) end(status api.Status, failure string) model.Result {
 	end := &turns.Ending{Result: api.Result{Status: status}, Failure: o.scrub(failure)}
 	if status == api.Interrupted {
 		end.Cause = o.run.Cause()
+	}
+	if strings.Contains(failure, "encrypted") && o.Req.Verb == model.Send {
+		o.run.Notice(explain.RejectedHistory)
 	}
 	o.run.ended = end
 	rows := o.run.rows()
