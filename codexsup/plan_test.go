@@ -1,12 +1,14 @@
 package codexsup_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/verify/expect"
@@ -114,4 +116,25 @@ func TestABranchKeepsItsSourcesLimitUntilAnAdminLiftsIt(t *testing.T) {
 	f.say(key, "/codex permissions default")
 	same(t, "it writes once that is lifted", f.canWrite(key, f.home.Work), true)
 	same(t, "the policy then", policy(), codexsup.Policy{Sandbox: "workspace-write", Approval: "never"})
+}
+
+func TestTheOtherWaysToContinueKeepTheLimitAndTheUsersInstructions(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.home.Configure("sandbox_mode = 'workspace-write'\ndeveloper_instructions = 'never push'")
+	for _, options := range []codexsup.ContinueOptions{{Mode: codexsup.ContinueFull}, {Mode: codexsup.ContinueInPlace}} {
+		conn := f.home.Dial(t)
+		readOnly := appserver.StartParams{Overrides: appserver.Overrides{Sandbox: appserver.SandboxReadOnly}}
+		source := expect.Must(conn.StartThread(f.ctx, nil, readOnly))(t).Thread.ID
+		expect.Must(codextest.RunLoaded(f.ctx, conn, source, "begin"))(t)
+		f.ok(conn.Close())
+		key := expect.Must(f.sup().ContinueWith(f.ctx, codexsup.Ref{ThreadID: source}, options))(t).Key
+		// After a compaction, Codex gives the model the instructions that the thread was loaded with.
+		for _, next := range []string{"/compact", "go"} {
+			same(t, fmt.Sprint(options.Mode, " writes"), f.canWrite(key, f.home.Work), false)
+			last := f.home.Model.Last()
+			same(t, fmt.Sprint(options.Mode, ": the user's instructions and ours"), [2]int{last.Count("never push"), last.Count("run by codexsup")}, [2]int{1, 0})
+			f.say(key, next)
+		}
+	}
 }

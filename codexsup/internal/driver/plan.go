@@ -65,7 +65,7 @@ func (o *operation) makePlan() (plan, error) {
 	if err != nil {
 		return p, explain.Native(err, "")
 	}
-	if reviewer := o.s.Homes.Current().Settings.AppServer.Reviewer; reviewer != "" && p.config[approvalsReviewer] == nil {
+	if reviewer := o.s.Homes.Current().AppServer.Reviewer; reviewer != "" && p.config[approvalsReviewer] == nil {
 		p.config[approvalsReviewer] = jsonx.Raw(strconv.Quote(reviewer))
 	}
 	if p.user, err = config.With(p.config); err != nil {
