@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"iter"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,6 +41,7 @@ func (c *searchCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	defer collectEarly()()
 	a.deadline.allow(listTimeout)
 	service, err := c.Place.connect(ctx, a, codexsup.ScopeWrite)
 	if err != nil {
@@ -66,6 +68,12 @@ func (c *searchCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	return a.print(searchResult{hosts}, func() { view.finish(hosts) })
+}
+
+// collectEarly lowers the peak of a first index, most of whose memory is soon garbage.
+func collectEarly() (restore func()) {
+	was := debug.SetGCPercent(50)
+	return func() { debug.SetGCPercent(was) }
 }
 
 func anyHits(hosts []codexsup.HostHits) bool {

@@ -30,6 +30,7 @@ func (c *usageCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	defer collectEarly()()
 	service, err := c.Place.connect(ctx, a, codexsup.ScopeWrite)
 	if err != nil {
 		return err

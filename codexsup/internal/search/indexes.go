@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
-	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/search/index"
 	"github.com/codexsup/go-sdk/internal/syncx"
 )
@@ -86,7 +84,7 @@ func folderOf(ctx context.Context, h *homes.Home) (string, error) {
 	case dir == "":
 		return "", api.ErrIneligible.Errorf("this Codex is reached over a WebSocket, so its threads' files cannot be read from here; run a node on its machine")
 	case !homes.IsDir(dir):
-		return "", api.ErrUnavailable.Errorf("there is no Codex home yet; run Codex once, or set CODEX_HOME")
+		return "", api.ErrUnavailable.Errorf("there is no Codex home yet; run Codex once, or set CODEX_HOME").Lasting()
 	}
 	return dir, nil
 }
@@ -97,8 +95,7 @@ func (all *Indexes) of(dir string) *homeIndex {
 	if ix := all.byHome[dir]; ix != nil {
 		return ix
 	}
-	path := filepath.Join(all.StateDir, "search", records.Digest(dir)[:16]+".sqlite")
-	ix := &homeIndex{index.New(index.Options{Home: dir, Path: path, Resident: all.Resident, Log: all.Life.Log}), make(chan struct{}, 1)}
+	ix := &homeIndex{index.New(index.Options{Home: dir, Path: all.pathOf(dir), Resident: all.Resident, Log: all.Life.Log}), make(chan struct{}, 1)}
 	if all.byHome == nil {
 		all.byHome = map[string]*homeIndex{}
 	}

@@ -4,15 +4,18 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strconv"
 	"unicode"
 
 	"github.com/ncruces/go-sqlite3"
 	"github.com/ncruces/go-sqlite3/ext/fts5"
+
+	"github.com/codexsup/go-sdk/internal/sqlitewipe"
 )
 
 // format changes with the schema, and with whatever else would store a rollout
 // otherwise, such as the rules of package words.
-const format = "3 " + unicode.Version
+const format = "4 " + unicode.Version
 
 // FTS5 is set to merge seldom, which would take a fifth of its time in a first index.
 const schema = `
@@ -27,6 +30,9 @@ CREATE TABLE blocks (id INTEGER PRIMARY KEY, passages BLOB);
 CREATE VIRTUAL TABLE terms USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii);
 INSERT INTO terms (terms, rank) VALUES ('hashsize', 2097152), ('pgsz', 4000), ('automerge', 24), ('crisismerge', 48), ('secure-delete', 1);
 `
+
+// Blocks would fill smaller pages badly.
+const pageSize = 16 << 10
 
 var errDamaged = errors.New("the search index is damaged or of another format")
 
@@ -53,7 +59,7 @@ func openDatabase(path string) (*database, error) {
 	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
-	conn, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READWRITE)
+	conn, err := sqlite3.OpenFlags(uriOf(path), sqlite3.OPEN_READWRITE|sqlite3.OPEN_URI)
 	if err != nil {
 		return nil, err
 	}
@@ -70,12 +76,11 @@ func (db *database) prepare() error {
 		return err
 	}
 	// There is no write-ahead log, in which deleted text would linger.
-	if err := db.conn.Exec(`PRAGMA secure_delete=ON; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-2048; PRAGMA temp_store=MEMORY`); err != nil {
+	if err := db.conn.Exec(sqlitewipe.Pragma + `; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-2048; PRAGMA temp_store=MEMORY`); err != nil {
 		return err
 	}
 	if db.file.Size() == 0 {
-		// Blocks would fill smaller pages badly.
-		if err := db.conn.Exec(`PRAGMA page_size=16384`); err != nil {
+		if err := db.conn.Exec("PRAGMA page_size=" + strconv.Itoa(pageSize)); err != nil {
 			return err
 		}
 		// A flipped bit must be an error, and not a thread that is never found again.

@@ -83,9 +83,9 @@ func TestTheLikeliestHitComesFirstAndEachThreadGetsOne(t *testing.T) {
 	hay := strings.Repeat(" hay", 30)
 	f.add(f.path(1), header(1, ""), turnOf("long", "retry"+hay+hay+" bug"))
 	f.add(f.path(2), header(2, ""), turnOf("apart", "retry"+hay+" bug"))
-	f.add(f.path(3), header(3, ""), turnOf("other-form", "retries bugs"+hay))
+	f.add(f.path(3), header(3, ""), turnOf("other-form", "retries"+hay+hay+" bug"))
 	f.add(f.path(4), header(4, ""), turnOf("again", "retry bug"+hay), turnOf("short", "retry bug"))
-	expect.Same(t, "the order", f.hits(text("retry bug")), []string{"4/short", "2/apart", "3/other-form", "1/long", "4/again"})
+	expect.Same(t, "the order", f.hits(text("retry bug")), []string{"4/short", "2/apart", "1/long", "3/other-form", "4/again"})
 }
 
 func TestPagesOfAnySizeGiveEachHitOnce(t *testing.T) {

@@ -22,7 +22,7 @@ const (
 	// maxReaders is as many as the one writer can keep up with.
 	maxReaders = 3
 	// The readers get this far ahead of the writer, which keeps them busy while FTS5 writes out its terms.
-	aheadJobs, aheadBlocks, aheadBytes = 256, 128, 3 << 20
+	aheadJobs, aheadBlocks, aheadBytes = 128, 64, 2 << 20
 	// commitEvery bounds what an interrupted update loses.
 	commitEvery = 2 * time.Second
 	reportEvery = 250 * time.Millisecond
@@ -207,10 +207,10 @@ func (ix *Index) store(j *job, tick <-chan time.Time, report func()) error {
 	if j.err != nil {
 		return nil
 	}
-	stored, encoded := j.file, j.encoded
+	encoded := j.encoded
 	j.ledger, j.encoded, j.blocks = nil, nil, nil
-	ix.table.put(&stored)
-	return cmp.Or(ix.db.saveFile(&stored), ix.db.exec(`REPLACE INTO ledgers VALUES (?, ?)`, stored.id, encoded))
+	ix.table.put(&j.file)
+	return cmp.Or(ix.db.saveFile(&j.file), ix.db.exec(`REPLACE INTO ledgers VALUES (?, ?)`, j.file.id, encoded))
 }
 
 // The two ways to give FTS5 a key and its terms.

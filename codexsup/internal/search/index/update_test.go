@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -85,6 +86,38 @@ func TestADeletedThreadLeavesNoWordInTheFile(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestPagesThatWereRearrangedKeepNoCopiesAndStaySound(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, false)
+	// A rebuild would hide damage.
+	var log bytes.Buffer
+	f.opts.Log = slog.New(slog.NewTextHandler(&log, nil))
+	random, title := rand.New(rand.NewPCG(2, 0)), func(n int) string { return fmt.Sprintf("q%dq", n) }
+	const threads = 240
+	for n := 1; n <= threads; n++ {
+		f.add(f.path(n), header(n, ""), turnOf("a", "common"))
+	}
+	for round := range 4 {
+		for _, n := range random.Perm(threads) {
+			f.rename(n+1, strings.Repeat(title(n+1), 1+random.IntN(20*(round+1))))
+		}
+		f.ix = f.open()
+		expect.OK(t, f.ix.Update(t.Context()))
+	}
+	for n := 1; n <= threads; n += 2 {
+		expect.OK(t, os.Remove(f.path(n)))
+	}
+	expect.OK(t, f.ix.Update(t.Context()))
+	data := expect.Must(os.ReadFile(f.opts.Path))(t)
+	for n := 1; n <= threads; n++ {
+		expect.Same(t, "whether the file has "+title(n), bytes.Contains(data, []byte(title(n))), n%2 == 0)
+	}
+	f.ix = f.open()
+	f.finds(api.ShortID(threadID(2)), "2/a")
+	expect.OK(t, f.ix.Exec(`PRAGMA integrity_check`))
+	expect.Same(t, "the log", log.String(), "")
 }
 
 func TestADamagedOrOutdatedIndexIsBuiltAnew(t *testing.T) {

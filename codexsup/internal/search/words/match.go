@@ -11,10 +11,10 @@ import (
 // What adds to the fit of a match, as logarithms of how much likelier it makes
 // the text to be the one that was meant.
 const (
-	sameForm   = 1.5 // for each clause that is spelled as it was typed
-	wholeWord  = 1.0 // for each clause that is more than part of an identifier
-	sideBySide = 3.0 // for each further clause, less as they stand apart
-	verbatim   = 2.0
+	sameForm  = 3.0  // for each clause that is spelled as it was typed
+	wholeWord = 2.0  // for each clause that is more than part of an identifier
+	repeats   = 0.15 // times the logarithm of how often a clause occurs
+	verbatim  = 2.0
 )
 
 // Match is how a text has a query's words.
@@ -60,22 +60,30 @@ func (q Query) Match(text []byte) (Match, bool) {
 			m.places = append(m.places, p)
 			best = max(best, p.worth())
 		}
-		m.Fit += best + math.Log(float64(len(places)))
+		m.Fit += best + repeats*math.Log(float64(len(places)))
 	}
 	if len(m.places) == 0 {
 		return Match{}, false
 	}
 	slices.SortStableFunc(m.places, func(a, b place) int { return cmp.Compare(a.Start, b.Start) })
 	m.closest = closest(m.places, len(q.clauses))
-	for i := 1; i < len(m.closest); i++ {
-		between := max(0, m.closest[i].first-m.closest[i-1].last-1)
-		m.Fit += max(0, sideBySide-math.Log(1+float64(between)))
-	}
+	m.Fit += m.nearness()
 	if bytes.Contains(text, q.typed) {
 		m.Fit += verbatim
 	}
 	m.Snippet, m.Marks = m.snippet()
 	return m.Match, true
+}
+
+// nearness allows that words are remembered from one spot in a text, and not
+// from all over it. If they stand together, the text's length counts for less.
+func (m *matching) nearness() float64 {
+	const odds, padding, leastRoom, mostClauses = 0.1, 12, 4, 8
+	between := 0
+	for i := 1; i < len(m.closest); i++ {
+		between += max(0, m.closest[i].first-m.closest[i-1].last-1)
+	}
+	return math.Log1p(odds * math.Pow(float64(m.Words+padding)/float64(between+leastRoom), float64(min(len(m.closest)-1, mostClauses))))
 }
 
 func (p place) worth() (worth float64) {
