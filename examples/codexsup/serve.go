@@ -134,7 +134,7 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 	}
 
 	ui, err := controlui.New(controlui.Options{
-		Service: sup.As(owner), Pairing: s.gateway, StateDir: here.stateDir, LinkCommand: cmp.Or(c.linkCommand, "codexsup link"),
+		Service: sup.As(owner), Pairing: s.gateway, Store: a.shared, StateDir: here.stateDir, LinkCommand: cmp.Or(c.linkCommand, "codexsup link"),
 		AllowedHosts: c.AllowHost, BehindTLSProxy: c.BehindTLSProxy, Logger: log,
 	})
 	if err != nil {
