@@ -194,8 +194,11 @@ func (c *chats) adopt(place model.Place, work api.Work) (_ api.Work, shown bool)
 		return work, true
 	case !ended(owner.work):
 		return work, false
-	case owner.native != "" && work.TurnID != "":
-		return work, owner.native != work.TurnID && (!ended(work) || work.Since >= owner.work.Since)
+	case owner.native != "" && owner.native == work.TurnID:
+		return work, false
+	case owner.native != "" && !ended(work):
+		return work, work.Since >= owner.work.Since
 	}
+	// The rollout may be read late, and then tells of the Chat's earlier turns too.
 	return work, work.Since > owner.work.Since
 }
