@@ -92,6 +92,27 @@ func TestAChatThatCannotRunSaysWhyAndItsNextStepWorks(t *testing.T) {
 	}
 }
 
+func TestAWarmChatWhoseRolloutIsRemovedRunsNoTurn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.chat("one")
+	f.ok(os.Remove(expect.Must(f.home.Dial(t).ReadThread(f.ctx, f.describe(key).ThreadID))(t).Path))
+	failure := codexsup.AsError(expect.ErrOf(f.try(key, codexsup.Input{Text: "two"})))
+	if failure == nil || failure.Next == nil || failure.Next.Action != codexsup.StepClose {
+		t.Errorf("the send gives %+v", failure)
+	}
+	same(t, "the model got the message", slices.Contains(f.home.Model.Last().Texts("user"), "two"), false)
+}
+
+func TestAForkShowsItsModelBeforeItsFirstTurn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.chat("one", "two")
+	messages := expect.Must(f.sup().History(f.ctx, key, ""))(t).Messages
+	fork := expect.Must(f.sup().Fork(f.ctx, key, messages[len(messages)-2].ID))(t)
+	same(t, "the fork's model", fork.Model, "mock-model")
+}
+
 func TestReleaseSucceedsOnASharedAppServer(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

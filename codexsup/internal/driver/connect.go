@@ -99,7 +99,7 @@ func (o *operation) connect(e model.Effect) model.Result {
 	result := model.Result{Shared: o.home.Shared()}
 	if thread := o.take(e.Thread); thread != nil {
 		// On a shared App Server, another client's archive unloads the thread under us.
-		if result.Stale = thread.drain() || thread.conn != o.Lease.Conn; result.Stale {
+		if result.Stale = thread.drain() || thread.conn != o.Lease.Conn || thread.lostRollout(); result.Stale {
 			return result
 		}
 		result.Warm, result.Stirred = thread.policy, thread.stirred

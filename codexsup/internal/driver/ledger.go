@@ -122,7 +122,7 @@ func (l *ledger) rebound(chat *store.Chat, thread string) {
 	if thread == chat.Intent && thread != "" {
 		chat.Tools = l.o.plan.declared
 		if made := l.o.taken; made != nil && made.place.Thread == thread {
-			chat.Rollout = made.path
+			chat.Rollout, chat.RunsOn = made.path, made.selection
 		}
 	}
 }

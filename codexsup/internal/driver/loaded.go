@@ -132,6 +132,12 @@ func (t *loadedThread) drain() (unloaded bool) {
 	return t.unloaded
 }
 
+// lostRollout reports whether the file of a warm thread has been removed. Codex
+// would go on writing to it, and all of that would be lost.
+func (t *loadedThread) lostRollout() bool {
+	return t.locks && t.policy != "" && t.path != "" && stampOf(t.path) == ""
+}
+
 // LoadedThreads has the threads that this process is subscribed to.
 type LoadedThreads struct {
 	mu      sync.Mutex
