@@ -11,7 +11,7 @@ import (
 
 // send is one idempotency key, which is also its text, and what its callers heard.
 type send struct {
-	chat, key           string
+	chat, key, verb     string
 	promised, completed bool
 	// err is set only by begin, whose Send has one caller.
 	err error
@@ -38,7 +38,8 @@ func (w *world) call() {
 	verb, key := "continue", ""
 	if len(w.chats) > 0 {
 		key = pick(w, w.chats)
-		verb = pick(w, []string{"send", "send", "send", "send", "repeat", "interrupt", "fork", "fork", "continue", "adopt", "archive", "ask", "release", "history", "abandon"})
+		verb = pick(w, []string{"send", "send", "send", "send", "repeat", "interrupt", "fork", "fork", "continue", "adopt", "archive", "ask", "release", "history", "abandon",
+			"steer", "steer", "queue", "queue", "stop", "close"})
 	}
 	w.note("%s is asked to %s (Chat %d)", h.name, verb, slices.Index(w.chats, key))
 	keep := func(chat codexsup.Chat, err error) {
@@ -63,6 +64,10 @@ func (w *world) call() {
 		w.start(func() { _ = sup.Abandon(ctx, key) })
 	case "release":
 		w.start(func() { _, _ = sup.Release(ctx, key) })
+	case "stop":
+		w.start(func() { _, _ = sup.Stop(ctx, key) })
+	case "close":
+		w.start(func() { _, _ = sup.CloseChat(ctx, key) })
 	case "history":
 		w.start(func() { _, _ = sup.History(ctx, key, "") })
 	case "fork":
@@ -84,8 +89,8 @@ func (w *world) call() {
 			}
 		})
 	default:
-		if verb == "send" || len(w.sends) == 0 {
-			w.sends = append(w.sends, &send{chat: key, key: fmt.Sprint("send ", w.next())})
+		if verb != "repeat" || len(w.sends) == 0 {
+			w.sends = append(w.sends, &send{chat: key, key: fmt.Sprint("send ", w.next()), verb: verb})
 		}
 		s := w.sends[len(w.sends)-1]
 		w.start(func() { _ = w.send(h, sup, s) })
@@ -102,7 +107,7 @@ func (w *world) begin(h *host, chat, text string) *send {
 
 func (w *world) send(h *host, sup *codexsup.Supervisor, s *send) error {
 	ctx := context.Background()
-	turn, err := sup.Send(ctx, s.chat, codexsup.Input{Text: s.key, IdempotencyKey: s.key})
+	turn, err := sup.Send(ctx, s.chat, codexsup.Input{Text: s.key, IdempotencyKey: s.key, Steer: s.verb == "steer", Queue: s.verb == "queue"})
 	if err != nil || h.isDead() {
 		return err
 	}
@@ -114,6 +119,20 @@ func (w *world) send(h *host, sup *codexsup.Supervisor, s *send) error {
 	defer w.mu.Unlock()
 	s.completed = s.completed || result == codexsup.Result{Status: codexsup.Completed, Text: Reply(s.key)}
 	return err
+}
+
+// forgetClosed drops what is known of Chats that are gone. The next Chat of the
+// same source has the same key, and owes nothing to the old one's senders.
+func (w *world) forgetClosed() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.chats = slices.DeleteFunc(w.chats, func(key string) bool {
+		_, found := w.record(key)
+		if !found {
+			w.sends = slices.DeleteFunc(w.sends, func(s *send) bool { return s.chat == key })
+		}
+		return !found
+	})
 }
 
 func (w *world) view(read func(store.Reader)) {

@@ -25,6 +25,8 @@ type Home struct {
 	Dir string
 	// OnWrite, if set, sees each write just before Codex does it.
 	OnWrite func(server *Server, method string, thread *Thread)
+	// OnTurn, if set, sees the sandbox of each turn/start as its client sends it.
+	OnTurn func(server *Server, sandbox string)
 
 	mu      sync.Mutex
 	threads map[string]*Thread

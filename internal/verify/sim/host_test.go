@@ -25,8 +25,10 @@ type host struct {
 
 	dead       chan struct{}
 	failCommit atomic.Bool
-	mu         sync.Mutex
-	owners     []func()
+	// wide is whether its settings give full access, and not a read-only sandbox.
+	wide   atomic.Bool
+	mu     sync.Mutex
+	owners []func()
 }
 
 // gate is an operation that waits to perform its next effect.
@@ -57,6 +59,17 @@ func (w *world) newHost() *host {
 	})
 	must(err)
 	return h
+}
+
+// reconfigure widens the host's sandbox, or tightens it again.
+func (h *host) reconfigure() {
+	settings := h.sup.Settings()
+	settings.AppServer.Sandbox = appserver.SandboxFullAccess
+	if h.wide.Load() {
+		settings.AppServer.Sandbox = appserver.SandboxReadOnly
+	}
+	must(h.sup.Configure(settings))
+	h.wide.Store(!h.wide.Load())
 }
 
 func (h *host) isDead() bool {

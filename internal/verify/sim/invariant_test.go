@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
@@ -53,6 +54,15 @@ func (w *world) checkWrite(s *Server, method string, t *Thread) {
 	}
 }
 
+// checkSandbox judges a turn as it is sent, by the settings in force then.
+func (w *world) checkSandbox(s *Server, sandbox string) {
+	for _, h := range w.hosts {
+		if h.name == s.Owner && !h.wide.Load() && sandbox == appserver.PolicyFullAccess {
+			w.broken.Store(new("NeverWider: " + h.name + " sends a turn with full access, which its settings no longer give"))
+		}
+	}
+}
+
 // isHeld reports whether the operation that took the thread's hold still runs.
 func (w *world) isHeld(thread string) bool {
 	var hold model.Claim
@@ -85,6 +95,9 @@ func (w *world) finish() {
 	w.settle()
 	w.wait(4 * time.Minute) // idle Chats let go of their threads
 	w.settle()
+	if broken := w.broken.Load(); broken != nil {
+		w.fail("%s", *broken)
+	}
 	for _, chat := range w.records() {
 		if chat.State == model.Initializing {
 			continue
@@ -138,8 +151,13 @@ func (w *world) checkLog(key string) {
 	}
 	thread := w.home.Thread(chat.Thread)
 	for _, turn := range thread.Turns {
-		native = append(native, slices.DeleteFunc([]string{turn.Text, turn.Reply}, func(text string) bool { return text == "" })...)
+		native = append(native, turn.Text)
+		for _, steer := range turn.steers {
+			native = append(native, steer.Content[0].Text)
+		}
+		native = append(native, turn.Reply)
 	}
+	native = slices.DeleteFunc(native, func(text string) bool { return text == "" })
 	if !slices.Equal(logged, native) {
 		w.fail("the Chat has\n%q\nand its thread\n%q", logged, native)
 	}

@@ -56,6 +56,9 @@ func (s *Server) Write(data []byte) (int, error) {
 		} else if r.ID != nil {
 			s.writes = append(s.writes, r)
 		}
+		if r.Method == "turn/start" && s.home.OnTurn != nil {
+			s.home.OnTurn(s, r.Params.Sandbox.Type)
+		}
 	}
 	return len(data), nil
 }

@@ -54,7 +54,8 @@ func TestOneSeedGivesOneRun(t *testing.T) {
 		}
 		all = append(all, first...)
 	}
-	for _, step := range []string{"crashes", "is killed", "reply lost", "send refresh", "fork read-back", "archive archive-thread", "run-on-node", "failing: true"} {
+	for _, step := range []string{"crashes", "is killed", "reply lost", "send refresh", "fork read-back", "archive archive-thread", "run-on-node", "failing: true",
+		"is reconfigured", "turn/steer", "close transact"} {
 		if !strings.Contains(strings.Join(all, "\n"), step) {
 			t.Errorf("no run has the step %q", step)
 		}

@@ -20,6 +20,7 @@ type params struct {
 	Limit          int    `json:"limit"`
 	Input          []part `json:"input"`
 	Items          []item `json:"items"`
+	Sandbox        part   `json:"sandboxPolicy"`
 }
 
 type reply struct {

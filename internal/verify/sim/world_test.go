@@ -30,6 +30,8 @@ type world struct {
 	local  string
 	policy atomic.Int64
 	count  int
+	// broken is a violation that was seen off the simulation's own goroutine.
+	broken atomic.Pointer[string]
 	// paused says that an operation may be asleep, which no call has to wait for.
 	paused bool
 
@@ -55,7 +57,7 @@ func newWorld(dir string, choose func(int) int, fail func(string, ...any)) *worl
 	w.fail = func(format string, args ...any) {
 		fail("%s\n\n%s", fmt.Sprintf(format, args...), strings.Join(w.trace, "\n"))
 	}
-	w.home.OnWrite = w.checkWrite
+	w.home.OnWrite, w.home.OnTurn = w.checkWrite, w.checkSandbox
 	w.sources = []string{w.home.Add(dir, "source a1", "source a2"), w.home.Add(dir, "source b1")}
 	w.hosts = [2]*host{w.newHost(), w.newHost()}
 	return w
@@ -148,7 +150,7 @@ func (w *world) wait(d time.Duration) {
 
 // disturb is trouble that no operation asked for.
 func (w *world) disturb() {
-	switch servers := w.home.Servers(); w.choose(6) {
+	switch servers := w.home.Servers(); w.choose(7) {
 	case 0:
 		w.wait(pick(w, []time.Duration{20 * time.Millisecond, 4 * time.Second, 61 * time.Second, 4 * time.Minute}))
 	case 1:
@@ -177,6 +179,10 @@ func (w *world) disturb() {
 				w.home.RunElsewhere(chat.Thread, fmt.Sprint("foreign ", w.next()))
 			}
 		}
+	case 6:
+		h := pick(w, w.hosts[:])
+		w.note("%s is reconfigured", h.name)
+		h.reconfigure()
 	}
 }
 
@@ -195,6 +201,7 @@ func (w *world) play(steps int) {
 			w.wait(4 * time.Second)
 		}
 		rest()
+		w.forgetClosed()
 	}
 }
 
@@ -202,6 +209,7 @@ func (w *world) play(steps int) {
 func (w *world) settle() {
 	for round := 0; ; round++ {
 		rest()
+		w.forgetClosed()
 		switch steps := w.progress(false); {
 		case round > 20_000:
 			w.fail("a call never returns")
