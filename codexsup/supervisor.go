@@ -34,7 +34,7 @@ func Open(ctx context.Context, opts Options) (*Supervisor, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	if opts.Fleet != nil {
-		p.life.Spawn(s.driver().AdoptAll)
+		s.driver().AdoptAll()
 	}
 	if opts.Resident {
 		p.life.Spawn(s.chats().KeepRetention)

@@ -71,6 +71,8 @@ func TestATurnAndItsRequestOutlastALostLinkAndARestart(t *testing.T) {
 	}
 	p.send(key, codexsup.Input{Text: "and then", IdempotencyKey: "q", Queue: true})
 
+	expect.OK(t, p.gateway.Close())
+	until(next, codexsup.EventNotice)
 	p.gateway.Stop(t)
 	expect.Refused(t, until(next, codexsup.EventDone).Error, codexsup.ErrUncertain)
 	p.gateway.Start(t)
@@ -78,6 +80,7 @@ func TestATurnAndItsRequestOutlastALostLinkAndARestart(t *testing.T) {
 	turn = expect.Must(p.gateway.Sup.Attach(ctx, key, "k"))(t)
 	next = pull(t, turn.Events(ctx))
 	expect.Same(t, "the request after the restart", until(next, codexsup.EventRequest).Request.ID, request.ID)
+	p.awaitNode(true)
 	expect.OK(t, turn.Answer(ctx, request.ID, accept))
 	expect.Same(t, "the reply", until(next, codexsup.EventDone).Text, "all done")
 	expect.Must(expect.Must(p.gateway.Sup.Attach(ctx, key, "q"))(t).Wait(ctx))(t)

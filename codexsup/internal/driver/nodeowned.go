@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -26,6 +27,8 @@ type ownedTurn struct {
 	heard chan heardOfTurn
 	// reported means that the model knows that the node has the message.
 	reported bool
+	// inherited are the requests that were offered before the node told of them.
+	inherited []api.Request
 }
 
 type heardOfTurn struct {
@@ -53,24 +56,32 @@ func (o *operation) startOwned() model.Result {
 	return model.Result{}
 }
 
-// adoptOnNode takes up the turn that an earlier process left to the node.
+// adoptOnNode takes up the turn that an earlier process left to the node. The
+// requests that were waiting then still are, until the node says otherwise.
 func (o *operation) adoptOnNode() {
 	var sent store.Message
-	// The log keeps its own text of the message in any case.
+	var last turns.Snapshot
+	// The node tells of the requests again, and the log keeps its own text of the message.
 	_ = o.s.Store.Read(o.ctx, func(r store.Reader) (err error) {
-		sent, err = r.MessageBySend(o.Req.Key, o.run.ID)
+		if last, _, err = turns.Shared.Get(r, o.Req.Key, o.run.ID); err == nil {
+			sent, err = r.MessageBySend(o.Req.Key, o.run.ID)
+		}
 		return err
 	})
-	o.serveOwned(o.turnOnNode(), sent.Text)
+	o.serveOwned(o.turnOnNode(), sent.Text, last.Requests...)
 }
 
-func (o *operation) serveOwned(turn fleet.Turn, text string) {
+func (o *operation) serveOwned(turn fleet.Turn, text string, waiting ...api.Request) {
 	t := &ownedTurn{o: o, turn: turn, heard: make(chan heardOfTurn), reported: o.Chat.Flight != o.run.ID}
 	o.run.venue, o.run.native = t, provisionalMark+records.RandomID()
 	if !t.reported {
 		o.run.Record(turns.Step{Entry: api.Entry{Type: appserver.ItemUserMessage, Text: text}, Send: o.run.ID})
 	}
 	o.begin()
+	for _, request := range waiting {
+		t.offer(request)
+	}
+	t.inherited = waiting
 	ctx := o.run.Ctx
 	o.run.Helpers.Go(func() { t.listen(ctx) })
 }
@@ -109,8 +120,7 @@ func (t *ownedTurn) await(ctx context.Context) (model.Result, bool) {
 		case heard.Type == api.EventStarted && !t.reported:
 			t.reported, send = true, run.ID
 		case heard.Type == api.EventRequest:
-			id := heard.Request.ID
-			run.Offer(*heard.Request, func(ctx context.Context, answer api.Answer) error { return t.answer(ctx, id, answer) })
+			t.offer(*heard.Request)
 		case heard.Type == api.EventItem && (heard.Send != "" || heard.Phase != ""):
 			run.Record(turns.Step{Entry: *heard.Entry, Send: heard.Send, Phase: heard.Phase})
 			passFromNode(run, heard.Event)
@@ -121,6 +131,12 @@ func (t *ownedTurn) await(ctx context.Context) (model.Result, bool) {
 		if send != "" {
 			return model.Result{News: model.Reported, Send: send, Content: &store.Message{Send: send, Turn: run.native, Item: heard.ItemID}}, true
 		}
+	}
+}
+
+func (t *ownedTurn) offer(request api.Request) {
+	if !slices.ContainsFunc(t.inherited, func(known api.Request) bool { return known.ID == request.ID }) {
+		t.o.run.Offer(request, func(ctx context.Context, answer api.Answer) error { return t.answer(ctx, request.ID, answer) })
 	}
 }
 

@@ -33,8 +33,10 @@ func (s *Nodes) AwaitReturn(ctx context.Context, nodeID, command string) error {
 	}
 	for range notices {
 		if _, err = s.Live(nodeID, command); !Lost(err) {
-			break
+			return err
 		}
 	}
-	return err
+	// A Gateway that closes before its Supervisor has not lost the node for good.
+	<-ctx.Done()
+	return api.AsError(ctx.Err())
 }
