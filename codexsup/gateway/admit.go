@@ -157,7 +157,7 @@ func (g *Gateway) serveNode(p *peer, id string, hello []byte) {
 	silent := func(silent bool) {
 		g.opts.Logger.Info("a node's link changed", "node", id, "silent", silent)
 		g.change(func() {
-			if !l.silent {
+			if silent {
 				g.lastSeen[id] = time.Now().Add(-g.timing.silence).UnixMilli()
 			}
 			l.silent = silent

@@ -203,3 +203,11 @@ func TestClientAtOpenClawsGateway(t *testing.T) {
 	expect.Refused(t, expect.ErrOf(c.Archive(f.ctx, ref, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})), codexsup.ErrIneligible)
 	expect.Same(t, "the request", <-requests, `{"catalogId":"codex","hostId":"gateway:local","threadId":"t","confirmNoOtherRunner":true}`)
 }
+
+func TestTheCatalogTakesTheParamsOfOpenClawsNewerUI(t *testing.T) {
+	t.Parallel()
+	r := newFixture(t).operator(codexsup.ScopeWrite)
+	for params, hosts := range map[string]int{`{"progressId":"p","allowPartialResults":true}`: 1, `{"metadataOnly":true}`: 0} {
+		expect.Same(t, "the hosts for "+params, len(decode[catalogListResult](t, r.do("sessions.catalog.list", params)).Catalogs[0].Hosts), hosts)
+	}
+}

@@ -186,7 +186,7 @@ type historyMark struct {
 	offset      int
 }
 
-var chatHistory = reading("chat.history", func(ctx context.Context, c *call, p chatHistoryParams) (chatHistoryResult, error) {
+var _ = reading("chat.history", func(ctx context.Context, c *call, p chatHistoryParams) (chatHistoryResult, error) {
 	if p.Limit < 0 || p.Limit > maxChatHistory || p.Offset < 0 {
 		return chatHistoryResult{}, codexsup.ErrInvalidArgument.Errorf("the limit is from 1 to %d, and the offset is not negative", maxChatHistory)
 	}

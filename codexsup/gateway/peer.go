@@ -134,7 +134,9 @@ func (p *peer) ping(silent func(bool)) error {
 	err := p.socket.Ping(ctx)
 	if !late.Stop() {
 		<-told
-		silent(err != nil)
+		if err == nil {
+			silent(false)
+		}
 	}
 	return err
 }

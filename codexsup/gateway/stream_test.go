@@ -169,3 +169,15 @@ func TestAWatchEndsWithoutAnErrorWhenItsContextDoes(t *testing.T) {
 		cancel()
 	}
 }
+
+func TestATurnWhoseGatewayGoesEndsInAnErrorAndRunsOn(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	held, key := codextest.Hold(codextest.Say("all done")), f.chat()
+	f.home.Model.Enqueue(held.Reply)
+	turn := expect.Must(f.client(f.g.Token()).Send(f.ctx, key, codexsup.Input{Text: "go"}))(t)
+	expect.OK(t, f.g.Close())
+	expect.Refused(t, expect.ErrOf(turn.Wait(f.ctx)), codexsup.ErrUncertain)
+	held.Release()
+	expect.Same(t, "the reply", expect.Must(expect.Must(f.sup.Attach(f.ctx, key, turn.ID()))(t).Wait(f.ctx))(t).Text, "all done")
+}
