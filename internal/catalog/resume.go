@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"log/slog"
+	"path/filepath"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -18,10 +19,15 @@ const (
 	sample = 20
 )
 
-// inheritance is the rows of an earlier run, with the titles as they are now.
+// inheritance is the rows of an earlier run, and all that can be done with them while Codex starts.
 type inheritance struct {
 	*kept
-	titles map[string]string
+	table table
+	// renamed has the threads whose titles in the file of names differ.
+	renamed  []string
+	rollouts tree
+	// names stands where the file of names ended before it was read.
+	names nameLog
 }
 
 // inherit returns nil if there are no rows to take over.
@@ -30,24 +36,35 @@ func inherit(home Home) *inheritance {
 	if k == nil || time.Since(k.walked) > keptLife || k.since.After(time.Now()) {
 		return nil
 	}
+	var names nameLog
+	names.start(filepath.Join(home.Dir, NameFile))
 	titles, err := Titles(home.Dir)
 	if err != nil {
 		return nil
 	}
-	return &inheritance{k, titles}
+	from := &inheritance{kept: k, names: names, table: table{entries: make([]entry, len(k.rows)), byID: make(map[string]*Row, len(k.rows))}}
+	for i, row := range k.rows {
+		from.table.entries[i], from.table.byID[row.ID] = entry{pairsOf(row.folded), row}, row
+		if row.Name != titles[row.ID] {
+			from.renamed = append(from.renamed, row.ID)
+		}
+	}
+	from.rollouts.rescan(filepath.Join(home.Dir, Sessions), &news{})
+	return from
 }
 
 // resume takes over an earlier run's rows in place of the first walk, and asks
 // Codex only about what has changed since. No row is served before that. If
 // too much has changed, a walk is due when it returns.
 func (f *feed) resume(ctx context.Context, from *inheritance) error {
-	f.ix.mu.Lock()
-	f.ix.entries, f.ix.byID = make([]entry, len(from.rows)), make(map[string]*Row, len(from.rows))
-	for i, row := range from.rows {
+	for _, row := range from.rows {
 		row.Lock = f.locks.Of(row.ID)
-		f.ix.entries[i], f.ix.byID[row.ID] = entry{pairsOf(row.folded), row}, row
 	}
+	f.ix.mu.Lock()
+	f.ix.table = from.table
 	f.ix.mu.Unlock()
+	from.rollouts.hasRow = f.hints.rollouts.hasRow
+	f.hints.rollouts, f.hints.names = from.rollouts, from.names
 	f.since, f.walked, f.programmatic = from.since, from.walked, from.programmatic
 	f.walks, f.nextWalk, f.survey = 1, time.Time{}, nil
 	if err := f.head(ctx); err != nil {
@@ -56,12 +73,10 @@ func (f *feed) resume(ctx context.Context, from *inheritance) error {
 
 	ids := f.ids()
 	n := f.mismatches(ids)
-	for _, row := range from.rows {
-		if row.Name != from.titles[row.ID] {
-			n.name(row.ID, File{})
-		}
+	for _, id := range from.renamed {
+		n.name(id, File{})
 	}
-	if len(n.threads) > nativePage+len(ids)/rowsPerRead {
+	if f.hints.names.read(&n); n.everything || len(n.threads) > nativePage+len(ids)/rowsPerRead {
 		f.startOver()
 		return nil
 	}
