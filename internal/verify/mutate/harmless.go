@@ -1,0 +1,5 @@
+package main
+
+// harmless gives, for each mutant that may survive, the reason why no test
+// should tell it from the real code. These still count as not caught.
+var harmless = map[string]string{}
