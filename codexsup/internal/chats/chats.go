@@ -74,7 +74,7 @@ func (s *Service) changed(key string, err error) (api.Chat, error) {
 // show is a Chat with whatever keeps it from running.
 func (s *Service) show(inspector *driver.Inspector, record store.Chat) api.Chat {
 	chat := s.Driver.Describe(record)
-	if !chat.Busy && (chat.State == model.Pending || chat.State == model.Ready) {
+	if (!chat.Busy || record.Route.Remote()) && (chat.State == model.Pending || chat.State == model.Ready) {
 		if obstacle, dead := inspector.Obstacle(record); obstacle != nil {
 			block(&chat, obstacle, dead)
 		}
