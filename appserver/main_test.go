@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"testing"
@@ -24,6 +25,9 @@ func TestMain(m *testing.M) {
 		fmt.Println(conn.Info().PID)
 		time.Sleep(patience)
 	default:
+		if flag.Parse(); testing.Short() {
+			_ = flag.Set("test.skip", "^Example") // they start Codex
+		}
 		m.Run()
 	}
 }

@@ -3,6 +3,7 @@ package codextest
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,7 +35,14 @@ type Home struct {
 	lock   *flock.Flock // of a cached home
 }
 
+// short is testing.Short, without linking package testing into a program.
+func short() bool {
+	given := flag.Lookup("test.short")
+	return given != nil && given.Value.String() == "true"
+}
+
 // NewHome makes a home that lasts until the test ends. It starts no Codex.
+// Under go test -short it skips the test.
 func NewHome(tb TB) *Home {
 	tb.Helper()
 	return NewHomeAt(tb, "")
@@ -44,6 +52,9 @@ func NewHome(tb TB) *Home {
 // empty version means the Codex that [Find] gives.
 func NewHomeAt(tb TB, version string) *Home {
 	tb.Helper()
+	if test, canSkip := tb.(interface{ Skip(...any) }); canSkip && short() {
+		test.Skip("it needs Codex")
+	}
 	ctx, notice := context.Background(), func(text string) { tb.Logf("%s", text) }
 	var (
 		codex string
