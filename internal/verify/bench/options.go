@@ -18,6 +18,7 @@ type options struct {
 	repeat             int
 	budget             time.Duration
 	cache, openClawDir string
+	baseline           string
 	prepare, search    bool
 
 	load           time.Duration
@@ -46,6 +47,7 @@ func parse(args []string) (options, error) {
 	flags.BoolVar(&o.prepare, "prepare", false, "only make the homes")
 	flags.BoolVar(&o.search, "search", false, "measure search and the catalog's start, and nothing else; needs ripgrep")
 	flags.StringVar(&o.openClawDir, "openclaw", "", "compare with the OpenClaw in this `folder`, where npm has installed openclaw and @openclaw/codex")
+	flags.StringVar(&o.baseline, "baseline", "", "compare with this earlier codexsup `program`")
 	flags.DurationVar(&o.load, "load", 0, "run the load test for this long, and time nothing")
 	flags.IntVar(&o.clients, "clients", 50, "clients of the load test, those that send among them")
 	flags.IntVar(&o.chats, "chats", 20, "local Chats that stream in the load test")

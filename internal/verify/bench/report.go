@@ -14,6 +14,9 @@ func (s *speed) report(out io.Writer) {
 	for _, size := range s.threads {
 		s.printGrid(out, fmt.Sprintf("%d threads", size), size, s.medianCell)
 		s.printGrid(out, fmt.Sprintf("%d threads: ours / bare Codex", size), size, s.bareCell)
+		if s.baseline != "" {
+			s.printGrid(out, fmt.Sprintf("%d threads: ours / the baseline", size), size, s.baselineCell)
+		}
 	}
 	fmt.Fprint(out, "\nThe limit for a transcript, a turn or an archive is bare Codex, plus 10% or 3 ms, whichever is more, plus its synced commits. "+
 		"A later turn must also be within 10 ms of bare, and a one-shot first page within 1.25x. "+
@@ -82,6 +85,19 @@ func (s *speed) bareCell(at series) string {
 		cell += " " + against(ours, limit)
 	}
 	return cell
+}
+
+// ofBaseline follows an interface's title in the series of the baseline program.
+const ofBaseline = " of the baseline"
+
+func (s *speed) baselineCell(at series) string {
+	ours, measured := s.median(at)
+	at.subject += ofBaseline
+	earlier, compared := s.median(at)
+	if !measured || !compared || math.IsInf(ours+earlier, 1) {
+		return ""
+	}
+	return fmt.Sprintf("%s / %s = %.2fx, %s", number(ours), number(earlier), ours/earlier, verdict(at.feature.worse(ours, earlier) <= 1.1))
 }
 
 // limitBeside is zero for a feature that has no target beside bare Codex.

@@ -46,6 +46,10 @@ func runSpeed(ctx context.Context, opts options, scratch string, out io.Writer) 
 			if s.wants(subject.part) {
 				s.runTrial(ctx, recipe, trial{subject: subject, threads: threads, budget: s.budget, sides: []*side{{}, {bare: true}}})
 			}
+			if s.wants(subject.part) && subject.baseline && s.baseline != "" {
+				subject.title += ofBaseline
+				s.runTrial(ctx, recipe, trial{subject: subject, threads: threads, budget: s.budget, sides: []*side{{}, {bare: true}}, earlier: true})
+			}
 		}
 	}
 	fmt.Fprintf(out, "## Speed\n\n%s. Codex %s, seed %d, up to %d repetitions, %s in all. Times are medians in milliseconds.\n",

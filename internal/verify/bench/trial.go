@@ -25,6 +25,8 @@ type trial struct {
 	budget time.Duration
 	// sides are the interface, and then bare Codex if it runs beside it.
 	sides []*side
+	// earlier means that the baseline program runs in place of this checkout's.
+	earlier bool
 }
 
 type side struct {
@@ -69,6 +71,9 @@ func (t *trial) ours() *side { return t.sides[0] }
 
 func (t *trial) site() (site, error) {
 	stateDir, err := os.MkdirTemp(t.scratch, "state")
+	if t.earlier {
+		return site{t.home, stateDir, t.baseline}, err
+	}
 	return site{t.home, stateDir, t.program}, err
 }
 

@@ -102,18 +102,20 @@ type subject struct {
 	unindexed bool
 	// searchesPrompts is set where a search is Codex's own, which finds no generated title.
 	searchesPrompts bool
+	// baseline means that an earlier program can be timed in the same way.
+	baseline bool
 	// rescan is set for a catalog that lags: it is how often that looks for threads.
 	rescan time.Duration
 }
 
 var (
-	viaOneShot = subject{part: "cli", title: "CLI, one-shot", open: openCLI, oneShot: true, unindexed: true}
+	viaOneShot = subject{part: "cli", title: "CLI, one-shot", open: openCLI, baseline: true, oneShot: true, unindexed: true}
 	interfaces = []subject{
 		{part: "api", title: "Go API", open: openAPI},
-		{part: "gateway", title: "Gateway", open: openGateway},
-		{part: "cli-serve", title: "CLI with serve", open: openCLIWithServe},
+		{part: "gateway", title: "Gateway", open: openGateway, baseline: true},
+		{part: "cli-serve", title: "CLI with serve", open: openCLIWithServe, baseline: true},
 		viaOneShot,
-		{part: "mcp", title: "MCP", open: openMCP, unindexed: true, searchesPrompts: true},
+		{part: "mcp", title: "MCP", open: openMCP, baseline: true, unindexed: true, searchesPrompts: true},
 		{part: "ui", title: "UI", open: openUI},
 	}
 )
