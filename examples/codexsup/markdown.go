@@ -60,7 +60,7 @@ func (v markdownView) entry(entry codexsup.Entry) {
 		v.out.Printf("\n> %s\n", strings.ReplaceAll(strings.TrimSpace(entry.Text), "\n", "\n> "))
 		return
 	case appserver.ItemCommand:
-		v.fenced("console", "$ "+entry.Title+"\n"+v.folded(entry.Text))
+		v.fenced("console", "$ "+codexsup.Script(entry.Title)+"\n"+v.folded(entry.Text))
 	default:
 		v.out.Printf("\n**%s**\n", plainInMarkdown(cmp.Or(entry.Title, entry.Type)))
 		v.fenced("diff", v.folded(entry.Diff))

@@ -145,7 +145,7 @@ func (v *hitView) gather(pages iter.Seq2[codexsup.HostHits, error]) (hosts []cod
 			continue
 		case v.asTheyAnswer:
 			v.show(host)
-			v.Status("Waiting for the other hosts…")
+			v.Status("Searching…")
 		}
 		hosts = append(hosts, host)
 	}

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func (s *Service) Usage(ctx context.Context, q api.UsageQuery) (api.UsageReport,
 	for _, h := range hosts {
 		sources = append(sources, func(ctx context.Context, emit func(hostUsage)) error {
 			rows, err := s.usageOf(ctx, h, q, chats)
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return api.AsError(ctx.Err())
+			}
 			emit(hostUsage{h, rows, err})
 			return nil
 		})
@@ -49,7 +53,10 @@ func (s *Service) Usage(ctx context.Context, q api.UsageQuery) (api.UsageReport,
 		sums   = map[string]api.UsageRow{}
 		first  error
 	)
-	for used := range syncx.Merge(ctx, sources) {
+	for used, err := range syncx.Merge(ctx, sources) {
+		if err != nil {
+			return api.UsageReport{}, err
+		}
 		if used.err != nil {
 			if report.Errors == nil {
 				report.Errors = map[string]*api.HostError{}
