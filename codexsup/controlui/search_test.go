@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -16,7 +17,8 @@ import (
 func (w window) search(text string) {
 	w.t.Helper()
 	w.await(`document.readyState === "complete" && (find("#search")[0].focus(), find("#search")[0].select(), true)`)
-	w.press(text)
+	_, err := chromedp.Call(w.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	w.ok(err)
 }
 
 func TestSearchFindsTitlesIDsAndTurns(t *testing.T) {
@@ -34,15 +36,15 @@ func TestSearchFindsTitlesIDsAndTurns(t *testing.T) {
 	w.do(chromedp.KeyEvent("k", chromedp.KeyModifiers(kb.ModifierCtrl)))
 	w.await(`document.activeElement.id === "search"`)
 
-	for text, want := range map[string]string{
-		"retries fix": long.Name, "billing  retries": long.Name, codexsup.ShortID(long.ID): long.Name,
-		untitled.ID: "an opening line", "Untitled": "an opening line",
+	for _, c := range []struct{ text, want string }{
+		{"retries fix", long.Name}, {"billing  retries", long.Name}, {codexsup.ShortID(long.ID), long.Name},
+		{untitled.ID, "an opening line"}, {"Untitled", "an opening line"},
 	} {
 		w.search("zzzz")
 		w.see(".empty", "Nothing matches")
-		w.search(text)
+		w.search(c.text)
 		w.count(".row", "", 1)
-		w.see(".row .title", want)
+		w.see(".row .title", c.want)
 	}
 	w.click(".row .title", "")
 	w.see("h1", "an opening line")

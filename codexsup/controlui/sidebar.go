@@ -114,6 +114,15 @@ func (s *sidebar) hostLabel(hostID string) string {
 	return s.hosts.hosts[hostID].Label
 }
 
+func (s *sidebar) opening(hostID, threadID string) string {
+	for _, session := range s.hosts.hosts[hostID].Sessions {
+		if session.ThreadID == threadID {
+			return session.Opening
+		}
+	}
+	return ""
+}
+
 // chatLinks are Chats, of which the one with the key Current is open.
 type chatLinks struct {
 	Chats   []chatHead
@@ -131,7 +140,7 @@ func (s *sidebar) draw(f *frame) {
 		Current         string
 		HasNodes        bool
 		Pairings, Needs int
-	}{t.name, t.Pairing != nil, pairings, len(t.overview.in(codexsup.WorkWaiting))}, s.read)
+	}{t.name, t.Pairing != nil, pairings, len(t.workIn(codexsup.WorkWaiting))}, s.read)
 
 	recent, older, key := min(len(s.heads), sidebarChats), min(len(s.heads), sidebarChats+foldedChats), t.query.Get("key")
 	f.set("chats", struct {

@@ -120,7 +120,7 @@ func (t *tab) frame() *frame {
 		f.log[i].Cwd = f.cwd
 	}
 	t.sidebar.draw(f)
-	t.overview.draw(f)
+	t.drawNews(f)
 	f.set("gone", f.absence, f.title != "")
 	return f
 }

@@ -58,22 +58,25 @@ func (w *waits) read(ref turnRef, cwd string) *waitingTurn {
 			t.update(func() { waiting.problem = t.explain(err) })
 			return
 		}
-		// The events come from the turn's start, so they only say when to ask.
-		ask := t.reader(ctx, func() {
-			requests, err := turn.Requests(ctx)
-			blocks := make([]block, len(requests))
-			for i, request := range requests {
-				blocks[i] = requestBlock(turnRef{ref.Chat, ref.Thread, turn.ID()}, request)
-				blocks[i].ID, blocks[i].Cwd = blockID(turn.ID(), request.ID), cwd
-			}
-			t.update(func() { waiting.requests, waiting.problem = blocks, t.explain(err) })
-		})
-		ask()
-		for event := range turn.Events(ctx) {
-			if event.Type == codexsup.EventRequest || event.Type == codexsup.EventResolved {
-				ask()
+		ref.Turn = turn.ID()
+		for event, err := range turn.Events(ctx) {
+			if err != nil || event.Type == codexsup.EventRequest || event.Type == codexsup.EventResolved {
+				t.update(func() {
+					waiting.problem = t.explain(err)
+					waiting.take(event, ref, cwd)
+				})
 			}
 		}
 	})
 	return waiting
+}
+
+// take makes a new list, since a frame may hold the old one.
+func (w *waitingTurn) take(event codexsup.Event, ref turnRef, cwd string) {
+	w.requests = slices.DeleteFunc(slices.Clone(w.requests), func(b block) bool { return b.Request.ID == event.RequestID })
+	if event.Request != nil {
+		b := requestBlock(ref, *event.Request)
+		b.ID, b.Cwd = blockID(ref.Turn, event.Request.ID), cwd
+		w.requests = append(w.requests, b)
+	}
 }

@@ -31,6 +31,16 @@ func (w work) Address() string {
 	return threadAddress(w.HostID, w.ThreadID)
 }
 
+var markup = strings.NewReplacer("`", "", "**", "")
+
+// Gist is the Detail, and for a reply without Markdown's marks.
+func (w work) Gist() string {
+	if w.State == codexsup.WorkFinished {
+		return markup.Replace(w.Detail)
+	}
+	return w.Detail
+}
+
 // NewsID changes when there is something new to tell.
 func (w work) NewsID() string {
 	return blockID(w.ID(), string(w.State), w.TurnID, strconv.FormatInt(w.Since, 10))
@@ -64,9 +74,11 @@ func (t *tab) watchWork() {
 	}
 }
 
-func (o overview) in(states ...codexsup.WorkState) (found []work) {
-	for _, item := range o.Items {
+// workIn names an untitled thread by its opening, as its row does.
+func (t *tab) workIn(states ...codexsup.WorkState) (found []work) {
+	for _, item := range t.overview.Items {
 		if slices.Contains(states, item.State) {
+			item.Name = cmp.Or(item.Name, t.sidebar.opening(item.HostID, item.ThreadID))
 			found = append(found, work{Work: item})
 		}
 	}
@@ -82,8 +94,8 @@ func (o overview) of(thread codexsup.Ref) (w work, found bool) {
 	return w, false
 }
 
-func (o overview) draw(f *frame) {
-	f.set("news", o.in(codexsup.WorkWaiting, codexsup.WorkFailed, codexsup.WorkFinished), o.read)
+func (t *tab) drawNews(f *frame) {
+	f.set("news", t.workIn(codexsup.WorkWaiting, codexsup.WorkFailed, codexsup.WorkFinished), t.overview.read)
 }
 
 // workShown is how many items of a group that needs no answer are in sight.
@@ -105,13 +117,13 @@ func (v *homeView) drawWork(f *frame) {
 	}
 	var waiting []work
 	if v.filter.none() {
-		waiting = o.in(codexsup.WorkWaiting)
+		waiting = v.tab.workIn(codexsup.WorkWaiting)
 		page.Errors, page.Failure, page.Calm = o.Errors, o.failure, o.read && o.failure == "" && len(waiting) == 0
 		page.Groups = []workGroup{{Title: "Waiting for you", Shown: waiting}}
 		for _, group := range []workGroup{
-			{Title: "Running", Shown: o.in(codexsup.WorkWorking, codexsup.WorkUnknown)},
-			{Title: "Failed", Shown: o.in(codexsup.WorkFailed)},
-			{Title: "Finished", Shown: o.in(codexsup.WorkFinished)},
+			{Title: "Running", Shown: v.tab.workIn(codexsup.WorkWorking, codexsup.WorkUnknown)},
+			{Title: "Failed", Shown: v.tab.workIn(codexsup.WorkFailed)},
+			{Title: "Finished", Shown: v.tab.workIn(codexsup.WorkFinished)},
 		} {
 			n := min(len(group.Shown), workShown)
 			page.Groups = append(page.Groups, workGroup{group.Title, group.Shown[:n], group.Shown[n:]})
