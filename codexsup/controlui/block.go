@@ -71,7 +71,6 @@ func (b block) Files() []changedFile {
 	return filesOf(b.Diff, b.Cwd, diffShown, !b.Folded && len(b.Diff) <= openDiff)
 }
 
-// The states of a tool that Codex has no word for.
 const (
 	toolRunning = "inProgress"
 	// toolUnknown is that of a tool whose turn ended before it was heard to.

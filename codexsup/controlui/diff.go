@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"html/template"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/sourcegraph/go-diff/diff"
@@ -81,9 +80,6 @@ func filesOf(text, cwd string, room int, open bool) []changedFile {
 func namedFile(file *diff.FileDiff, cwd string) changedFile {
 	const nothing = "/dev/null"
 	from, to := file.OrigName, file.NewName
-	if slices.ContainsFunc(file.Extended, func(line string) bool { return strings.HasPrefix(line, "diff --git ") }) {
-		from, to = strings.TrimPrefix(from, "a/"), strings.TrimPrefix(to, "b/")
-	}
 	switch {
 	case from == nothing:
 		return changedFile{Path: within(cwd, to), Fate: "new"}

@@ -29,7 +29,7 @@ func TestDiffIsSplitByFile(t *testing.T) {
 		"new file (new) +2 -0, 0 omitted", "1+&lt;a&gt;", "1 &lt;a&gt;", "2+b",
 		"/workshop/moved (moved from old) +1 -1, 0 omitted", "7 same", "8--- dashes", "8+plus",
 	})
-	expect.Same(t, "a Git diff", summary("diff --git a/x b/x\ndeleted file mode 100644\n--- a/x\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-1\n-2\n", 3),
+	expect.Same(t, "too little room", summary("--- /work/x\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-1\n-2\n", 3),
 		[]string{"x (deleted) +0 -2, 1 omitted", "1-1"})
 	expect.Same(t, "no diff", summary("rm -rf\n", 1000), []string{" () +0 -0, 0 omitted", "0 rm -rf"})
 }

@@ -1,5 +1,5 @@
-// Package controlui is the operator's web UI: the catalog, transcripts, Chats
-// and node pairings, as an [net/http.Handler] that mounts under any prefix.
+// Package controlui is the operator's web UI: what waits, search, transcripts,
+// Chats, token use and nodes, as an [net/http.Handler] that mounts under any prefix.
 //
 // Pages are rendered here and load nothing from elsewhere. Each open tab holds
 // one WebSocket, over which it is sent the parts of its page that changed.
