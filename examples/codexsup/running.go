@@ -32,16 +32,7 @@ func (t *oneTarget) running(ctx context.Context, a *app) (runningTurn, error) {
 	}
 	r := runningTurn{service: service, chat: found.Chat}
 	if found.Chat != nil {
-		if r.turn, err = service.Attach(ctx, found.Chat.Key, ""); !errors.Is(err, codexsup.ErrNotFound) {
-			return r, err
-		}
-		// A caller who may not look into Codex's daemon still learns that the Chat is idle.
-		if found.Chat.ThreadID != "" {
-			if turn, err := service.Join(ctx, found.Ref, ""); err == nil || errors.Is(err, codexsup.ErrHeldElsewhere) {
-				return runningTurn{service: service, turn: turn}, err
-			}
-		}
-		return runningTurn{service: service, chat: found.Chat}, nil
+		return runningInChat(ctx, service, found)
 	}
 	if r.turn, err = service.Join(ctx, found.Ref, ""); err == nil {
 		return r, nil
@@ -64,6 +55,28 @@ func (t *oneTarget) running(ctx context.Context, a *app) (runningTurn, error) {
 		}
 	}
 	return r, suggestHost(ctx, service, found.Ref, err)
+}
+
+func runningInChat(ctx context.Context, service codexsup.Service, found conversation) (runningTurn, error) {
+	turn, err := service.Attach(ctx, found.Chat.Key, "")
+	if !errors.Is(err, codexsup.ErrNotFound) {
+		return runningTurn{service, turn, found.Chat}, err
+	}
+	idle := runningTurn{service: service, chat: found.Chat}
+	if found.Chat.ThreadID == "" {
+		return idle, nil
+	}
+	if turn, err = service.Join(ctx, found.Ref, ""); err == nil {
+		return runningTurn{service: service, turn: turn}, nil
+	}
+	// The holder may be the Chat's own Codex, whose rollout lags behind a turn's end.
+	if errors.Is(err, codexsup.ErrHeldElsewhere) {
+		if chat, _ := service.Chat(ctx, found.Chat.Key); chat.HeldBy != nil {
+			return idle, err
+		}
+	}
+	// A caller who may not look into Codex's daemon still learns that the Chat is idle.
+	return idle, nil
 }
 
 func openRequest(ctx context.Context, turn codexsup.Turn, id string) (codexsup.Request, error) {
