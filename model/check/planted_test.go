@@ -47,7 +47,7 @@ var plantedBugs = []plantedBug{
 	{LockHolds, "the lock does not cover deletion", "locked", "edit.go",
 		"case o.chat.Locked", "$0 && !(BUG && o.Verb == Delete)"},
 	{AuthorityFirst, "anyone may adopt a node's thread", "node", "continue.go",
-		"r.Route.Remote() && !r.Admin", "$0 && !BUG"},
+		"(r.Route.Remote() || r.Mode == InPlace) && !r.Admin", "$0 && !BUG"},
 	{NoStuckChat, "a dead host's turn is left to wait for approval", "warm", "settle.go",
 		"!o.tail.interrupted", "$0 && !BUG"},
 	{NoLostMessage, "a Send is settled while its App Server lingers", "warm", "settle.go",
@@ -94,7 +94,7 @@ var plantedBugs = []plantedBug{
 		"to != from", "!BUG && $0"},
 	{NoStuckChat, "a closed Chat's thread stays hidden", "closing", "close.go",
 		"l.UnmarkMade(b.Place())", "if !BUG { $0 }"},
-	{ExactCompensation, "a thread that is to be erased can be bound", "erasing", "edit.go",
+	{ExactCompensation, "a thread that is to be erased can be bound", "erasing", "mode.go",
 		"l.Condemned(o.target())", "$0 && !BUG"},
 }
 
