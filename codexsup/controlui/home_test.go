@@ -34,7 +34,7 @@ func TestSessionsAreSearchedAndPagedByAddress(t *testing.T) {
 	w.await(`(document.querySelector(".skip").click(), document.activeElement.id === "main" && history.length === $1 && !location.hash)`, pages)
 
 	w.click(`[aria-label="Select Task 20"]`, "")
-	place := read[float64](w, `find(".scroller")[0].scrollTop`)
+	place := read[float64](w, `(find(".row:has(:checked)")[0].scrollIntoView({block: "center"}), find(".scroller")[0].scrollTop)`)
 	w.mouse(w.centreOf(`.row:has(:checked) time`, ""), 1)
 	w.see("h1", "Task 20")
 	w.await(`(history.back(), true)`)

@@ -65,11 +65,11 @@ on("keydown", "body", (_, event) => {
     else location.assign("./#search");
     return;
   }
-  // The keys that scroll do so from the draft and the heading too.
+  // The keys that scroll the page do so from the draft and the heading too.
   const page = scroller.clientHeight * 0.9;
   const ends = typing && (target !== draft || draft.value) ? {} : { Home: -scroller.scrollHeight, End: scroller.scrollHeight };
   const distance = new Map(Object.entries({ PageUp: -page, PageDown: page, ...ends })).get(key);
-  if (distance && !target.closest(".scroller, #sidebar, select")) {
+  if (distance && !target.closest("#sidebar, select, pre")) {
     event.preventDefault();
     scroller.scrollBy(0, distance);
   }
