@@ -20,6 +20,8 @@ type Config struct {
 	StoreURL string
 	// OffBy is the key that switches supervision off, if one does.
 	OffBy string
+	// NeedsMigration means that the file names the retired plugin. See [PlanMigration].
+	NeedsMigration bool
 	// Warnings tell of what was read but may not do what its author meant.
 	Warnings []string
 }
@@ -99,7 +101,7 @@ func (f *files) load() (Config, error) {
 	if r.err != nil {
 		return Config{}, r.err
 	}
-	c.Warnings = r.warnings
+	c.Warnings, c.NeedsMigration = r.warnings, legacyMention(root) != nil
 	return c, nil
 }
 

@@ -34,7 +34,7 @@ func PlanEnable(path, command string) (Edit, error) {
 		return Edit{}, err
 	}
 	if legacyMention(root) != nil {
-		return Edit{}, fmt.Errorf("%w; run `codexsup doctor --fix` first", ErrNotMigrated)
+		return Edit{}, ErrNotMigrated
 	}
 	settings := switchTo(root, true)
 	if config.Settings.Supervision == codexsup.On {

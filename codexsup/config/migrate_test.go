@@ -62,7 +62,7 @@ func TestLegacySupervisorConfigMigratesToTheCanonicalShape(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			path := legacyFile(t, name)
 			before := load(t, path)
-			expect.Contains(t, strings.Join(before.Warnings, "\n"), "doctor --fix")
+			expect.Contains(t, strings.Join(before.Warnings, "\n"), "until the file is migrated")
 			if before.Settings.Supervision == codexsup.On {
 				t.Error("the retired plugin's entry was read before the migration")
 			}

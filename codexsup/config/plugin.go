@@ -54,7 +54,7 @@ func (r *reader) plugin() field {
 		}
 	}
 	if legacy := legacyMention(r.root.value); legacy != nil {
-		r.root.member(legacyID, legacy).warn("this retired plugin's settings are not read; run `codexsup doctor --fix` to migrate them")
+		r.root.member(legacyID, legacy).warn("this retired plugin's settings are not read until the file is migrated")
 	}
 	return plugin
 }

@@ -43,7 +43,7 @@ func (a *app) loadConfig() (config.Config, error) {
 	if err != nil {
 		return cfg, usage("%v", err)
 	}
-	a.warnOf(cfg.Warnings)
+	a.warnOf(cfg)
 	return a.hideToken(cfg), nil
 }
 
@@ -58,13 +58,18 @@ func (a *app) hideToken(cfg config.Config) config.Config {
 	return cfg
 }
 
-func (a *app) warnOf(warnings []string) {
-	for _, warning := range warnings {
+func (a *app) warnOf(cfg config.Config) {
+	warned := false
+	for _, warning := range cfg.Warnings {
 		if !slices.Contains(a.warned, warning) {
 			a.warn("warning: %s", warning)
+			warned = true
 		}
 	}
-	a.warned = warnings
+	if warned && cfg.NeedsMigration {
+		a.hint("To migrate the file: %s", a.next("doctor", "--fix"))
+	}
+	a.warned = cfg.Warnings
 }
 
 // followConfig applies each edit of the file at path until the command ends.
@@ -83,7 +88,7 @@ func (a *app) followConfig(ctx context.Context, path string, current config.Conf
 			return
 		}
 		a.hint("The configuration was read again.")
-		a.warnOf(next.Warnings)
+		a.warnOf(next)
 		if !reflect.DeepEqual(next.Gateway, current.Gateway) {
 			a.warn("The Gateway's address, token, origins and certificate change only with a restart.")
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/codexsup/go-sdk/codexsup/config"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/onboard"
 )
@@ -41,7 +42,7 @@ func (onboardCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (a *app) showOnboarding(r onboard.Report) {
-	a.warnOf(r.Warnings)
+	a.warnOf(config.Config{Warnings: r.Warnings})
 	if r.Version != "" {
 		a.Out.Printf("%s\n", console.Line("Found Codex "+r.Version+" "+r.Command))
 	}

@@ -103,7 +103,7 @@ func run(ctx context.Context, o Options, apps []string) (Report, error) {
 	case errors.Is(err, config.ErrOff):
 		return stop(LeftOff, err)
 	case errors.Is(err, config.ErrNotMigrated):
-		return stop(NeedsMigration, err)
+		return stop(NeedsMigration, fmt.Errorf("%w; run `codexsup doctor --fix` first", err))
 	case err != nil:
 		return r, err
 	case edit.Empty():
