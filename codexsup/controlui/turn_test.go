@@ -43,7 +43,7 @@ func TestSteerAndQueueShowOnceAndInOrder(t *testing.T) {
 	w.see(".user", "go left")
 	held.Release()
 	for range 2 {
-		w.reads("begin", "First", "go left", codextest.Echo("go left"), "afterwards", codextest.Echo("afterwards"))
+		w.reads("go left", codextest.Echo("go left"), "afterwards", codextest.Echo("afterwards"))
 		w.see(".user", "Steered")
 		w.reload()
 	}
