@@ -186,7 +186,7 @@ func (l *ledger) noteEnd(key string, read *arrival) {
 func (l *ledger) hideReverted(key string, after int64, present []store.Message) {
 	for _, m := range l.messages(key, after) {
 		kept := slices.ContainsFunc(present, func(other store.Message) bool { return other.Turn == m.Turn })
-		if m.Turn != "" && m.Status != "" && !kept && !m.Reverted && !provisional(m.Turn) && (!m.Imported || l.o.Chat.Route.Remote()) {
+		if m.Turn != "" && m.Status != "" && !kept && !m.Reverted && !provisional(m.Turn) && ofOwnThread(l.o.Chat, m) {
 			m.Reverted = true
 			l.ok(l.tx.Replace(key, m))
 		}

@@ -169,12 +169,11 @@ func (t *tailReader) rowsOf(turn appserver.Turn) (rows []store.Message, running 
 }
 
 // logged returns the last message of a turn that the log has to its end, or 0.
-// A branch's mirror is of another thread, and a node Chat's of its own.
 func (t *tailReader) logged(turn string) (last int64, err error) {
 	err = t.view(func(r store.Reader) error {
 		messages, err := r.MessagesOfTurn(t.Req.Key, turn)
 		for _, m := range messages {
-			if m.Status != "" && !m.Reverted && (!m.Imported || t.Chat.Source == t.Chat.Thread) {
+			if m.Status != "" && !m.Reverted && ofOwnThread(t.Chat, m) {
 				last = m.ID
 			}
 		}
@@ -221,4 +220,10 @@ func (t *tailReader) searchRollout() error {
 		}
 	}
 	return nil
+}
+
+// ofOwnThread reports whether the message's turn is one of the Chat's thread. Only
+// a branch's mirror is not: a full Chat's fork keeps the ids of its source's turns.
+func ofOwnThread(chat store.Chat, m store.Message) bool {
+	return !m.Imported || chat.Mode != "" || chat.Source == chat.Thread
 }
