@@ -176,3 +176,24 @@ func TestAnAnswerInPartsIsGivenWhole(t *testing.T) {
 	f.restart()
 	same(t, "the answer of a repeat", f.ends(f.send(key, in)).Text, "First,\n\nand last.")
 }
+
+func TestAJoinedTurnsAnswerInPartsIsGivenWhole(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	theirs := codextest.Dial(t, f.home.Daemon(t).Options)
+	if theirs.Info().Version == codextest.OldestVersion {
+		return // it knows no partial answers
+	}
+	held := codextest.Hold(codextest.SayInPhase(appserver.PhasePartialAnswer, "First,").Then(codextest.SayInPhase(appserver.PhaseFinalAnswer, "and last.")))
+	f.home.Model.Enqueue(held.Reply)
+	thread := inDaemon(t, theirs, "explain")
+	<-held.Started
+	var answer string
+	for event, err := range expect.Must(f.sup().Join(f.ctx, codexsup.Ref{ThreadID: thread}, ""))(t).Events(f.ctx) {
+		if f.ok(err); event.Type == codexsup.EventStarted {
+			held.Release()
+		}
+		answer = event.Text
+	}
+	same(t, "the answer", answer, "First,\n\nand last.")
+}

@@ -9,6 +9,8 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
@@ -35,7 +37,7 @@ type visit struct {
 	// end is Codex's report of the turn's end, and superseded means that the next has begun.
 	end        *appserver.Turn
 	superseded bool
-	said       string
+	said       []store.Message
 
 	// open has the items that have begun and not ended, each with its diff.
 	open   map[string]string
@@ -97,7 +99,7 @@ func (v *visit) finish() {
 		return
 	}
 	status, failure := endOf(*v.end)
-	done := api.Event{Type: api.EventDone, Status: status, Text: v.said}
+	done := api.Event{Type: api.EventDone, Status: status, Text: turns.AnswerIn(v.said)}
 	if status == api.Failed {
 		done.Error = api.ErrTurnFailed.Errorf("%s%s", explain.TurnFailed, v.o.scrub(failure))
 	}
@@ -220,7 +222,8 @@ func (v *visit) hearItem(thread string, item appserver.Item, finished bool) {
 	case step.IsMessage() && (v.spawned(thread) != "" || !finished), step.Type == appserver.ItemReasoning && !finished:
 		return
 	case step.Type == appserver.ItemAgentMessage:
-		v.said = step.Text
+		v.said = slices.DeleteFunc(v.said, func(m store.Message) bool { return m.Item == step.ID || m.Phase != appserver.PhasePartialAnswer })
+		v.said = append(v.said, store.Message{Role: mirror.Assistant, Item: step.ID, Text: step.Text, Phase: step.Phase})
 	case !step.IsMessage():
 		step.Text = textx.Clip(step.Text, maxEntryText, "\n…")
 	}
