@@ -70,7 +70,8 @@ func TestDiffShowsTheWorkTreeWithItsNewFiles(t *testing.T) {
 	f := newFixture(t)
 	key := f.chat()
 	f.refused(expect.ErrOf(f.try(key, codexsup.Input{Text: "/diff"})), codexsup.ErrIneligible)
-	script := exec.CommandContext(f.ctx, "sh", "-ec", "git init -q; echo old > kept; git add kept; echo new > kept; echo fresh > ./-added; git config diff.external 'touch ran #'")
+	script := exec.CommandContext(f.ctx, "sh", "-ec", "git init -q; echo old > kept; git add kept; echo new > kept; echo fresh > ./-added; git config diff.external 'touch ran #'; "+
+		"echo '* filter=a=b' > .git/info/attributes; git config filter.a=b.clean 'touch ran; cat'; git config filter.a=b.required true")
 	script.Dir = f.home.Work
 	f.ok(script.Run())
 	expect.Contains(t, f.say(key, "/diff"), "-old", "+new", "+fresh")

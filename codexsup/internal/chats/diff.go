@@ -31,7 +31,7 @@ func (s *Service) diffCommand(ctx context.Context, chat store.Chat) (string, err
 		return "", api.ErrIneligible.Errorf("the Chat's folder is not in a Git repository, or Git is not installed; each turn's own changes are in the history").Because(err)
 	}
 	// The repository must not choose a program for Git to run.
-	diff := []string{"diff", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"}
+	diff := append(noFilters(ctx, chat.Cwd), "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
 	text, _ := git(ctx, chat.Cwd, diff...)
 	files := strings.FieldsFunc(untracked, func(r rune) bool { return r == 0 })
 	for _, file := range files[:min(len(files), maxNewFiles)] {
@@ -54,12 +54,24 @@ func (s *Service) diffCommand(ctx context.Context, chat store.Chat) (string, err
 	return text, ctx.Err()
 }
 
+// noFilters gives the options that empty each setting by which Git would pass a
+// file through a program. Unlike -c, they take a name that has "=" in it.
+func noFilters(ctx context.Context, dir string) (options []string) {
+	names, _ := git(ctx, dir, "config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`) // it exits 1 for none
+	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == 0 }) {
+		options = append(options, "--config-env="+name+"="+emptyVariable)
+	}
+	return options
+}
+
+const emptyVariable = "CODEXSUP_EMPTY"
+
 // git returns the start of what the command prints.
 func git(ctx context.Context, dir string, args ...string) (string, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"}, args...)...)
-	cmd.Dir = dir
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull, "-c", "safe.bareRepository=explicit"}, args...)...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), emptyVariable+"=")
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
