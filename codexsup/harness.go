@@ -35,8 +35,8 @@ type Harness struct {
 	// own goroutine, and ctx ends when the request is settled some other way.
 	// An error declines, unless the sender is [Input.Interactive].
 	OnRequest func(ctx context.Context, chat Chat, request Request) (Answer, error)
-	// Sandboxed refuses this agent's turns on paired nodes, where the host's
-	// sandbox could not follow them.
+	// Sandboxed holds this agent's turns to workspace-write at most, and refuses
+	// those on paired nodes, where that sandbox could not follow them.
 	Sandboxed bool
 }
 

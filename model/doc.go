@@ -9,6 +9,6 @@
 // Op, Effect and Result are exported for those two alone, and may change in any
 // version. A host needs only the records, such as [Chat], [State] and [Delivery].
 //
-// Every write to Codex is decided here. The package must not touch I/O, a clock, goroutines or randomness, and
-// it never sees the text of a message.
+// Every write to Codex is decided here. The package must not touch I/O, a clock,
+// goroutines or randomness, and it never sees the text of a message.
 package model

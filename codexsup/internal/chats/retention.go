@@ -70,6 +70,7 @@ func (s *Service) expired(ctx context.Context, limit api.Retention) (expired []s
 	return expired, err
 }
 
+// KeepRetention prunes every hour until the Supervisor closes.
 func (s *Service) KeepRetention() {
 	for {
 		if _, err := s.Prune(s.Life.Open); err != nil && s.Life.Open.Err() == nil {

@@ -24,13 +24,16 @@ func BranchKey(agent string, route model.Route, thread string) string {
 	return ChatKey(agent, "harness:codex:"+kind+":"+Digest(`["`+route.Host+`","`+thread+`"]`))
 }
 
+// RandomID is 16 letters and digits that nobody can guess.
 func RandomID() string { return strings.ToLower(rand.Text()[:16]) }
 
+// Digest is the text's SHA-256, in hexadecimal.
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
 }
 
+// MessageID is a stored message's id as callers see it.
 func MessageID(id int64) string { return "m" + strconv.FormatInt(id, 10) }
 
 // ParseMessageID gives 0, which no message has, for anything but an id.
@@ -42,6 +45,7 @@ func ParseMessageID(id string) int64 {
 // maxLabel bounds a title and a model's name, in bytes.
 const maxLabel = 2000
 
+// CheckLabels refuses a title or model name that is too long. Nil is no label.
 func CheckLabels(labels ...*string) error {
 	for _, label := range labels {
 		if label != nil && len(*label) > maxLabel {

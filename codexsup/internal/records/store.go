@@ -25,6 +25,7 @@ func (c *Store) Read(ctx context.Context, read func(store.Reader) error) error {
 	return nil
 }
 
+// ChatIn reads a Chat, and says in a caller's words if there is none.
 func ChatIn(r store.Reader, key string) (store.Chat, error) {
 	chat, err := r.Chat(key)
 	if errors.Is(err, store.ErrNotFound) {
@@ -33,6 +34,7 @@ func ChatIn(r store.Reader, key string) (store.Chat, error) {
 	return chat, err
 }
 
+// Chat is [ChatIn] in a read of its own.
 func (c *Store) Chat(ctx context.Context, key string) (chat store.Chat, err error) {
 	err = c.Read(ctx, func(r store.Reader) error {
 		chat, err = ChatIn(r, key)
