@@ -13,8 +13,9 @@ type handle struct {
 	caller api.Caller
 }
 
-// As is the turn with a caller's rights.
-func (t *Live) As(caller api.Caller) api.Turn { return handle{t, caller} }
+// As is the turn with a caller's rights. It is a pointer, so that a host can
+// compare turns and key a map by them.
+func (t *Live) As(caller api.Caller) api.Turn { return &handle{t, caller} }
 
 func (h handle) ID() string { return h.turn.ID }
 

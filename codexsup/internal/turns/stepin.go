@@ -8,7 +8,7 @@ import (
 
 // StepIn gives what a turn of this process knows of an item beyond its event.
 func StepIn(turn api.Turn, id string) Step {
-	own, here := turn.(handle)
+	own, here := turn.(*handle)
 	if !here {
 		return Step{}
 	}
