@@ -25,9 +25,6 @@ func (s *Service) Send(ctx context.Context, key string, in api.Input) (api.Turn,
 }
 
 func (s *Service) send(ctx context.Context, key string, in api.Input) (api.Turn, error) {
-	if in.Steer || in.Queue {
-		s.Turns.NoteSender(key, in.IdempotencyKey, s.Caller)
-	}
 	turn, err := s.launch(ctx, model.Send, key, in)
 	if errors.Is(err, explain.ErrSuperseded) {
 		// Nothing was sent, and the fault was not this Chat's.

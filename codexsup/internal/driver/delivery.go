@@ -77,6 +77,9 @@ func (l *ledger) post(key string, stored store.Message, send string, fate model.
 }
 
 func (l *ledger) Enqueue(key string, waiting model.Waiting) {
+	if waiting.Send == l.o.Req.Send {
+		l.admitWaiting(key)
+	}
 	m, _ := l.sent(key, waiting.Send)
 	l.post(key, m, waiting.Send, model.Queued, waiting.Steer)
 	waiting.Fate = model.Queued

@@ -128,6 +128,9 @@ func (o *operation) begin() {
 	if !o.run.started() {
 		o.s.Turns.Add(o.run.Live)
 		o.run.Start()
+		if o.Req.Verb == model.Attend {
+			o.stopIfUngranted()
+		}
 	}
 }
 

@@ -131,6 +131,7 @@ func (l *ledger) rebound(chat *store.Chat, thread string) {
 func (l *ledger) beginsTurn(chat *store.Chat) {
 	o := l.o
 	chat.Since, chat.Interactive = time.Now().UnixMilli(), o.Input.Interactive
+	l.noteGrant(*chat)
 	if o.taken != nil && o.Req.Verb == model.Send {
 		o.ranOn = chat.RunsOn
 		chat.RunsOn, chat.Rollout, chat.Policy = o.taken.selection, o.taken.path, o.plan.shown()

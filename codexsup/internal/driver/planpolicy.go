@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -40,6 +41,9 @@ func sourceLimit(ctx context.Context, file rollout.File) (store.Policy, error) {
 
 // limit is that of the Chat's source. A relayed turn has no Chat, and runs on the source itself.
 func (o *operation) limit() (limit appserver.Limit, err error) {
+	if err := o.followLimit(); err != nil {
+		return limit, err
+	}
 	stored := o.Chat.Limit
 	if o.Chat.Lifted && o.Req.Verb != model.Fork {
 		stored = store.Policy{}
@@ -50,6 +54,26 @@ func (o *operation) limit() (limit appserver.Limit, err error) {
 	limit.Sandbox, limit.Profile, _ = strings.Cut(stored.Sandbox, ", "+profileMark)
 	limit.Approval = stored.Approval
 	return limit, err
+}
+
+// followLimit reads the limit of a Chat in place again, since the user goes on
+// running its source in Codex, under whatever policy they choose there.
+func (o *operation) followLimit() error {
+	if o.Chat.Mode != model.InPlace || o.Chat.Lifted || o.home.Files(o.Lease.Conn) == "" {
+		return nil
+	}
+	file, err := o.rolloutOf(o.Chat.Thread)
+	if errors.Is(err, appserver.ErrNoThread) || errors.Is(err, appserver.ErrArchived) {
+		return nil // the model refuses those
+	} else if err != nil {
+		return explain.Native(err, o.Chat.Thread)
+	}
+	limit, err := sourceLimit(o.ctx, file)
+	if err != nil || limit == o.Chat.Limit {
+		return err
+	}
+	o.Chat.Limit, o.NewDetails.Limit = limit, limit
+	return o.s.Store.Amend(o.ctx, o.Req.Key, func(d *store.Details) { d.Limit = limit })
 }
 
 // choosePolicy lays the harness, the source's limit and an admin's grant over the user's configuration.

@@ -69,7 +69,7 @@ func (t *Table) find(turns *[]*Live, match func(*Live) bool) *Live {
 	return nil
 }
 
-// NoteSender remembers who sends a message that may be queued, so that revoking
+// NoteSender remembers who has queued a message, so that revoking
 // them still stops it. The store has only their scope.
 func (t *Table) NoteSender(chat, send string, sender api.Caller) {
 	t.mu.Lock()
