@@ -40,9 +40,12 @@ func (o *Op) openStop(r Result) Effect {
 	if o.chat.Thread == "" || o.chat.Route.Remote() {
 		return o.end()
 	}
-	return o.do(Effect{Kind: Connect, Route: o.chat.Route}, func(o *Op, r Result) Effect {
-		if r.failed() {
+	return o.connect(func(o *Op, r Result) Effect {
+		switch {
+		case r.failed():
 			return o.fail(r)
+		case r.Stirred:
+			return o.refuse(ChatBusy, o.Key) // the Attend that is on its way will serve the stop
 		}
 		return o.pauseGoal(func(o *Op) Effect {
 			if o.chat.Running() == "" {

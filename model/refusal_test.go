@@ -60,6 +60,8 @@ func TestRefusals(t *testing.T) {
 	}{
 		"a key with other text": {
 			request: model.Request{Verb: model.Send, Key: "chat", Send: "key"}, ledger: oneChat{fate: model.Undelivered}, want: model.KeyReused},
+		"a stop that finds a turn which nobody serves yet": {
+			request: model.Request{Verb: model.Stop, Key: "chat"}, results: results{model.Connect: {Stirred: true}}, want: model.ChatBusy},
 		"a fork before a reply": {
 			request: fork, ledger: oneChat{anchor: model.Anchor{Found: true, Turn: "turn"}}, want: model.NotUserMessage},
 		"a fork before a steered message": {
