@@ -57,6 +57,19 @@ func (p *patient) line(text string) string {
 	return ""
 }
 
+func TestATurnOnADamagedThreadPointsToARescue(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.chat("one")
+	thread := expect.Must(f.home.Dial(t).ReadThread(f.ctx, f.describe(key).ThreadID))(t)
+	f.restart()
+	sound := f.read(thread.Path)
+	late := strings.Index(sound, `"text":"one"`)
+	f.ok(os.WriteFile(thread.Path, []byte(sound[:late]+regexp.MustCompile(`"ordinal":\d+,`).ReplaceAllString(sound[late:], "")), 0o600))
+	failure := f.refused(expect.ErrOf(f.try(key, codexsup.Input{Text: "two"})), codexsup.ErrUnavailable)
+	same(t, "the next step after "+failure.Error(), failure.Next, &codexsup.Step{Action: codexsup.StepRescue, Target: thread.ID})
+}
+
 func TestRescueMendsEachKindOfDamage(t *testing.T) {
 	t.Parallel()
 	for _, legacy := range []bool{false, true} {

@@ -30,8 +30,9 @@ func Native(err error, thread string) *api.Error {
 	if known, ok := errors.AsType[*api.Error](err); ok {
 		return known
 	}
-	var e *api.Error
+	e := Damaged(err, thread)
 	switch {
+	case e != nil:
 	case errors.Is(err, appserver.ErrNoThread):
 		return Refusal(model.NoThread, thread)
 	case errors.Is(err, appserver.ErrArchived):
