@@ -30,11 +30,3 @@ func OutOfQuota(resets time.Time) Reply {
 		s.ended = true
 	}).WithLimit(100, 5*time.Hour, resets)
 }
-
-// Unauthorized fails the turn with HTTP 401, as for a key that is no longer good.
-func Unauthorized() Reply {
-	return replyOf(func(s *stream) {
-		http.Error(s.w, `{"error":{"code":"invalid_api_key","message":"Incorrect API key."}}`, http.StatusUnauthorized)
-		s.ended = true
-	})
-}

@@ -98,6 +98,7 @@ func (c *Registry) newHome(spec homeSpec, named string) *Home {
 	return h
 }
 
+// Route is how a Chat names the home.
 func (h *Home) Route() model.Route { return model.Route{Host: h.HomeID, Connection: h.Connection} }
 
 // Shared reports whether other clients may use the same App Server.

@@ -25,6 +25,7 @@ type setup struct {
 	Replaced chan struct{}
 }
 
+// Agent is one configured agent, with its harness and its homes.
 type Agent struct {
 	Name    string
 	Harness Harness
@@ -132,6 +133,7 @@ func (c *Registry) agentHome(name string) string {
 	return filepath.Join(c.Opts.StateDir, "agents", name, "codex-home")
 }
 
+// IsDir reports whether there is a folder at the path.
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

@@ -27,6 +27,7 @@ func TurnsBack(ctx context.Context, conn *appserver.Conn, thread string, first i
 	return PageTurns(ctx, conn, appserver.TurnsParams{ThreadID: thread, Limit: first})
 }
 
+// PageTurns gives a thread's turns, and asks for smaller pages where one is too large.
 func PageTurns(ctx context.Context, conn *appserver.Conn, params appserver.TurnsParams) iter.Seq2[appserver.Turn, error] {
 	return func(yield func(appserver.Turn, error) bool) {
 		view, seen := params.ItemsView, map[string]bool{}

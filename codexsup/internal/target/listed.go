@@ -17,6 +17,7 @@ func (s *Locator) Listed(ctx context.Context, ref api.Ref) error {
 	return err
 }
 
+// ReadListed reads a local catalog thread afresh.
 func (s *Locator) ReadListed(ctx context.Context, ref api.Ref) (*homes.Home, appserver.Thread, error) {
 	var thread appserver.Thread
 	t, err := s.Resolve(ctx, ref)

@@ -36,6 +36,7 @@ type Target struct {
 	NodeID string
 }
 
+// Route is how a Chat names the target's host.
 func (t Target) Route() model.Route {
 	if t.Home == nil {
 		return model.Route{Host: t.HostID}
@@ -82,6 +83,7 @@ func (s *Locator) Locate(ref api.Ref) (Target, error) {
 	return t, nil
 }
 
+// ThreadID checks a whole or short id, and gives it in lower case.
 func ThreadID(given string) (string, error) {
 	id := strings.ToLower(strings.TrimSpace(given))
 	if !Whole.MatchString(id) && !shortThreadID.MatchString(id) {
