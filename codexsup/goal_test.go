@@ -120,3 +120,14 @@ func TestAMessageReachesAThreadWhoseLoadSetsOffItsGoal(t *testing.T) {
 	sameList(t, "the prompts", f.said(key, "user"), "from the source", "set a goal", "and this too")
 	same(t, "the delivery", f.message(key, "and this too").Delivery, model.Delivered)
 }
+
+func TestCancellingARequestEndsAGoalsRunToo(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	key := f.chat()
+	f.home.Model.Enqueue(codextest.CreateGoal("tidy up"), codextest.Command("true"), codextest.Hold(codextest.Say("never said")).Reply)
+	turn := f.send(key, codexsup.Input{Text: "set a goal", Interactive: true})
+	f.ok(turn.Answer(f.ctx, f.asks(turn).ID, codexsup.Answer{Decision: codexsup.Cancel}))
+	same(t, "the cause", f.ends(turn).Cause, codexsup.CauseStopped)
+	same(t, "the goal", expect.Must(f.home.Dial(t).ReadGoal(f.ctx, f.describe(key).ThreadID))(t).Status, "paused")
+}

@@ -151,6 +151,8 @@ const (
 	Reported News = "reported"
 	// Answered is an answer to one of the turn's requests: Content.
 	Answered News = "answered"
+	// Cancelled is such an answer that also ends the turn: Content.
+	Cancelled News = "cancelled"
 	// Steered means that a steer waits: in the outbox, or else as Content.
 	Steered News = "steered"
 	// Stopped is a caller's wish to stop, and Closing that of the host's shutdown.

@@ -33,7 +33,11 @@ func (o *Op) heard(r Result) Effect {
 	case Reported:
 		return o.noteReported(r)
 	case Answered:
-		return o.do(Effect{Kind: Reply, Thread: o.turn.thread, Content: r.Content}, (*Op).wroteInTurn)
+		o.content = r.Content
+		return o.reply()
+	case Cancelled:
+		o.turn.stopped, o.content = true, r.Content
+		return o.pauseGoal((*Op).reply)
 	case Steered:
 		return o.steer(r)
 	case Stopped:
@@ -86,7 +90,7 @@ func (o *Op) wroteInTurn(r Result) Effect {
 	return o.serve()
 }
 
-// pauseGoal comes before an interrupt, after which a goal would go on.
+// pauseGoal comes before an interrupt or a cancel, after which a goal would go on.
 func (o *Op) pauseGoal(then sequel) Effect {
 	if !o.turn.recorded && o.Verb != Stop || o.chat.Route.Remote() {
 		return then(o)
@@ -101,11 +105,18 @@ func (o *Op) pauseGoal(then sequel) Effect {
 			case r.failed() && o.Verb == Stop:
 				return o.fail(r)
 			case r.Outcome == Uncertain:
+				o.content = nil
 				return o.lost(r)
 			}
 			return o.then(o)
 		})
 	})
+}
+
+func (o *Op) reply() Effect {
+	answer := o.content
+	o.content = nil
+	return o.do(Effect{Kind: Reply, Thread: o.turn.thread, Content: answer}, (*Op).wroteInTurn)
 }
 
 func (o *Op) interrupt() Effect {

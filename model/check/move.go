@@ -35,21 +35,22 @@ const (
 	// blind is a read of the tail that cannot see the rollout.
 	blind
 	// These are no faults of Codex's, but spend the budget like them: a caller
-	// stops the turn, the host shuts down, and someone answers a request.
+	// stops the turn, the host shuts down, and someone answers a request or cancels one.
 	stopped
 	closing
 	answers
+	cancels
 )
 
 var faultNames = newTable[fault](
 	"failed", "refused", "not-sent", "uncertain", "uncertain-done", "dropped", "unreported", "wrong-pair", "wrong-cut", "wrong-id",
-	"turn-failed", "unindexed", "unshown", "blind", "stopped", "closing", "answered")
+	"turn-failed", "unindexed", "unshown", "blind", "stopped", "closing", "answered", "cancelled")
 
 var (
 	readFaults  = []fault{failed}
 	writeFaults = []fault{refused, notSent, uncertain, uncertainDone}
 	ownFaults   = map[model.Kind][]fault{
-		model.AwaitTurn:  {unreported, stopped, closing, answers},
+		model.AwaitTurn:  {unreported, stopped, closing, answers, cancels},
 		model.ReadTail:   {blind},
 		model.SteerTurn:  {dropped},
 		model.ForkWhole:  {wrongID},

@@ -88,6 +88,8 @@ var plantedBugs = []plantedBug{
 		`case r.Turn != ""`, "$0 && !BUG"},
 	{StopStops, "a stop leaves the goal", "goal", "serve.go",
 		"if !r.Found", "$0 || BUG"},
+	{StopStops, "a cancelled request leaves the goal", "goal", "serve.go",
+		"return o.pauseGoal((*Op).reply)", "if BUG { return o.reply() }; $0"},
 	{StopStops, "a stop leaves the commands", "running", "serve.go",
 		"if r.Commands", "$0 && !BUG"},
 	{SameProvider, "the mirror goes to the configured provider", "pending", "source.go",

@@ -16,6 +16,9 @@ func (w *world) awaitTurn(op *operation, id threadID, f fault) reply {
 		return reply{news: model.Closing}
 	case answers:
 		return reply{news: model.Answered}
+	case cancels:
+		op.stopped = true
+		return reply{news: model.Cancelled}
 	}
 	if id == remote && c.detached && c.flight == op.message && !op.is(model.Ask) && t.through(op.message) == 0 {
 		return refusal // the node never had it

@@ -110,8 +110,12 @@ func (t *Live) take(id string, answer api.Answer) (*Wish, error) {
 		return nil, err
 	}
 	request.taken = answer.Decision
+	news := model.Answered
+	if answer.Decision == api.Cancel && request.ThreadID == "" {
+		news = model.Cancelled
+	}
 	return t.wishLocked(&Wish{
-		News:   model.Answered,
+		News:   news,
 		Reply:  func(ctx context.Context) error { return request.reply(ctx, answer) },
 		settle: func(err error) { t.answered(request, answer, err) },
 	}), nil

@@ -77,7 +77,7 @@ func (t *Live) Listen(ctx context.Context, announced bool) (*Wish, context.Conte
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	all := &t.wishes
-	if i := slices.IndexFunc(all.waiting, func(w *Wish) bool { return announced || w.News == model.Answered }); i >= 0 {
+	if i := slices.IndexFunc(all.waiting, func(w *Wish) bool { return announced || w.Reply != nil }); i >= 0 {
 		w := all.waiting[i]
 		all.waiting = slices.Delete(all.waiting, i, i+1)
 		return w, nil
