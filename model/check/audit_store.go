@@ -144,10 +144,10 @@ func (w *world) auditEnd(op *operation) {
 	}
 }
 
-// hasTwin reports whether another operation sends the same message.
+// hasTwin reports whether another operation sends the same message, or follows its turn on a node.
 func (w *world) hasTwin(op *operation) bool {
 	return slices.ContainsFunc(w.ops[:], func(other operation) bool {
-		return other.owner != op.owner && other.is(model.Send) && other.chat == op.chat && other.message == op.message
+		return other.owner != op.owner && (other.is(model.Send) || other.is(model.Adopt)) && other.chat == op.chat && other.message == op.message
 	})
 }
 
