@@ -2,6 +2,7 @@ package check
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/codexsup/go-sdk/model"
 )
@@ -133,7 +134,7 @@ func (w *world) serve(e *stop, c connID, p policy, f fault) reply {
 		t.kind = vanished
 		return reply{}
 	case model.RunOnNode, model.ExecTurn:
-		if e.thread == remote && w.chats[nodeChat].flight != e.send {
+		if e.thread == remote && !slices.ContainsFunc(w.chats[:], func(c chat) bool { return c.thread == remote && c.flight == e.send }) {
 			return reply{} // a side question or a compaction
 		}
 		if t.gone() || e.thread != remote && w.holder(t) != 0 {
