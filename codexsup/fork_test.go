@@ -81,6 +81,7 @@ func TestForkCutsBeforeTheChosenOneOfThreeEqualPrompts(t *testing.T) {
 	same(t, "the child", child, codexsup.Chat{
 		Key: child.Key, Agent: "main", State: model.Ready, Locked: true, Cwd: before.Cwd, HostID: codexsup.LocalHost,
 		SourceThreadID: before.SourceThreadID, ThreadID: child.ThreadID, ParentKey: parent,
+		Model: codextest.DefaultModel, Provider: codextest.DefaultProvider,
 		SourceModel: codextest.DefaultModel, SourceProvider: codextest.DefaultProvider, CreatedAt: child.CreatedAt, UpdatedAt: child.UpdatedAt,
 	})
 	sameList(t, "the child's replies", f.said(child.Key, "assistant"), "re from the source", "answer A")

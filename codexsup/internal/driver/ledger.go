@@ -122,7 +122,10 @@ func (l *ledger) rebound(chat *store.Chat, thread string) {
 	if thread == chat.Intent && thread != "" {
 		chat.Tools = l.o.plan.declared
 		if made := l.o.taken; made != nil && made.place.Thread == thread {
-			chat.Rollout, chat.RunsOn = made.path, made.selection
+			// A first turn notes its model as it begins, and tells of it if that is news.
+			if chat.Rollout = made.path; l.o.Req.Verb == model.Fork {
+				chat.RunsOn = made.selection
+			}
 		}
 	}
 }
