@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/syncx"
+	"github.com/codexsup/go-sdk/model"
 )
 
 // deathPoll paces the look for a runner that has died, which wakes nobody.
@@ -71,9 +73,13 @@ func (s *Service) watchChats(ctx context.Context, tell func(key string) bool) er
 	}
 	// runners has the owner of each Chat whose turn runs elsewhere.
 	runners := map[string]string{}
+	resting := map[string]restingChat{}
 	for changes.add(""); ; {
 		replaced := s.Homes.Current().Replaced
 		for _, key := range changes.take() {
+			if s.onlyRead(ctx, key, resting) {
+				continue
+			}
 			if err := cmp.Or(s.Caller.Require(api.ScopeRead), s.noteRunners(ctx, key, runners)); err != nil || !tell(key) {
 				return err
 			}
@@ -96,6 +102,32 @@ func (s *Service) watchChats(ctx context.Context, tell func(key string) bool) er
 			}
 		}
 	}
+}
+
+// restingChat is a Chat that runs no turn, less the brief claim of whoever reads it.
+type restingChat struct {
+	record store.Chat
+	newest []store.Message
+}
+
+// onlyRead reports whether a Chat is as it was when it was last told of. A read
+// claims its Chat, so a watcher that reads at each change would never rest.
+func (s *Service) onlyRead(ctx context.Context, key string, resting map[string]restingChat) bool {
+	before, known := resting[key]
+	delete(resting, key)
+	var now restingChat
+	err := s.Store.Read(ctx, func(r store.Reader) (err error) {
+		if now.record, err = r.Chat(key); err == nil {
+			now.newest, err = r.Page(key, store.Range{Newest: true, Limit: 1})
+		}
+		return err
+	})
+	if claim := now.record.Claim; err != nil || claim.Owner != "" && !claim.Brief {
+		return false
+	}
+	now.record.Claim = model.Claim{}
+	resting[key] = now
+	return known && reflect.DeepEqual(before, now)
 }
 
 func (s *Service) noteRunners(ctx context.Context, key string, runners map[string]string) error {
