@@ -22,7 +22,7 @@ func hangBound(unmutated time.Duration) time.Duration { return 15*time.Second + 
 type mutant struct {
 	site
 	caught bool
-	// passed counts the tests that reached the mutant and passed.
+	// passed counts the runs that reached the mutant and passed.
 	passed int
 }
 
@@ -30,11 +30,13 @@ type mutant struct {
 type hunt struct {
 	run func(ctx context.Context, t test, on []int, bound time.Duration) (outcome, error)
 	log io.Writer
+	// spared are left off in this round.
+	spared []int
 
 	mu      sync.Mutex
 	mutants map[int]*mutant
 	// broken are the tests that do not pass unmutated, and so catch nothing.
-	broken []test
+	broken []string
 }
 
 // try runs a test with all living mutants on at once, so that the many tests
@@ -42,7 +44,7 @@ type hunt struct {
 // fails alone. Mutants that hide each other can thus lower the score, but never
 // raise it.
 func (h *hunt) try(ctx context.Context, t test) error {
-	var cleared []int
+	cleared := slices.Clone(h.spared)
 	bound, proven := firstBound, false
 	for {
 		group := h.living(cleared)
@@ -108,6 +110,12 @@ func (h *hunt) narrow(ctx context.Context, t test, suspects []int, bound time.Du
 	return passed, nil
 }
 
+// spare prepares a second round, for the survivors without a reason: one that
+// has been caught since, or a harmless one, may have hidden them.
+func (h *hunt) spare(harmless map[string]string) {
+	h.spared = slices.DeleteFunc(h.living(nil), func(i int) bool { return harmless[h.mutants[i].name] == "" })
+}
+
 // living lists the uncaught mutants. The likeliest culprit comes first: the
 // one that the fewest tests have let pass.
 func (h *hunt) living(except []int) []int {
@@ -151,5 +159,7 @@ func (h *hunt) noteCatch(i int, t test, v verdict) {
 func (h *hunt) noteBroken(t test) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.broken = append(h.broken, t)
+	if !slices.Contains(h.broken, t.String()) {
+		h.broken = append(h.broken, t.String())
+	}
 }

@@ -41,6 +41,19 @@ func TestOnlyAMutantThatFailsAloneIsCaught(t *testing.T) {
 	}
 }
 
+func TestASecondRoundCatchesWhatAHarmlessMutantHid(t *testing.T) {
+	h := huntOf(2, func(on []int) verdict {
+		if slices.Equal(on, []int{1}) {
+			return fails
+		}
+		return passes
+	})
+	expect.OK(t, h.try(t.Context(), test{}))
+	h.spare(map[string]string{"0": "a reason"})
+	expect.OK(t, h.try(t.Context(), test{}))
+	expect.Same(t, "the survivors", h.living(nil), []int{0})
+}
+
 func TestATestThatFailsUnmutatedCatchesNothing(t *testing.T) {
 	h := huntOf(2, func([]int) verdict { return fails })
 	expect.OK(t, h.try(t.Context(), test{}))

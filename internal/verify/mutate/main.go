@@ -82,7 +82,11 @@ func run(ctx context.Context, o *options) error {
 		}
 		tests = append(tests, listed...)
 	}
-	if err = tryAll(ctx, h, tests, o.workers); err != nil {
+	if err = tryAll(ctx, h, tests, o.workers); err == nil {
+		h.spare(harmless)
+		err = tryAll(ctx, h, tests, o.workers)
+	}
+	if err != nil {
 		err = fmt.Errorf("the run ended before all tests were tried: %w", err)
 	}
 	return errors.Join(err, h.report(os.Stdout, harmless))
@@ -92,11 +96,11 @@ func tryAll(ctx context.Context, h *hunt, tests []test, workers int) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
 	for i, t := range tests {
-		if running.Err() != nil {
+		if running.Err() != nil || len(h.living(h.spared)) == 0 {
 			break
 		}
 		if i > 0 && i%25 == 0 {
-			fmt.Printf("at test %d of %d, %d mutants left\n", i, len(tests), len(h.living(nil)))
+			fmt.Printf("at test %d of %d, %d mutants left\n", i, len(tests), len(h.living(h.spared)))
 		}
 		group.Go(func() error { return h.try(running, t) })
 	}

@@ -29,7 +29,7 @@ func (h *hunt) report(w io.Writer, harmless map[string]string) error {
 			fmt.Fprintf(w, "harmless %s\n\t%s\n", m.site, harmless[m.name])
 		default:
 			unexplained++
-			fmt.Fprintf(w, "SURVIVED %s\n\ttests that reach it: %d\n", m.site, m.passed)
+			fmt.Fprintf(w, "SURVIVED %s\n\tpassing runs that reached it: %d\n", m.site, m.passed)
 		}
 	}
 	for _, dir := range slices.Sorted(maps.Keys(tried)) {
