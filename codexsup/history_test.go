@@ -4,6 +4,7 @@ import (
 	"iter"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -76,4 +77,30 @@ func TestDiffShowsTheWorkTreeWithItsNewFiles(t *testing.T) {
 	f.ok(script.Run())
 	expect.Contains(t, f.say(key, "/diff"), "-old", "+new", "+fresh")
 	same(t, "the repository's program ran", exists(filepath.Join(f.home.Work, "ran")), false)
+}
+
+func TestReadingAChatWakesNoWatcher(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	read, marker := f.chat(), f.chat()
+	next, stop := iter.Pull2(f.sup().WatchChats(f.ctx))
+	defer stop()
+	// changed gives the keys that are told up to a new title of the marker.
+	changed := func(title string) (keys []string) {
+		expect.Must(f.sup().Patch(f.ctx, marker, codexsup.ChatPatch{Title: &title}))(t)
+		for !slices.Contains(keys, marker) {
+			change, err, _ := next()
+			f.ok(err)
+			keys = append(keys, change.Key)
+		}
+		return keys
+	}
+	_, err, _ := next()
+	f.ok(err)
+	expect.Must(f.sup().History(f.ctx, read, ""))(t)
+	expect.Must(f.sup().Patch(f.ctx, read, codexsup.ChatPatch{Title: new("known")}))(t)
+	changed("first")
+	changed("second")
+	expect.Must(f.sup().History(f.ctx, read, ""))(t)
+	sameList(t, "what a read wakes", changed("third"), marker)
 }

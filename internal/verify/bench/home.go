@@ -9,13 +9,16 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
-// freshHome makes a home under dir. The caller closes it.
+// freshHome makes a home under dir, with every thread on its own provider. The caller closes it.
 func freshHome(ctx context.Context, dir string, threads []codextest.Thread) (*codextest.Home, error) {
 	home, err := codextest.CreateHome(ctx, dir, notice)
 	if err != nil {
 		return nil, err
 	}
 	home.Model.Keep(0)
+	for i := range threads {
+		threads[i].Provider = codextest.DefaultProvider
+	}
 	if err := home.Store(threads); err != nil {
 		home.Close()
 		return nil, err

@@ -14,6 +14,16 @@ import (
 // newest counts back. Reads and Chats take the newest threads, and archives the oldest.
 func (t *trial) newest(i int) codextest.Thread { return t.threads[len(t.threads)-1-i] }
 
+// source is newest among the threads whose Chats need no consent to another provider.
+func (t *trial) source(i int) (thread codextest.Thread) {
+	for back := 0; i >= 0; back++ {
+		if thread = t.newest(back); thread.Provider != codextest.OtherProvider {
+			i--
+		}
+	}
+	return thread
+}
+
 func (t *trial) timeTranscript(ctx context.Context) error {
 	return t.upTo(2*t.repeat, func(i int) error {
 		thread := t.newest(i)
@@ -35,7 +45,7 @@ func (t *trial) timeContinue(ctx context.Context) error {
 	for i := range t.repeat + 1 {
 		err := t.inTurn(ctx, i, func(s *side) error {
 			return t.time(ctx, s, continuing, func(ctx context.Context) error {
-				key, err := s.adopt(ctx, t.newest(i).ID)
+				key, err := s.adopt(ctx, t.source(i).ID)
 				s.chats = append(s.chats, key)
 				return expect(err, key != "", "there is no Chat")
 			})
