@@ -126,8 +126,8 @@ func TestOrdinaryChatsFollowTheirStateFolder(t *testing.T) {
 		f.restart()
 		f.opts.StateDir = relocate(f.opts.StateDir)
 		f.remembers(chat.Key, "before the move")
-		f.diagnoses(f.history(chat.Key).Chat.ThreadID, "ok rollout "+f.opts.StateDir)
-		same(t, "the Chat's folder", f.history(chat.Key).Chat.Cwd, filepath.Join(f.opts.StateDir, "agents", "main", "workspace"))
+		f.diagnoses(f.history(chat.Key).ThreadID, "ok rollout "+f.opts.StateDir)
+		same(t, "the Chat's folder", f.history(chat.Key).Cwd, filepath.Join(f.opts.StateDir, "agents", "main", "workspace"))
 	}
 }
 
@@ -235,7 +235,7 @@ func TestForksAndSideQuestionsFollowLargeImagesOnAnotherDisk(t *testing.T) {
 	fork, err := f.sup().Fork(f.ctx, key, f.history(key).Messages[4].ID)
 	f.ok(err)
 	f.remembers(fork.Key, "one")
-	same(t, "whether doctor finds fault", strings.Contains(f.diagnoses(f.history(key).Chat.ThreadID), "error"), false)
+	same(t, "whether doctor finds fault", strings.Contains(f.diagnoses(f.history(key).ThreadID), "error"), false)
 }
 
 func TestAStateFolderThatIsDeletedUnderAHostTakesNothing(t *testing.T) {

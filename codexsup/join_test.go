@@ -176,7 +176,8 @@ func TestJoinLoadsNothingAndNeedsAnAdmin(t *testing.T) {
 	if _, err := theirs.RejoinThread(f.ctx, nil, stored); appserver.OutcomeOf(err) != appserver.Refused {
 		t.Errorf("rejoining a stored thread gave %v", err)
 	}
-	for id := range theirs.LoadedThreads(f.ctx) {
+	for id, err := range theirs.LoadedThreads(f.ctx) {
+		f.ok(err)
 		t.Errorf("%s is loaded", id)
 	}
 	expect.Must(f.home.Dial(t).ResumeThread(f.ctx, nil, appserver.ResumeParams{ThreadID: outside}))(t)

@@ -187,7 +187,8 @@ func TestRescueFreesAThreadWhoseReasoningIsRejected(t *testing.T) {
 
 	turn := expect.Must(f.sup().Send(f.ctx, expect.Must(f.carryOn(a.thread, inFull))(t).Key, codexsup.Input{Text: "next"}))(t)
 	var notices string
-	for event := range turn.Events(f.ctx) {
+	for event, err := range turn.Events(f.ctx) {
+		f.ok(err)
 		notices += event.Text
 	}
 	same(t, "a Chat points to a rescue", strings.Contains(notices, "A rescue of the thread"), true)

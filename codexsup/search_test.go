@@ -61,7 +61,8 @@ func TestSearchStartsNoCodexAndRefusesWhatItCannotDo(t *testing.T) {
 	f.opts.Settings.AppServer.Command = filepath.Join(t.TempDir(), "no-codex")
 	f.source("one needle", "two needles")
 	var cursor string
-	for host := range f.sup().Search(f.ctx, codexsup.SearchQuery{Text: "needle", Limit: 1}) {
+	for host, err := range f.sup().Search(f.ctx, codexsup.SearchQuery{Text: "needle", Limit: 1}) {
+		f.ok(err)
 		cursor = host.NextCursor
 	}
 	at := func(cursor string) map[string]string { return map[string]string{codexsup.LocalHost: cursor} }

@@ -41,7 +41,8 @@ func TestAStopEndsTheTurnsCommand(t *testing.T) {
 	f.home.Model.Enqueue(codextest.Exec("echo $$ > pid.new; mv pid.new pid; sleep 600; echo end >> f"))
 	turn := f.send(key, codexsup.Input{Text: "wait"})
 	f.eventually("the command runs", func() bool { return exists(pidFile) })
-	for event := range turn.Events(f.ctx) {
+	for event, err := range turn.Events(f.ctx) {
+		f.ok(err)
 		if event.Entry != nil {
 			break
 		}
@@ -80,7 +81,8 @@ func TestATurnThatIsCutShortKeepsItsCauseItsCommandAndItsPartialReply(t *testing
 			f.home.Model.Enqueue(codextest.Command("echo ran"), codextest.HoldBetween("half a ", "thought").Reply)
 			turn := f.send(key, codexsup.Input{Text: "work", Interactive: true})
 			f.ok(turn.Answer(f.ctx, f.asks(turn).ID, codexsup.Answer{Decision: codexsup.Accept}))
-			for event := range turn.Events(f.ctx) {
+			for event, err := range turn.Events(f.ctx) {
+				f.ok(err)
 				if event.Type == codexsup.EventDelta {
 					break
 				}
@@ -123,7 +125,8 @@ func TestAnotherProcessSeesAnswersAndStopsATurn(t *testing.T) {
 	same(t, "one of two answers wins", (first == nil) != (second == nil), true)
 	f.refused(errors.Join(first, second), codexsup.ErrNotFound)
 
-	for event := range theirs.Events(f.ctx) {
+	for event, err := range theirs.Events(f.ctx) {
+		f.ok(err)
 		if event.Type == codexsup.EventDelta {
 			same(t, "the text so far", event.Text, "some of it")
 			break

@@ -52,7 +52,7 @@ func TestSessionsAreSearchedAndPagedByAddress(t *testing.T) {
 	w.count("[rel=next]", "", 0)
 
 	w.press("/TASK  1")
-	w.click("a", "All matching titles")
+	w.click(`a[href$="+1"]`, "All matching titles") // not the link of an earlier keystroke
 	w.see("#selection", "1 selected")
 	w.count("#rows .row", "Task 1", 10)
 	w.reload()

@@ -40,8 +40,8 @@ func (s *Service) once(ctx context.Context, key string, in api.Input, keyed bool
 		return nil, err
 	}
 	keep := func() {
-		for event := range turn.Events(s.Life.Alive) {
-			if event.Type == api.EventDone {
+		for event, err := range turn.Events(s.Life.Alive) {
+			if err == nil && event.Type == api.EventDone {
 				event.Text, spent.Done = textx.Clip(event.Text, maxKeptReply, "…"), &event
 				s.noteKey(key, func(tx store.Tx) error { return records.Keys.Put(tx, key, send, spent) })
 			}

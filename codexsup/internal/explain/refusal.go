@@ -70,12 +70,12 @@ func Refusal(reason model.Reason, subject string) *api.Error {
 	switch r.next {
 	case "":
 	case api.StepListChats, api.StepConfirm:
-		e.Then(r.next, "")
+		e = e.Then(r.next, "")
 	default:
-		e.Then(r.next, subject)
+		e = e.Then(r.next, subject)
 	}
 	if reason == model.ThreadBound || reason == model.OtherTools {
-		e.Lasting()
+		return e.Lasting()
 	}
 	return e
 }
