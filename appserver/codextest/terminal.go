@@ -91,10 +91,16 @@ func (t *Terminal) Press(keys string) { _, _ = t.screen.WriteString(keys) }
 // Submit pastes a prompt and presses Enter.
 func (t *Terminal) Submit(prompt string) { t.Press("\x1b[200~" + prompt + "\x1b[201~\r") }
 
-// Shown reports whether text has been drawn at any time. Spaces do not count,
-// since the program moves its cursor over them.
-func (t *Terminal) Shown(text string) bool {
-	return strings.Contains(strings.Join(t.words(), ""), strings.Join(strings.Fields(text), ""))
+// Shown reports whether the words of text have been drawn, in order. The program
+// may draw other things between them.
+func (t *Terminal) Shown(text string) (found bool) {
+	drawn := strings.Join(t.words(), "")
+	for word := range strings.FieldsSeq(text) {
+		if _, drawn, found = strings.Cut(drawn, word); !found {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *Terminal) words() []string {

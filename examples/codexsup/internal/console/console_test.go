@@ -24,7 +24,9 @@ func TestMain(m *testing.M) {
 
 func capture(width int) (*Stream, *strings.Builder) {
 	var out strings.Builder
-	return &Stream{console: new(Console), file: &out, Width: width}, &out
+	console := new(Console)
+	console.Out = &Stream{console: console, file: &out, Width: width}
+	return console.Out, &out
 }
 
 var awkward = rapid.OneOf(rapid.String(), rapid.StringOf(rapid.SampledFrom([]rune("a 請é\n\t\r\x00\x07\x1b[]2J\x7f\u0085\u009b\u202e\u2066\u2028"))))
