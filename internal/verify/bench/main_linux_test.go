@@ -8,6 +8,9 @@ import (
 )
 
 func TestEveryInterfaceIsTimed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts Codex")
+	}
 	var out strings.Builder
 	if err := run(t.Context(), []string{"-threads", "50", "-repeat", "1", "-cache", t.TempDir()}, &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
