@@ -291,3 +291,13 @@ func TestACarriedThreadIsTheSameToTheModelAndShowsEveryTurn(t *testing.T) {
 		})
 	}
 }
+
+func TestAnImportBesideItsSourceAddsNoTokens(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.home.Model.Enqueue(codextest.Say("done").WithUsage(100, 0, 0))
+	thread := expect.Must(codextest.NewThread(f.ctx, f.home.Dial(t), "one"))(t)
+	expect.Must(f.take(f.export(thread)))(t)
+	rows := expect.Must(f.sup().Usage(f.ctx, codexsup.UsageQuery{By: codexsup.ByModel}))(t).Rows
+	sameList(t, "the tokens", rows, codexsup.UsageRow{Key: codextest.DefaultModel, Input: 100})
+}

@@ -24,7 +24,11 @@ func (c call) fork() (outcome, error) {
 		return outcome{}, err
 	}
 	chat, err := c.Service.Fork(c.ctx, c.field("key"), m.ID)
-	return outcome{Go: chatAddress(chat.Key), Draft: m.Text}, err
+	forked := outcome{Go: chatAddress(chat.Key), Draft: m.Text}
+	if len(m.Images) > 0 {
+		forked.Toast = "The draft has the message's text. Add its images again."
+	}
+	return forked, err
 }
 
 func (c call) release() (outcome, error) {

@@ -92,7 +92,12 @@ func (g *Gateway) admitNode(c *wire.Connect, remoteIP string) (string, *wire.Err
 	_, rejected := g.registry.Rejected[id]
 	inviteHash := hashToken(c.Auth.Token)
 	invited := g.registry.Invites[inviteHash].admits(id)
+	unused := invited && g.registry.Invites[inviteHash].UsedBy == ""
 	g.mu.Unlock()
+	if unused {
+		// A paired node comes with a new invite to get more rights.
+		return g.redeem(inviteHash, id, now)
+	}
 
 	offered := []string{c.Auth.DeviceToken, c.Auth.Token}
 	var deviceToken string

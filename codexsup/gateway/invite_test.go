@@ -53,6 +53,18 @@ func TestAnInviteApprovesOneNodeForExactlyWhatItSays(t *testing.T) {
 	expect.Same(t, "the revoked device's try", f.refusedCode(reader), wire.TokenMismatch)
 }
 
+func TestASecondInviteGivesAPairedNodeMoreRights(t *testing.T) {
+	f := newFixture(t, func(s *setup) {
+		s.AllowCommands = func(commands []string) (nodecmd.Policy, error) { return nodecmd.Policy{Allow: commands}, nil }
+	})
+	wanted := []string{nodecmd.ThreadsList, nodecmd.Resume}
+	_, first := f.invited(InviteOptions{}, wanted...)
+	paired := expect.Must(f.dialRaw(first))(t)
+	_, second := f.invited(InviteOptions{AllowTurns: true}, wanted...)
+	second.Identity, second.DeviceToken = first.Identity, paired.Hello.Auth.DeviceToken
+	expect.Same(t, "the commands", f.status(expect.Must(f.dialRaw(second))(t).id).Commands, wanted)
+}
+
 func TestAnExpiredCancelledOrAlteredInviteIsRefused(t *testing.T) {
 	_, late := newFixture(t).invited(InviteOptions{})
 	brief := newFixture(t, func(s *setup) { s.timing.invite = 0 })

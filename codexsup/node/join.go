@@ -46,6 +46,8 @@ func findGateway(dir string, opts Options) (wire.Invite, error) {
 		return wire.Invite{}, codexsup.ErrInvalidArgument.Errorf("this node has joined no Gateway; give it an invite's code, or a Gateway's URL and token")
 	case opts.URL == "" || slices.Contains(wire.Addresses(last.URL), opts.URL):
 		return wire.Invite{URL: last.URL, Pin: last.Pin, Token: opts.Token}, nil
+	case slices.ContainsFunc(wire.Addresses(opts.URL), func(url string) bool { return slices.Contains(wire.Addresses(last.URL), url) }):
+		return wire.Invite{URL: opts.URL, Pin: last.Pin, Token: opts.Token}, nil
 	}
 	return wire.Invite{URL: opts.URL, Token: opts.Token}, nil
 }

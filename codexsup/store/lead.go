@@ -47,14 +47,15 @@ func Lead(ctx context.Context, s Store, role string, standby func(error)) (conte
 	}
 }
 
-func vacant(s Store, r Reader, role string) (bool, error) {
+// Vacant reports whether no living process has the role.
+func Vacant(s Store, r Reader, role string) (bool, error) {
 	leader, found, err := leaders.Get(r, "", role)
 	return err == nil && (!found || !s.Alive(leader)), err
 }
 
 func takeLead(ctx context.Context, s Store, role, owner string) (taken bool, err error) {
 	err = s.Update(ctx, func(tx Tx) error {
-		if taken, err = vacant(s, tx, role); !taken {
+		if taken, err = Vacant(s, tx, role); !taken {
 			return err
 		}
 		return leaders.Put(tx, "", role, owner)
@@ -69,7 +70,7 @@ func awaitVacancy(ctx context.Context, s Store, role string) error {
 			return err
 		}
 		err := s.View(ctx, func(r Reader) (err error) {
-			free, err = vacant(s, r, role)
+			free, err = Vacant(s, r, role)
 			return err
 		})
 		free = free || err != nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -69,6 +70,12 @@ func (c *restoreCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (c *restoreCommand) check(s store.Store, r store.Reader) error {
+	if vacant, err := store.Vacant(s, r, "serve"); !vacant {
+		return cmp.Or[error](err, codexsup.ErrIneligible.Errorf("a serve on another machine is using the store; stop it first"))
+	}
+	if pairings, err := r.Notes("", "gateway"); err != nil || len(pairings) > 0 && !c.Replace {
+		return cmp.Or[error](err, codexsup.ErrConfirmationRequired.Errorf("the store has a Gateway's pairings, which would be lost; back it up, and add --replace"))
+	}
 	chats, err := r.Chats()
 	if len(chats) > 0 && !c.Replace {
 		return codexsup.ErrConfirmationRequired.Errorf("the store has Chats, which would be lost; back it up, and add --replace")

@@ -166,7 +166,8 @@ func (s *staging) shrink(r *rollout.Records, payload jsonx.Raw) jsonx.Raw {
 		case strings.HasPrefix(text, "data:image/"):
 			s.images++
 			return noImage
-		case s.plan.clip && slices.Contains(textMembers, member):
+		// A summary is the model's only memory of what compaction has replaced.
+		case s.plan.clip && slices.Contains(textMembers, member) && r.Record().Kind != kindCompacted:
 			s.clipped++
 			return textx.Clip(opening, clippedText, "…") + " [cut short]"
 		}

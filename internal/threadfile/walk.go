@@ -116,6 +116,9 @@ func (p *reading) examine(record *rollout.Record, first bool) role {
 		p.turns++
 	case role == forView && record.Event == eventRollback:
 		p.turns = max(p.turns-undone(record), 0)
+		if !p.repair {
+			p.mended("rolled_back", "%s: turns that were rolled back stay hidden, but their text comes along", p.at(record))
+		}
 	case record.Kind == kindMeta, record.Kind == kindTurn, record.Event == eventSettings:
 		p.facts.learn(record, p.part.File)
 		p.tools = p.tools || bytes.Contains(record.Payload, []byte(`"dynamic_tools":[{`))

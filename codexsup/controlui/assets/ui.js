@@ -31,7 +31,7 @@ on("click", ".menu :is(a, button)", (item) => setTimeout(() => one(".menu:popove
 
 on("input", "#filter", (form) => form instanceof HTMLFormElement && goInPlace(`${form.getAttribute("action")}?${fieldsOf(form)}`));
 
-watchers.push(({ action }) => void (action === "signout" && forgetEverywhere()));
+watchers.push(({ action }) => (action === "signout" ? forgetEverywhere : undefined));
 
 addEventListener("focus", reconcile);
 document.addEventListener("visibilitychange", () => document.hidden || reconcile());

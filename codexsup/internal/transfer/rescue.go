@@ -11,6 +11,7 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/fleet"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
 	"github.com/codexsup/go-sdk/codexsup/internal/target"
+	"github.com/codexsup/go-sdk/internal/catalog"
 	"github.com/codexsup/go-sdk/internal/threadfile"
 	"github.com/codexsup/go-sdk/nodecmd"
 	"github.com/codexsup/go-sdk/rollout"
@@ -52,6 +53,10 @@ func (c *Carrier) rescue(ctx context.Context, t target.Target, opts api.RescueOp
 		return api.Imported{}, sourceError(err, t.Thread)
 	}
 	defer thread.Close()
+	if indexed.ID == "" {
+		titles, _ := catalog.Titles(file.Home) // a thread is worth having without its name
+		indexed.Name = titles[t.Thread]
+	}
 	// Codex's index was written before the damage, so it is the better witness.
 	thread.Name, thread.Model, thread.Provider = indexed.Name, cmp.Or(indexed.Model, thread.Model), cmp.Or(indexed.ModelProvider, thread.Provider)
 	if opts.Cwd == "" {

@@ -87,7 +87,9 @@ func (ix *Index) eachSpend(since int64, visit func(*file, said.Spend)) error {
 		}
 		for t := range l.Turns() {
 			c := copyOf{file: f, spent: t.Spent}
-			if !forked[family] {
+			// An import or a rescue keeps the turns' ids, and names no parent.
+			unique := t.Alike == "" && len(t.ID) == uuidLength
+			if !unique && !forked[family] {
 				give(c)
 				continue
 			}
@@ -95,6 +97,9 @@ func (ix *Index) eachSpend(since int64, visit func(*file, said.Spend)) error {
 				c.sum += s.Tokens.Sum()
 			}
 			name := [2]string{family, cmp.Or(t.Alike, t.ID)}
+			if unique {
+				name[0] = ""
+			}
 			if other, twice := fullest[name]; !twice || c.sum > other.sum || c.sum == other.sum && f.isOlder(other.file) {
 				fullest[name] = c
 			}
@@ -106,3 +111,5 @@ func (ix *Index) eachSpend(since int64, visit func(*file, said.Spend)) error {
 	}
 	return cmp.Or(err, errDecode)
 }
+
+const uuidLength = 36
