@@ -31,11 +31,7 @@ func (v *chatView) watchOutside() {
 		ctx, stop := context.WithCancel(v.tab.ctx)
 		o, ref := &outside{stop: stop}, codexsup.Ref{HostID: v.chat.HostID, ThreadID: v.chat.ThreadID, Agent: v.chat.Agent}
 		v.outside = o
-		v.tab.readers.Go(func() {
-			for v.followOutside(ctx, o, ref); syncx.Sleep(ctx, watchRest) == nil; {
-				v.followOutside(ctx, o, ref)
-			}
-		})
+		v.tab.keepWatching(ctx, func() { v.followOutside(ctx, o, ref) })
 	}
 }
 

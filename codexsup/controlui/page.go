@@ -64,7 +64,7 @@ func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, v Visitor, n
 		t.sidebar.look()
 		if home != nil {
 			home.list(t.query)
-			t.keepWatching(t.watchWork)
+			t.keepWatching(t.ctx, t.watchWork)
 		}
 	})
 	patience, cancel := context.WithTimeout(t.ctx, firstPaint)

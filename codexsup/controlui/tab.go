@@ -146,11 +146,11 @@ func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request, v Visitor) {
 	defer func() { _ = socket.CloseNow() }()
 	t.update(func() {
 		t.reconcile()
-		t.keepWatching(t.watchCatalog)
-		t.keepWatching(t.watchChats)
-		t.keepWatching(t.watchWork)
+		t.keepWatching(t.ctx, t.watchCatalog)
+		t.keepWatching(t.ctx, t.watchChats)
+		t.keepWatching(t.ctx, t.watchWork)
 		if t.Pairing != nil {
-			t.keepWatching(t.sidebar.watchNodes)
+			t.keepWatching(t.ctx, t.sidebar.watchNodes)
 		}
 		t.readers.Go(func() { t.listen(socket) })
 		t.readers.Go(func() { t.tick(beatEvery, func() { t.beats++ }) })
@@ -222,10 +222,10 @@ func (t *tab) listen(socket *websocket.Conn) {
 	}
 }
 
-// keepWatching starts a watch again a while after it has failed.
-func (t *tab) keepWatching(watch func()) {
+// keepWatching starts a watch again a while after it has failed, until ctx ends.
+func (t *tab) keepWatching(ctx context.Context, watch func()) {
 	t.readers.Go(func() {
-		for watch(); syncx.Sleep(t.ctx, watchRest) == nil; {
+		for watch(); syncx.Sleep(ctx, watchRest) == nil; {
 			watch()
 		}
 	})

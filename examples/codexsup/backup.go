@@ -70,7 +70,7 @@ func (c *restoreCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (c *restoreCommand) check(s store.Store, r store.Reader) error {
-	if vacant, err := store.Vacant(s, r, "serve"); !vacant {
+	if vacant, err := store.Vacant(s, r, serveRole); !vacant {
 		return cmp.Or[error](err, codexsup.ErrIneligible.Errorf("a serve on another machine is using the store; stop it first"))
 	}
 	if pairings, err := r.Notes("", "gateway"); err != nil || len(pairings) > 0 && !c.Replace {

@@ -32,7 +32,7 @@ func (a *app) takeTheLead(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 	told := false
-	leading, err := store.Lead(ctx, shared, "serve", func(error) {
+	leading, err := store.Lead(ctx, shared, serveRole, func(error) {
 		if !told {
 			a.hint("Another serve is using this store. This one stands by, and takes over when that ends.")
 		}
@@ -48,3 +48,6 @@ func (a *app) takeTheLead(ctx context.Context, cfg config.Config) error {
 	})
 	return nil
 }
+
+// serveRole is held in a shared store by the one serve that listens.
+const serveRole = "serve"
