@@ -343,3 +343,54 @@ func TestStatusShowsAChatOnceAndEachOfItsEnds(t *testing.T) {
 	}
 	watch.told(codexsup.WorkWaiting)
 }
+
+// waits counts the changes that tell of a wait.
+func (w *statusWatch) waits() (n int) {
+	for _, work := range w.changed {
+		if work.State == codexsup.WorkWaiting {
+			n++
+		}
+	}
+	return n
+}
+
+func TestEachRequestAndEndOfAChatIsToldOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	obeyPrompts(f.home)
+	f.home.Model.Enqueue(codextest.Command("echo a").Then(codextest.Command("echo b")), codextest.Command("echo c"))
+	key := f.branch(f.source("earlier").ID).Key
+	watch := watchStatus(f.ctx, t, f.sup())
+	turn := expect.Must(f.sup().Send(f.ctx, key, codexsup.Input{Text: "hello", Interactive: true}))(t)
+	// The watch is not read in between, so it need never see the Chat at work.
+	for _, wanted := range []int{2, 3} {
+		for watch.waits() < wanted {
+			watch.read("the next request")
+		}
+		for _, request := range expect.Must(turn.Requests(f.ctx))(t) {
+			f.ok(turn.Answer(f.ctx, request.ID, decide(codexsup.Decline)))
+		}
+	}
+	expect.Must(turn.Wait(f.ctx))(t)
+	f.refused(expect.ErrOf(f.try(key, codexsup.Input{Text: "fail once"})), codexsup.ErrTurnFailed)
+	expect.Must(f.try(key, codexsup.Input{Text: "again"}))(t)
+	f.refused(expect.ErrOf(f.try(key, codexsup.Input{Text: "fail twice"})), codexsup.ErrTurnFailed)
+	watch.until("failed, failed twice")
+	watch.told(codexsup.WorkWaiting, codexsup.WorkWaiting, codexsup.WorkWaiting, codexsup.WorkFinished, codexsup.WorkFailed, codexsup.WorkFinished, codexsup.WorkFailed)
+}
+
+func TestTheWaitOfASecondSpawnedThreadIsToldOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	obeyPrompts(f.home)
+	f.home.Model.Enqueue(codextest.SpawnAgent("run echo a").Then(codextest.SpawnAgent("run echo b")))
+	theirs := codextest.Dial(t, f.home.Daemon(t).Options)
+	watch := watchStatus(f.ctx, t, f.sup())
+	parent := inDaemon(t, theirs, "hello")
+	for watch.waits() < 2 {
+		watch.read("both requests")
+	}
+	f.ok(expect.Must(f.sup().Join(f.ctx, codexsup.Ref{ThreadID: parent}, ""))(t).Interrupt(f.ctx))
+	watch.until("finished")
+	same(t, "the waits that were told", watch.waits(), 2)
+}

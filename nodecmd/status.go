@@ -47,6 +47,7 @@ func (r *StatusReport) Check() error {
 			items[i] = api.Work{
 				ThreadID: w.ThreadID, TurnID: clip(w.TurnID, maxTurnID), Name: clip(w.Name, 2000), Cwd: clip(w.Cwd, 4096),
 				State: w.State, Since: w.Since, Doing: clip(w.Doing, 100), Detail: clip(w.Detail, 500), Joinable: w.Joinable,
+				WaitID: clip(w.WaitID, 100),
 			}
 		}
 	}

@@ -12,8 +12,8 @@ type Overview struct {
 	// worked the longest comes first, as does what has ended last.
 	Items []Work `json:"items"`
 	// Changed is what a bot acts on. In a watch it has each step since the
-	// Overview before, oldest first: an item that came to another state, or
-	// whose next turn ended. Items may have moved on since.
+	// Overview before, oldest first: an item that came to another state, that
+	// waits for something new, or whose next turn ended. Items may have moved on since.
 	Changed []Work `json:"changed,omitempty"`
 	// Errors are the hosts whose threads are missing from Items.
 	Errors []HostFailure `json:"errors,omitempty"`
@@ -45,6 +45,8 @@ type Work struct {
 	// Detail is transcript text, of 500 bytes at most: the start of the command,
 	// the error or the last message.
 	Detail string `json:"detail,omitzero"`
+	// WaitID tells one wait of an item from the next. It is not the id of a [Request].
+	WaitID string `json:"waitId,omitzero"`
 	// Joinable is true while Codex's daemon runs the turn, so that [Supervisor.Join] reaches it.
 	Joinable bool `json:"joinable,omitzero"`
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
+	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/internal/filewatch"
 	"github.com/codexsup/go-sdk/internal/holder"
@@ -59,10 +60,7 @@ func (t *tracker) absorb(ctx context.Context, h heard) {
 			}
 			thread.told = told
 		}
-		was := thread.Status
-		if thread.Status = described.Status; t.daemonRead && statusMoved(was, thread.Status) {
-			thread.changed = time.Now()
-		}
+		thread.setStatus(described.Status, t.daemonRead)
 		t.refresh(ctx, thread)
 	}
 	t.daemonRead = t.daemonRead || h.daemonRead
@@ -82,12 +80,6 @@ func (t *tracker) absorb(ctx context.Context, h heard) {
 	if t.err == nil && (h.indexed || len(t.asked) > 0) {
 		t.wantSurvey(0)
 	}
-}
-
-// statusMoved leaves out a thread being loaded or unloaded, which is no step of any turn.
-func statusMoved(was, now appserver.Status) bool {
-	busy := func(s appserver.Status) bool { return s.Type == appserver.StatusActive }
-	return busy(was) != busy(now) || len(was.ActiveFlags) != len(now.ActiveFlags)
 }
 
 func (t *tracker) takeFindings(ctx context.Context, found findings) {
@@ -181,13 +173,20 @@ func (t *tracker) refresh(ctx context.Context, thread *thread) {
 	if id := thread.ID; thread.watch == nil && t.dir != "" {
 		thread.watch, _ = filewatch.Start(thread.Path, func(string) { t.news.add(func(h *heard) { h.written[id] = true }) })
 	}
-	step := func() {
-		if work, shown := t.work(t.root(thread), t.families()); shown {
+	note := func(work api.Work, shown bool) {
+		if shown {
 			t.steps = append(t.steps, work)
 		}
 	}
+	ended := func(end api.Work) {
+		if thread.ParentThreadID == "" {
+			note(t.item(thread, withSpawned(end, t.families()[thread])))
+		}
+	}
 	turn := thread.progress.TurnID
-	thread.read(ctx, t.dir, step)
+	if thread.read(ctx, t.dir, ended); thread.unnamed {
+		thread.nameWait()
+	}
 	if errors.Is(thread.unread, rollout.ErrNotFound) && thread.watch != nil {
 		// It was archived, reverted or deleted.
 		thread.watch.Stop()
@@ -200,10 +199,15 @@ func (t *tracker) refresh(ctx context.Context, thread *thread) {
 	}
 	if written := thread.progress.Written; !thread.died && thread.orphaned(t.dir) {
 		// The turn may have ended in good order just before its lock was seen.
-		thread.read(ctx, t.dir, step)
+		thread.read(ctx, t.dir, ended)
 		thread.died = thread.progress.Phase == rollout.Open && thread.progress.Written.Equal(written)
 	}
-	step()
+	if root, own := t.root(thread), thread.standing(); own.State == api.WorkWaiting {
+		// The item may show an older wait of the family.
+		note(t.item(root, own))
+	} else {
+		note(t.work(root, t.families()))
+	}
 }
 
 func (t *tracker) needsPulse() bool {

@@ -17,26 +17,41 @@ func keyOf(work api.Work) itemKey {
 	return itemKey{host: work.HostID, thread: work.ThreadID}
 }
 
+// maxOccasions bounds what a mark remembers.
+const maxOccasions = 256
+
 // mark is what a watch has told of an item.
 type mark struct {
 	host  string
 	state api.WorkState
-	// ends are the latest turns whose end was told.
-	ends [2]string
+	// occasions are the latest that were told, oldest first.
+	occasions []string
+}
+
+// occasion names the wait or the end that an item shows. It is empty for
+// any other state, and where only a change of state tells one from the next.
+func occasion(work api.Work) string {
+	switch {
+	case work.State == api.WorkWaiting && work.WaitID != "":
+		return "wait " + work.WaitID
+	case ended(work) && work.TurnID != "":
+		return "end " + work.TurnID
+	}
+	return ""
 }
 
 // changes picks what is news from the steps and from where they have led. The
-// first Overview has none, and no end is told twice.
+// first Overview has none, and no wait or end is told twice.
 func (w *watch) changes(steps []api.Work, now api.Overview) (changed []api.Work) {
 	for _, work := range slices.Concat(steps, now.Items) {
 		was, known := w.told[keyOf(work)]
-		m := mark{work.HostID, work.State, was.ends}
+		m := mark{work.HostID, work.State, was.occasions}
 		news := work.State != was.state
-		if ended(work) && work.TurnID != "" {
-			if news = !slices.Contains(was.ends[:], work.TurnID); !news {
+		if name := occasion(work); name != "" {
+			if news = !slices.Contains(was.occasions, name); !news {
 				continue
 			}
-			m.ends = [2]string{work.TurnID, was.ends[0]}
+			m.occasions = append(m.occasions[max(0, len(m.occasions)+1-maxOccasions):], name)
 		}
 		// An end can also come into view long after it happened, as with its host.
 		if news && w.last != nil && (known || !ended(work) || work.Since >= w.began.Unix()) {

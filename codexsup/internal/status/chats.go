@@ -9,6 +9,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
@@ -21,6 +22,8 @@ type chat struct {
 	place model.Place
 	// native is Codex's id for that turn, if it is known.
 	native string
+	// last is the latest end that its record has shown.
+	last api.TurnEnd
 }
 
 // chats follows the Chats through the store's change feed.
@@ -43,12 +46,13 @@ func (c *chats) catchUp(ctx context.Context, places []model.Place) (steps []api.
 		if err != nil {
 			return err
 		}
-		records, err := c.changed(r)
+		first := c.byKey == nil
+		changed, err := c.changed(r)
 		if err != nil {
 			return err
 		}
-		for _, record := range records {
-			now, passed, err := c.read(r, record)
+		for _, record := range changed {
+			now, passed, err := c.read(r, record, first)
 			if err != nil {
 				return err
 			}
@@ -72,7 +76,7 @@ func (c *chats) catchUp(ctx context.Context, places []model.Place) (steps []api.
 }
 
 // changed forgets the Chats that are gone.
-func (c *chats) changed(r store.Reader) (records []store.Chat, err error) {
+func (c *chats) changed(r store.Reader) (changed []store.Chat, err error) {
 	if c.byKey == nil {
 		c.byKey, c.bound, c.made = map[string]chat{}, map[model.Place]string{}, map[model.Place]bool{}
 		return r.Chats()
@@ -93,10 +97,10 @@ func (c *chats) changed(r store.Reader) (records []store.Chat, err error) {
 		case err != nil:
 			return nil, err
 		default:
-			records = append(records, record)
+			changed = append(changed, record)
 		}
 	}
-	return records, nil
+	return changed, nil
 }
 
 func (c *chats) items() (items []api.Work) {
@@ -110,12 +114,20 @@ func (c *chats) items() (items []api.Work) {
 
 func (c *chats) running() []api.Work { return slices.DeleteFunc(c.items(), ended) }
 
-// read also gives the end of the turn before one that runs, as when a queued message follows at once.
-func (c *chats) read(r store.Reader, record store.Chat) (now chat, steps []api.Work, err error) {
+// read also gives the steps since the read before: each turn's end, and each request that waits.
+func (c *chats) read(r store.Reader, record store.Chat, first bool) (now chat, steps []api.Work, err error) {
 	described, was := c.s.Describe(record), c.byKey[record.Key].work
 	now.place = model.Place{Host: record.Route.Host, Thread: cmp.Or(record.Thread, record.Intent)}
 	now.work = api.Work{
 		HostID: cmp.Or(described.HostID, api.LocalHost), ThreadID: record.Thread, SessionKey: record.Key, Name: record.Title, Cwd: record.Cwd,
+	}
+	if record.Last != nil {
+		now.last = *record.Last
+	}
+	if before := c.byKey[record.Key].last; !first && now.last != before {
+		if steps, err = now.endsSince(r, before, record.CreatedAt); err != nil {
+			return now, nil, err
+		}
 	}
 	if last := described.Last; last != nil {
 		end := now.work
@@ -131,7 +143,7 @@ func (c *chats) read(r store.Reader, record store.Chat) (now chat, steps []api.W
 		}
 	}
 	if described.TurnID == "" || err != nil {
-		return now, nil, err
+		return now, steps, err
 	}
 	snapshot, _, err := turns.Shared.Get(r, record.Key, described.TurnID)
 	now.work.TurnID, now.work.State, now.work.Since = described.TurnID, api.WorkWorking, described.Since/1000
@@ -141,14 +153,47 @@ func (c *chats) read(r store.Reader, record store.Chat) (now chat, steps []api.W
 			now.work.Doing, now.work.Detail = cmp.Or(itemActivities[step.Type], usingTool), oneLine(step.Title)
 		}
 	}
-	if len(snapshot.Requests) > 0 {
-		request := snapshot.Requests[0]
-		now.work.State, now.work.Since = api.WorkWaiting, record.WaitingSince/1000
-		if now.work.Doing, now.work.Detail = needsApproval, oneLine(api.Script(request.Command)); request.Kind == api.RequestUserInput {
-			now.work.Doing = needsAnswer
+	for i, request := range snapshot.Requests {
+		wait := now.work
+		wait.State, wait.Since, wait.WaitID = api.WorkWaiting, record.WaitingSince/1000, records.Digest(wait.TurnID + " " + request.ID)[:12]
+		if wait.Doing, wait.Detail = needsApproval, oneLine(api.Script(request.Command)); request.Kind == api.RequestUserInput {
+			wait.Doing = needsAnswer
+		}
+		if steps = append(steps, wait); i == 0 {
+			now.work = wait
 		}
 	}
 	return now, steps, err
+}
+
+// maxPassed bounds the messages that are searched for turns which have ended between two reads.
+const maxPassed = 256
+
+// endsSince gives the ends of the turns between an earlier one and the last,
+// which is the only one that the record keeps.
+func (c chat) endsSince(r store.Reader, before api.TurnEnd, created int64) (ends []api.Work, err error) {
+	key, floor := c.work.SessionKey, max(before.At, created)
+	var sent store.Message
+	if before.TurnID != "" {
+		if sent, err = r.MessageBySend(key, before.TurnID); err == nil {
+			floor = 0 // A message that was queued is older than that end.
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+	messages, err := r.Page(key, store.Range{After: sent.ID, Limit: maxPassed, Newest: true})
+	for _, m := range messages {
+		if err != nil || m.Delivery != model.Delivered || m.Steered || m.Status == "" || m.Time < floor || m.Send == c.last.TurnID {
+			continue
+		}
+		work, passed := c.work, chat{}
+		work.TurnID, work.Since = m.Send, c.last.At/1000
+		passed, err = c.after(r, work, api.TurnEnd{TurnID: m.Send, Status: api.Status(m.Status), Cause: api.Cause(m.Cause), Failure: m.Failure})
+		if passed.work.State != "" {
+			ends = append(ends, passed.work)
+		}
+	}
+	return ends, err
 }
 
 var itemActivities = map[string]string{appserver.ItemCommand: runningCommand, appserver.ItemFileChange: editingFiles}

@@ -38,21 +38,33 @@ var urgency = map[api.WorkState]int{api.WorkWaiting: 3, api.WorkUnknown: 2, api.
 
 // work is the item of a thread together with those that it has spawned.
 func (t *tracker) work(root *thread, families map[*thread][]*thread) (work api.Work, shown bool) {
-	if root == nil || !root.Source.Interactive() {
+	if root == nil {
 		return work, false
 	}
-	work = root.standing()
-	turn := work.TurnID
-	for _, spawned := range families[root] {
+	return t.item(root, withSpawned(root.standing(), families[root]))
+}
+
+// withSpawned is the most pressing of a thread's own state and those of its spawned threads.
+func withSpawned(work api.Work, family []*thread) api.Work {
+	for _, spawned := range family {
 		other := spawned.standing()
 		if other.State == api.WorkWorking {
 			other.Doing, other.Detail = runningAgent, ""
 		}
-		if order := cmp.Or(urgency[other.State]-urgency[work.State], int(work.Since-other.Since)); order > 0 && urgency[other.State] > 0 {
+		order := cmp.Or(urgency[other.State]-urgency[work.State], int(work.Since-other.Since), cmp.Compare(work.WaitID, other.WaitID))
+		if order > 0 && urgency[other.State] > 0 {
 			work = other
 		}
 	}
-	work.ThreadID, work.TurnID, work.Name, work.Cwd = root.ID, turn, catalog.Title(root.Thread), root.Cwd
+	return work
+}
+
+// item gives a state of the family under the name of its root.
+func (t *tracker) item(root *thread, work api.Work) (_ api.Work, shown bool) {
+	if root == nil || !root.Source.Interactive() {
+		return work, false
+	}
+	work.ThreadID, work.TurnID, work.Name, work.Cwd = root.ID, root.progress.TurnID, catalog.Title(root.Thread), root.Cwd
 	work.Detail = explain.Scrub(work.Detail, t.dir)
 	return work, work.State != "" && !expired(work)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/internal/filewatch"
 	"github.com/codexsup/go-sdk/internal/holder"
 	"github.com/codexsup/go-sdk/internal/textx"
@@ -46,6 +47,10 @@ type thread struct {
 	changed time.Time
 	// told is the name and the rollout as the daemon last gave them.
 	told string
+	// wait names the daemon's latest wait, and waitCall the tool call that was open as that began.
+	// unnamed means that another has begun since the rollout was read.
+	wait, waitCall string
+	unnamed        bool
 
 	progress rollout.Progress
 	// unread is why the rollout could not be read.
@@ -62,17 +67,53 @@ var errNoFiles = errors.New("the home's files cannot be seen")
 
 func (t *thread) inDaemon() bool { return t.Status.Type != appserver.StatusNotLoaded }
 
-// read takes in what the rollout has gained, and calls step as each turn ends.
-func (t *thread) read(ctx context.Context, dir string, step func()) {
+// setStatus takes the daemon's word. fresh is false for what it says as a watch begins.
+func (t *thread) setStatus(now appserver.Status, fresh bool) {
+	was := t.Status
+	t.Status = now
+	gained := slices.ContainsFunc(now.ActiveFlags, func(flag string) bool { return !slices.Contains(was.ActiveFlags, flag) })
+	t.unnamed = t.unnamed || gained
+	// Being loaded or unloaded is no step of any turn.
+	busy := func(s appserver.Status) bool { return s.Type == appserver.StatusActive }
+	if fresh && (gained || busy(was) != busy(now) || len(was.ActiveFlags) != len(now.ActiveFlags)) {
+		t.changed = time.Now()
+	}
+}
+
+// nameWait goes by the newest tool call where it can, so that a tracker which
+// starts anew, as on a node that comes back, gives the same name. Without
+// joining the turn, the daemon does not tell which request it waits for.
+func (t *thread) nameWait() {
+	var call string
+	if calls := t.progress.Calls; len(calls) > 0 && t.unread == nil {
+		call = calls[len(calls)-1].ID
+	}
+	switch t.unnamed = false; {
+	case call != "" && call != t.waitCall:
+		t.wait, t.waitCall = t.waitID(call), call
+	case t.changed.IsZero():
+		t.wait = ""
+	default:
+		t.wait = t.waitID(t.changed.String())
+	}
+}
+
+func (t *thread) waitID(cause string) string {
+	return records.Digest(t.ID + " " + t.progress.TurnID + " " + cause)[:12]
+}
+
+// read takes in what the rollout has gained, and calls ended with the end of each turn in that.
+func (t *thread) read(ctx context.Context, dir string, ended func(api.Work)) {
 	if t.unread = errNoFiles; dir == "" {
 		return
 	}
 	steps, err := rollout.ReadProgress(ctx, rollout.File{Home: dir, Path: t.Path, ThreadID: t.ID}, t.progress)
 	t.unread = err
-	for i, progress := range steps {
+	for _, progress := range steps {
 		t.died = t.died && progress.Written.Equal(t.progress.Written)
-		if t.progress = progress; i < len(steps)-1 {
-			step()
+		known := t.progress.TurnID == progress.TurnID && t.progress.Phase == progress.Phase
+		if t.progress = progress; !known && progress.Phase != rollout.Open && progress.Phase != rollout.NoTurn {
+			ended(t.ending())
 		}
 	}
 }
@@ -100,14 +141,32 @@ const clockSlack = 2 * time.Millisecond
 
 func lockFile(dir, id string) string { return filepath.Join(dir, holder.Folder, id+".lock") }
 
+func (t *thread) work(state api.WorkState, since time.Time, doing, detail string) api.Work {
+	return api.Work{
+		TurnID: t.progress.TurnID, State: state, Since: cmp.Or(since, t.changed, time.Unix(t.UpdatedAt, 0)).Unix(), Doing: doing, Detail: oneLine(detail),
+		Joinable: t.Status.Type == appserver.StatusActive && (state == api.WorkWaiting || state == api.WorkWorking),
+	}
+}
+
+// ending is how the rollout's newest turn has ended, whatever the daemon has said so far.
+func (t *thread) ending() api.Work {
+	switch p := t.progress; p.Phase {
+	case rollout.Interrupted:
+		return t.work(api.WorkFinished, p.Ended, stopped, "")
+	case rollout.Failed:
+		return t.work(api.WorkFailed, p.Ended, failed, p.Text)
+	default:
+		return t.work(api.WorkFinished, p.Ended, completed, p.Text)
+	}
+}
+
 // standing is the thread's own state, apart from what it has spawned. Its State is empty if it has none.
 func (t *thread) standing() api.Work {
-	p, active := t.progress, t.Status.Type == appserver.StatusActive
-	work := func(state api.WorkState, since time.Time, doing, detail string) api.Work {
-		return api.Work{
-			TurnID: p.TurnID, State: state, Since: cmp.Or(since, t.changed, time.Unix(t.UpdatedAt, 0)).Unix(), Doing: doing, Detail: oneLine(detail),
-			Joinable: active && (state == api.WorkWaiting || state == api.WorkWorking),
-		}
+	p, active, work := t.progress, t.Status.Type == appserver.StatusActive, t.work
+	waiting := func(id string, since time.Time, doing, detail string) api.Work {
+		w := work(api.WorkWaiting, since, doing, detail)
+		w.WaitID = id
+		return w
 	}
 	var call rollout.Call
 	if len(p.Calls) > 0 {
@@ -115,9 +174,9 @@ func (t *thread) standing() api.Work {
 	}
 	switch flags := t.Status.ActiveFlags; {
 	case slices.Contains(flags, "waitingOnApproval"):
-		return work(api.WorkWaiting, cmp.Or(t.changed, call.At), needsApproval, call.Command)
+		return waiting(t.wait, cmp.Or(t.changed, call.At), needsApproval, call.Command)
 	case slices.Contains(flags, "waitingOnUserInput"):
-		return work(api.WorkWaiting, cmp.Or(t.changed, call.At), needsAnswer, "")
+		return waiting(t.wait, cmp.Or(t.changed, call.At), needsAnswer, "")
 
 	// A rollout is written from the first message on.
 	case active && (t.unread != nil || p.Phase == rollout.NoTurn):
@@ -131,12 +190,8 @@ func (t *thread) standing() api.Work {
 		return work(api.WorkUnknown, time.Time{}, "open, with a rollout that cannot be read", "")
 	case t.unread != nil, p.Phase == rollout.NoTurn:
 
-	case p.Phase == rollout.Completed:
-		return work(api.WorkFinished, p.Ended, completed, p.Text)
-	case p.Phase == rollout.Interrupted:
-		return work(api.WorkFinished, p.Ended, stopped, "")
-	case p.Phase == rollout.Failed:
-		return work(api.WorkFailed, p.Ended, failed, p.Text)
+	case p.Phase != rollout.Open:
+		return t.ending()
 	case t.died:
 		return work(api.WorkFailed, p.Written, died, "")
 
@@ -145,7 +200,7 @@ func (t *thread) standing() api.Work {
 	case !t.lock.Held:
 		return work(api.WorkUnknown, p.Written, "running a turn, unless its process has ended", "")
 	case call.Tool == "request_user_input":
-		return work(api.WorkWaiting, call.At, needsAnswer, "")
+		return waiting(t.waitID(call.ID), call.At, needsAnswer, "")
 	case call.Tool == "", call.Tool == "wait_agent", p.NeverAsks:
 		return work(api.WorkWorking, p.Started, activity(call), call.Command)
 	default:
