@@ -69,6 +69,32 @@ func TestAnAnswerThatTheTerminalOutrunsIsTold(t *testing.T) {
 	}
 }
 
+func TestAnAnswerIsConfirmedOnlyByWhatCodexDoes(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	obeyPrompts(f.home)
+	theirs := codextest.Dial(t, f.home.Daemon(t).Options)
+	for _, c := range []struct {
+		prompt    string
+		decision  codexsup.Decision
+		confirmed bool
+	}{
+		{"patch file", codexsup.Decline, true},
+		{"run true", codexsup.AcceptForSession, false},
+		{"run while [ -d $PWD ]; do sleep 0.1; done", codexsup.Accept, false},
+		{"ask Go on?", codexsup.Decline, false},
+	} {
+		id, events, err := codextest.BeginTurn(f.ctx, theirs, "", c.prompt)
+		f.ok(err)
+		for expect.Must(events.Next(f.ctx))(t).Request == nil {
+			continue
+		}
+		turn := expect.Must(f.sup().Join(f.ctx, codexsup.Ref{ThreadID: id}, ""))(t)
+		request := expect.Must(turn.Requests(f.ctx))(t)[0]
+		same(t, c.prompt+" is confirmed", expect.Must(turn.Submit(f.ctx, request.ID, decide(c.decision)))(t), c.confirmed)
+	}
+}
+
 func TestStoppingAJoinedTurnPausesItsGoal(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

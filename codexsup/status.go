@@ -12,7 +12,7 @@ import (
 type Overseer interface {
 	Status(ctx context.Context, q StatusQuery) (Overview, error)
 	WatchStatus(ctx context.Context, q StatusQuery) iter.Seq2[Overview, error]
-	Join(ctx context.Context, ref Ref, turnID string) (Turn, error)
+	Join(ctx context.Context, ref Ref, turnID string) (JoinedTurn, error)
 }
 
 type (
@@ -26,6 +26,8 @@ type (
 	Work = api.Work
 	// WorkState is the state of a [Work].
 	WorkState = api.WorkState
+	// JoinedTurn is a turn that another client runs in Codex's daemon.
+	JoinedTurn = api.JoinedTurn
 )
 
 // The states of a [Work], the most pressing first.
@@ -63,8 +65,8 @@ func (s *Supervisor) WatchStatus(ctx context.Context, q StatusQuery) iter.Seq2[O
 //
 // It never loads a thread. The Turn holds nothing open: each of its methods
 // joins and leaves, and leaving declines nothing. An answer closes the other
-// client's prompt, and one that comes second is [ErrNotFound].
-func (s *Supervisor) Join(ctx context.Context, ref Ref, turnID string) (Turn, error) {
+// client's prompt, and one that is seen to come second is [ErrNotFound].
+func (s *Supervisor) Join(ctx context.Context, ref Ref, turnID string) (JoinedTurn, error) {
 	return s.driver().Join(ctx, ref, turnID, s.browser().FollowSince)
 }
 

@@ -31,7 +31,8 @@ const (
 	// ReplyJoined sends the caller's answer to that request.
 	ReplyJoined Kind = "reply-joined"
 	// AwaitSettled waits until Codex has settled it: Found, unless that was by
-	// another's answer, and Thread and Turn if the answer also stops that turn.
+	// another's answer; Blind if nothing shows whose it was; and Thread and Turn
+	// if the answer also stops that turn.
 	AwaitSettled Kind = "await-settled"
 	// InterruptJoined stops Turn, and is accepted if that has just ended.
 	InterruptJoined Kind = "interrupt-joined"
@@ -158,7 +159,7 @@ func (o *Op) foundRequest(r Result) Effect {
 }
 
 func (o *Op) settledRequest(r Result) Effect {
-	switch {
+	switch o.verdict.Unconfirmed = r.Blind; {
 	case r.failed():
 		o.blame(Verdict{Reason: Uncertain, Err: r.Err})
 	case !r.Found:

@@ -11,6 +11,8 @@ type Verdict struct {
 	Subject, Was string
 	// Earlier means that the thread was made by an earlier Import.
 	Earlier bool
+	// Unconfirmed means that the request of an Answer is settled, and that nothing shows by whom.
+	Unconfirmed bool
 	// Err is the failed effect's error when Reason is Failed or Uncertain.
 	Err error
 	// Next is a queued message to which the Chat's claim has passed. The driver

@@ -40,6 +40,8 @@ type JoinParams struct {
 type JoinReply struct {
 	TurnID   string        `json:"turnId"`
 	Requests []api.Request `json:"requests,omitzero"`
+	// Confirmed is for [JoinAnswer] what [api.JoinedTurn.Submit] reports.
+	Confirmed bool `json:"confirmed,omitzero"`
 }
 
 // Check refuses a reply that names no turn.

@@ -30,14 +30,15 @@ var joinEventsMethod = streaming("codexsup.join.events", func(ctx context.Contex
 	return relay.Fit(turn.Events(ctx))
 })
 
-// Join is [codexsup.Supervisor.Join]. The turn's events fail if the connection ends.
-func (c *Client) Join(ctx context.Context, ref codexsup.Ref, turnID string) (codexsup.Turn, error) {
+// Join is [codexsup.Supervisor.Join]. The turn's events outlast a lost connection.
+func (c *Client) Join(ctx context.Context, ref codexsup.Ref, turnID string) (codexsup.JoinedTurn, error) {
 	return relay.Joined{
+		Life: c.life,
 		Call: func(ctx context.Context, call nodecmd.JoinCall) (nodecmd.JoinReply, error) {
 			return joinMethod.ask(ctx, c, joinParams{ref, call})
 		},
-		Stream: func(ctx context.Context, call nodecmd.JoinCall) iter.Seq2[codexsup.Event, error] {
-			return joinEventsMethod.follow(ctx, c, joinParams{ref, call})
+		Stream: func(ctx context.Context, call nodecmd.JoinCall, restarted func()) iter.Seq2[codexsup.Event, error] {
+			return joinEventsMethod.keep(ctx, c, joinParams{ref, call}, restarted)
 		},
 	}.Open(ctx, turnID)
 }

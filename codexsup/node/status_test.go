@@ -69,7 +69,7 @@ func TestStatusOfANodeThatComesAndGoes(t *testing.T) {
 	host := codexsup.NodeHostPrefix + g.Approve(t, "laptop").NodeID
 	changed := until(shows(codexsup.WorkWaiting))
 	waiting := changed[len(changed)-1]
-	waiting.Since = 0
+	waiting.Since, waiting.WaitID = 0, ""
 	expect.Same(t, "the item", waiting, codexsup.Work{
 		HostID: host, HostLabel: "laptop", ThreadID: id, TurnID: turn.ID, Cwd: m.Home.Work,
 		State: codexsup.WorkWaiting, Doing: "needs approval", Detail: "make", Joinable: true,

@@ -192,7 +192,11 @@ func (t *attendance) settle(ctx, open context.Context, request codexsup.Request)
 		a.warn("There was no answer, so it was declined.")
 		answer = codexsup.Answer{Decision: codexsup.Decline}
 	}
-	switch err := t.turn.Answer(ctx, request.ID, answer); {
+	confirmed, err := submit(ctx, t.turn, request.ID, answer)
+	if err == nil && !confirmed {
+		a.hint(unconfirmedText)
+	}
+	switch {
 	case errors.Is(err, codexsup.ErrNotFound):
 		a.warn("Your answer did not count: the request had been settled elsewhere.")
 	case err != nil:
@@ -201,6 +205,17 @@ func (t *attendance) settle(ctx, open context.Context, request codexsup.Request)
 		t.stopped.Store(true)
 	}
 	return nil
+}
+
+// unconfirmedText is all that is known of an answer which another client may have outrun.
+const unconfirmedText = "Sent, and the request is settled. If another client answered at the same moment, Codex does not say whose answer it took."
+
+// submit answers a request, and reports whether Codex is known to act on that answer.
+func submit(ctx context.Context, turn codexsup.Turn, id string, answer codexsup.Answer) (confirmed bool, err error) {
+	if joined, ok := turn.(codexsup.JoinedTurn); ok {
+		return joined.Submit(ctx, id, answer)
+	}
+	return true, turn.Answer(ctx, id, answer)
 }
 
 func (t *attendance) stillOpen(ctx context.Context, id string) bool {

@@ -13,7 +13,7 @@ const (
 	JoinsOnlyWhatRuns Invariant = "JoinsOnlyWhatRuns"
 	// AnswersAsShown: only the request that the caller named is answered, and only its turn stopped.
 	AnswersAsShown Invariant = "AnswersAsShown"
-	// OneAnswerWins: an answer is told of success only if Codex took it, and of a refusal only if not.
+	// OneAnswerWins: an answer is confirmed only if Codex took it, and of a refusal only if not.
 	OneAnswerWins Invariant = "OneAnswerWins"
 )
 
@@ -58,9 +58,11 @@ type daemon struct {
 	// turn and request count from 1. waiting means that the request has no answer yet.
 	turn, request int
 	waiting       bool
-	hold          model.Claim
-	faults        int
-	visitors      [2]visitor
+	// silent means that nothing shows what became of a request, as with a question.
+	silent   bool
+	hold     model.Claim
+	faults   int
+	visitors [2]visitor
 }
 
 // visitor is what the driver and the invariants keep of an operation.
@@ -103,6 +105,8 @@ type daemonSearch struct {
 func (x *daemonSearch) explore(requests [2]model.Request, faults int) {
 	x.requests = requests
 	queue := []daemonWorld{{daemon: daemon{loaded: true, running: true, goal: true, turn: 1, request: 1, waiting: true, faults: faults}}}
+	queue = append(queue, queue[0])
+	queue[1].silent = true
 	for seen := map[daemon]bool{}; len(queue) > 0 && x.Violation == nil; queue = queue[1:] {
 		x.successors(queue[0], func(next daemonWorld) {
 			if x.Moves++; !seen[next.daemon] {
@@ -182,7 +186,8 @@ func (x *daemonSearch) judge(w *daemonWorld, i int) {
 	}
 	switch v, reason := w.visitors[i], e.op.Verdict().Reason; {
 	case x.requests[i].Verb == model.Answer && reason == "":
-		x.require(w, v.won, OneAnswerWins, "an answer that Codex did not take is told of success")
+		x.require(w, v.won || e.op.Verdict().Unconfirmed, OneAnswerWins, "an answer that Codex did not take is confirmed")
+		x.require(w, v.won || v.outrun, OneAnswerWins, "two of our own answers are told of success")
 	case x.requests[i].Verb == model.Answer && reason != model.Uncertain:
 		x.require(w, !v.won, OneAnswerWins, "an answer that Codex took is told of a failure")
 	case x.requests[i].Verb == model.Halt && reason == "":
@@ -222,7 +227,7 @@ func (x *daemonSearch) perform(w *daemonWorld, i int, f fault) model.Result {
 		return model.Result{Found: v.found != 0}
 	case model.AwaitSettled:
 		// Another answer of ours may be the same, and then leaves no trace.
-		return model.Result{Found: !v.outrun}
+		return model.Result{Found: !v.outrun || w.silent, Blind: w.silent}
 	case model.ReadGoal:
 		return model.Result{Found: w.goal}
 	case model.Pause, model.Retire, model.Listen:

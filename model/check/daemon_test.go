@@ -9,5 +9,7 @@ func init() {
 			"func (o *Op) listened(r Result) Effect {", "$0 if BUG { return o.write(Effect{Kind: ReplyJoined}, (*Op).finish) }"},
 		plantedBug{OneAnswerWins, "two answers go out side by side", daemonScene, "join.go",
 			"case o.Verb != Answer:", "case o.Verb != Answer, BUG:"},
+		plantedBug{OneAnswerWins, "an answer that left no sign is confirmed", daemonScene, "join.go",
+			"o.verdict.Unconfirmed = r.Blind", "$0 && !BUG"},
 	)
 }

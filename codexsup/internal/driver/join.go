@@ -19,7 +19,7 @@ import (
 type Follower func(ctx context.Context, ref api.Ref, turnID string) iter.Seq2[api.Event, error]
 
 // Join serves the Supervisor's method of that name.
-func (s *Driver) Join(ctx context.Context, ref api.Ref, turnID string, follow Follower) (api.Turn, error) {
+func (s *Driver) Join(ctx context.Context, ref api.Ref, turnID string, follow Follower) (api.JoinedTurn, error) {
 	t, err := s.mayJoin(ref)
 	if err == nil {
 		t, err = s.Targets.Complete(ctx, t)
@@ -77,12 +77,13 @@ func (s *Driver) joinOnNode(ref api.Ref) relay.Joined {
 		return reply, err
 	}
 	return relay.Joined{
+		Life: s.Life.Open,
 		Call: func(ctx context.Context, call nodecmd.JoinCall) (nodecmd.JoinReply, error) {
 			ctx, cancel := context.WithTimeout(ctx, fleet.ReadTimeout)
 			defer cancel()
 			return ask(ctx, call, nil)
 		},
-		Stream: func(ctx context.Context, call nodecmd.JoinCall) iter.Seq2[api.Event, error] {
+		Stream: func(ctx context.Context, call nodecmd.JoinCall, _ func()) iter.Seq2[api.Event, error] {
 			return func(yield func(api.Event, error) bool) {
 				_, err := ask(ctx, call, func(event api.Event) error {
 					_, err := s.mayJoin(ref)
@@ -148,14 +149,19 @@ func (j *joinedTurn) Requests(ctx context.Context) ([]api.Request, error) {
 }
 
 func (j *joinedTurn) Answer(ctx context.Context, requestID string, answer api.Answer) error {
+	_, err := j.Submit(ctx, requestID, answer)
+	return err
+}
+
+func (j *joinedTurn) Submit(ctx context.Context, requestID string, answer api.Answer) (bool, error) {
 	if err := turns.CheckAnswer(answer); err != nil {
-		return err
+		return false, err
 	}
 	o, err := j.run(ctx, model.Answer, func(o *operation) { o.Req.Message, o.visit.answer = requestID, answer })
 	if over(o) {
-		return turns.NoRequest(requestID)
+		return false, turns.NoRequest(requestID)
 	}
-	return err
+	return err == nil && !o.Verdict.Unconfirmed, err
 }
 
 func (j *joinedTurn) Interrupt(ctx context.Context) error {

@@ -19,9 +19,9 @@ import (
 const (
 	// settleWait is how long Codex gets to show what became of an answer.
 	settleWait = 10 * time.Second
-	// rivalWait is how long after settling a request Codex may yet show that it
-	// took another's refusal. It shows no sign of an approval.
-	rivalWait = 50 * time.Millisecond
+	// signWait is how long an approved command gets to show that it runs, and a
+	// cancelled turn to end. A command that prints nothing shows only by its end.
+	signWait = 250 * time.Millisecond
 )
 
 // visitDaemon takes a daemon that is not there for one that has loaded nothing.
@@ -135,6 +135,12 @@ func (o *operation) replyJoined(e model.Effect) model.Result {
 	if err := o.fence(e)(); err != nil {
 		return notSent(err)
 	}
+	if err := o.visit.drain(); err != nil {
+		return notSent(err)
+	}
+	if !slices.Contains(o.visit.waiting, o.visit.named) {
+		return notSent(turns.NoRequest(o.Req.Message))
+	}
 	if err := turns.CheckOffered(o.visit.named.Request, o.visit.answer); err != nil {
 		return notSent(err)
 	}
@@ -154,22 +160,34 @@ func (o *operation) awaitSettled(model.Effect) model.Result {
 	if err := v.hearUntil(ctx, func() bool { return !slices.Contains(v.waiting, r) }); err != nil {
 		return failure(err)
 	}
-	result := model.Result{Found: true}
+	result := model.Result{Found: true, Blind: true}
 	if turns.NeedsInterrupt(r.Request, v.answer) {
 		result.Thread, result.Turn = r.native.ThreadID, r.native.TurnID
 	}
 	if !r.decidesItem() {
 		return result
 	}
-	refusing := v.answer.Decision == api.Decline || v.answer.Decision == api.Cancel
+	decision := v.answer.Decision
+	refusing := decision == api.Decline || decision == api.Cancel
 	if !refusing {
-		ctx, cancel = context.WithTimeout(ctx, rivalWait)
+		ctx, cancel = context.WithTimeout(ctx, signWait)
 		defer cancel()
 	}
-	if err := v.hearUntil(ctx, func() bool { return r.fate != undecided }); err != nil && refusing {
-		return failure(err)
+	// With no sign, the answer stays unconfirmed.
+	_ = v.hearUntil(ctx, func() bool { return r.fate != undecided })
+	if decision == api.Cancel {
+		ctx, cancel = context.WithTimeout(ctx, signWait)
+		defer cancel()
+		_ = v.hearUntil(ctx, func() bool { return r.cutOff })
 	}
-	result.Found = refusing == (r.fate == dropped)
+	switch {
+	case r.fate == undecided, r.fate == unknown:
+	case refusing != (r.fate == dropped):
+		return model.Result{}
+	default:
+		// Nothing shows whether Codex remembers an approval.
+		result.Blind = decision == api.AcceptForSession || decision == api.Cancel && !r.cutOff
+	}
 	return result
 }
 

@@ -53,6 +53,8 @@ type joinedRequest struct {
 	api.Request
 	native *appserver.Request
 	fate   fate
+	// cutOff means that its turn was interrupted.
+	cutOff bool
 }
 
 // fate is what became of the command or patch that a request was about.
@@ -62,6 +64,8 @@ const (
 	undecided fate = iota
 	performed
 	dropped
+	// unknown is the fate of one whose turn has gone on, or ended, with no word of it.
+	unknown
 )
 
 // decidesItem is false for a request that a running command makes, whose item goes on either way.
@@ -210,6 +214,10 @@ func (v *visit) hearItem(thread string, item appserver.Item, finished bool) {
 	step := turns.StepOf(item)
 	switch v.open[step.ID] = step.Diff; {
 	case !finished:
+		// Codex 0.154.0 goes on with no word of a command that was declined.
+		if r := v.named; r != nil && step.ID != r.ItemID && thread == r.native.ThreadID && !slices.Contains(v.waiting, r) {
+			v.decide(r.ItemID, unknown)
+		}
 	case step.Status == "declined":
 		v.decide(step.ID, dropped)
 	default:
@@ -241,7 +249,8 @@ func (v *visit) hearEnd(thread string, turn *appserver.Turn) {
 		v.end = turn
 	}
 	if v.named != nil && v.named.native.ThreadID == thread {
-		v.decide(v.named.ItemID, dropped)
+		v.decide(v.named.ItemID, unknown)
+		v.named.cutOff = turn != nil && turn.Status == appserver.TurnInterrupted
 	}
 	v.withdraw(func(r *joinedRequest) bool { return r.native.ThreadID == thread })
 }
