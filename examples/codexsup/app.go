@@ -33,6 +33,10 @@ type app struct {
 	// subject and subjectChat are what the command line named, for the next step after an error.
 	subject     codexsup.Ref
 	subjectChat string
+	// place is the command's --host and --agent, if it has them.
+	place *place
+	// service is what connect has returned.
+	service codexsup.Service
 	// warned has the warnings that were given already.
 	warned     []string
 	passedOver sync.Once

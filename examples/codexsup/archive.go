@@ -95,10 +95,20 @@ func (c *archiveCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (c *archiveCommand) archive(ctx context.Context, service codexsup.Service, id string) (codexsup.Archived, error) {
-	return service.Archive(ctx, c.Place.ref(id), codexsup.ArchiveOptions{ConfirmNoOtherRunner: c.ConfirmNoOtherRunner, DryRun: c.DryRun})
+	archived, err := service.Archive(ctx, c.Place.ref(id), codexsup.ArchiveOptions{ConfirmNoOtherRunner: c.ConfirmNoOtherRunner, DryRun: c.DryRun})
+	if !isMissingThread(err) && !errors.Is(err, codexsup.ErrInvalidArgument) {
+		return archived, err
+	}
+	// A Chat may have two threads, its source and its own, so neither is taken for it.
+	if found, _ := c.Place.find(ctx, service, id); found.Chat != nil && !isThread(id, found.Ref.ThreadID) {
+		err = codexsup.ErrNotFound.Errorf("%s is a Chat, and only threads are archived; closing it puts its thread in the catalog", shortKey(found.Chat.Key)).
+			Then(codexsup.StepClose, found.Chat.Key)
+	}
+	return archived, err
 }
 
 func (c *archiveCommand) archiveOne(ctx context.Context, a *app, service codexsup.Service) error {
+	a.subject = c.Place.ref(c.Threads[0])
 	archived, err := c.archive(ctx, service, c.Threads[0])
 	if err != nil {
 		return err
@@ -106,6 +116,7 @@ func (c *archiveCommand) archiveOne(ctx context.Context, a *app, service codexsu
 	return a.print(archivedResult{true, archived.Descendants}, func() {
 		a.Out.Printf("Archived Codex thread %s.\n", console.Line(cmp.Or(archived.ThreadID, c.Threads[0])))
 		a.showDescendants(archived.Descendants)
+		a.hint("To undo: %s", a.stepText(&codexsup.Step{Action: codexsup.StepUnarchive, Target: archived.ThreadID}))
 	})
 }
 
@@ -173,7 +184,7 @@ func (c *archiveCommand) archiveAll(ctx context.Context, a *app, service codexsu
 		if c.DryRun {
 			a.hint("%d of %s would be archived (%s). Nothing was changed.", passed, count(len(results), "thread"), size(bytes))
 		} else {
-			a.hint("Archived %d of %s.", passed, count(len(results), "thread"))
+			a.hint("Archived %d of %s. `codexsup unarchive THREAD...` brings any back.", passed, count(len(results), "thread"))
 		}
 	})
 	if status != statusDone {

@@ -43,13 +43,20 @@ func (c *chatCommand) Run(ctx context.Context, a *app) error {
 		}
 		return (&attendance{a: a, turn: turn, guest: true, outlivesUs: true}).run(ctx)
 	case c.Detach:
-		return a.detach(ctx, service, key, in)
+		return c.adviseIfBusy(a.detach(ctx, service, key, in))
 	}
 	turn, err := a.send(ctx, service, key, in)
 	if err != nil {
-		return err
+		return c.adviseIfBusy(err)
 	}
 	return (&attendance{a: a, turn: turn, outlivesUs: servedElsewhere(service)}).run(ctx)
+}
+
+func (c *chatCommand) adviseIfBusy(err error) error {
+	if errors.Is(err, codexsup.ErrChatBusy) && !c.Steer && !c.Queue {
+		return codexsup.ErrChatBusy.Errorf("%v; or add --steer to join the running turn, or --queue to follow it", err)
+	}
+	return err
 }
 
 func (c *chatCommand) input(ctx context.Context, a *app) (in codexsup.Input, err error) {

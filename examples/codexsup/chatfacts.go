@@ -14,6 +14,19 @@ func joinWords(separator string, words ...string) string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), separator)
 }
 
+func onNode(chat codexsup.Chat) bool { return strings.HasPrefix(chat.HostID, codexsup.NodeHostPrefix) }
+
+// chatKind is the way in which a Chat carries on from its source, or "" for an ordinary one.
+func chatKind(chat codexsup.Chat) string {
+	switch {
+	case onNode(chat):
+		return "on a node"
+	case chat.Mode == "" && chat.Locked:
+		return "branch"
+	}
+	return string(chat.Mode)
+}
+
 func policyText(p codexsup.Policy) string {
 	if p.FullAccess {
 		return "full access"

@@ -50,11 +50,12 @@ func (c oneChat) connect(ctx context.Context, a *app, scope codexsup.Scope) (cod
 
 func (c oneChat) key(ctx context.Context, a *app, service codexsup.Service) (string, error) {
 	if c.Chat == unnamed {
-		picked, err := a.choose(ctx, service, nil, c.Last)
+		none := codexsup.ErrNotFound.Errorf("there are no Chats yet; make one with `%s`", a.next("continue"))
+		picked, err := a.choose(ctx, c.Last, none, func(search string) ([]choice, error) { return a.recent(ctx, service, nil, search) })
 		if err != nil {
 			return "", err
 		}
-		return picked.chat.Key, nil
+		return picked.key, nil
 	}
 	given := strings.TrimSpace(c.Chat)
 	if strings.HasPrefix(given, "agent:") && len(chatName(given)) == 64 {
@@ -71,12 +72,31 @@ func (c oneChat) key(ctx context.Context, a *app, service codexsup.Service) (str
 func expandKey(given string, chats []codexsup.Chat) (string, error) {
 	chat, err := namedChat(given, chats)
 	if errors.Is(err, codexsup.ErrNotFound) {
+		if err := oneKindOfChat(given, chats); err != nil {
+			return "", err
+		}
 		chat = cmp.Or(chatsOfThread(codexsup.Ref{ThreadID: given}, chats))
 	}
 	if chat == nil {
 		return "", err
 	}
 	return chat.Key, nil
+}
+
+// oneKindOfChat refuses a thread that was continued in several ways. A guess
+// could send a message to the thread itself that was meant for a copy.
+func oneKindOfChat(thread string, chats []codexsup.Chat) error {
+	var names []string
+	kinds := map[string]bool{}
+	for _, chat := range chats {
+		if isThread(thread, chat.SourceThreadID) && chat.ParentKey == "" {
+			names, kinds[chatKind(chat)] = append(names, shortKey(chat.Key)+" ("+chatKind(chat)+")"), true
+		}
+	}
+	if len(kinds) > 1 {
+		return usage("thread %s has several Chats; name one: %s", thread, strings.Join(names, ", "))
+	}
+	return nil
 }
 
 // namedChat takes a prefix only of a generated name. With chosen names,

@@ -108,11 +108,7 @@ func chatState(chat codexsup.Chat) console.Cell {
 	case chat.Cause != "":
 		cell.Style = console.Red
 	}
-	if chat.Mode != "" {
-		cell.Text += ", " + string(chat.Mode)
-	} else if chat.Locked {
-		cell.Text += ", locked"
-	}
+	cell.Text = joinWords(", ", cell.Text, chatKind(chat))
 	if chat.Queued > 0 {
 		cell.Text += fmt.Sprintf(", %d queued", chat.Queued)
 	}

@@ -21,6 +21,17 @@ import (
 // folder's serve or a Supervisor in this process.
 func (a *app) connect(ctx context.Context, scope codexsup.Scope) (codexsup.Service, error) {
 	a.deadline.start()
+	if a.service == nil {
+		service, err := a.reach(ctx, scope)
+		if err != nil {
+			return nil, err
+		}
+		a.service = service
+	}
+	return a.service, nil
+}
+
+func (a *app) reach(ctx context.Context, scope codexsup.Scope) (codexsup.Service, error) {
 	if a.URL != "" {
 		return a.keep(a.dialURL(ctx, scope))
 	}

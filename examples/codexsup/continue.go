@@ -61,15 +61,25 @@ func (c *continueCommand) Run(ctx context.Context, a *app) error {
 		chat, err := service.ContinueWith(ctx, found.Ref, opts)
 		patch, mended := a.askToMend(ctx, err)
 		if !mended {
-			if err == nil && !a.JSON && chat.Mode == "" && chat.ThreadID == "" {
-				defer a.hint("A branch leaves out tool output, images and the thread's model. To keep them, add --full.")
+			if err = a.printChat(chat, err); err == nil && !a.JSON {
+				a.explainKind(chat)
 			}
-			return a.printChat(chat, suggestHost(ctx, service, found.Ref, err))
+			return err
 		}
 		if opts.AllowProviderChange = opts.AllowProviderChange || patch.AllowProviderChange; patch.Cwd != nil {
 			opts.Cwd = *patch.Cwd
 		}
 		a.deadline.start()
+	}
+}
+
+// explainKind says what a person might not expect of the Chat that they were given.
+func (a *app) explainKind(chat codexsup.Chat) {
+	switch {
+	case onNode(chat):
+		a.hint("A node's Chat runs there, and adds its turns to the thread itself.")
+	case chat.Mode == "" && chat.ThreadID == "":
+		a.hint("A branch leaves out tool output, images and the thread's model; --full has them.")
 	}
 }
 

@@ -119,15 +119,19 @@ var severityStyles = map[codexsup.Severity]console.Style{
 
 func (r *doctorResult) show(a *app) {
 	a.Out.Quote(r.Diff, console.DiffLook)
-	for _, f := range r.Findings {
+	for i, f := range r.Findings {
 		a.Out.Paint(severityStyles[f.Severity], "%-7s  ", f.Severity)
 		a.Out.Paint(console.Bold, "%-8s ", console.Line(f.Check))
 		const indent = len("warning  config   ")
 		a.Out.Printf("%s\n", a.Out.Wrap(f.Message, indent))
+		next := a.stepText(f.Next)
+		if later := r.Findings[i+1:]; len(later) > 0 && later[0].Advice == f.Advice && a.stepText(later[0].Next) == next {
+			continue // findings with one remedy get it once, after the last
+		}
 		if f.Advice != "" {
 			a.Out.Printf("%*s%s\n", indent, "", a.Out.Wrap(f.Advice, indent))
 		}
-		if next := a.stepText(f.Next); next != "" {
+		if next != "" {
 			a.Out.Paint(console.Dim, "%*sNext: %s\n", indent, "", console.Line(next))
 		}
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -66,10 +67,33 @@ func usage(format string, args ...any) error {
 	return codexsup.ErrInvalidArgument.Errorf(format, args...)
 }
 
+// likelyMeant has the commands for words that Codex, Git or habit suggests.
+var likelyMeant = map[string]string{
+	"list": "sessions", "ls": "sessions", "threads": "sessions", "resume": "continue", "show": "transcript", "log": "history",
+	"find": "search", "grep": "search", "send": "chat", "approve": "answer", "interrupt": "stop", "rm": "close",
+}
+
+// extraWordAdvice is for a command that was given a word too many.
+var extraWordAdvice = map[string]string{
+	"sessions": "to match titles, use --search TEXT",
+	"chat":     "put the message in quotes", "ask": "put the question in quotes", "rename": "put the name in quotes",
+}
+
 func parseError(err error) error {
-	help := "codexsup"
+	var first, command string
 	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context.Selected() != nil {
-		help += " " + parse.Context.Selected().Path()
+		command = parse.Context.Selected().Path()
+	} else if ok {
+		first = parse.Context.Args[0]
 	}
-	return usage("%s; see `%s --help`", strings.TrimSuffix(err.Error(), "?"), help)
+	text := strings.TrimSuffix(err.Error(), "?")
+	switch extra := strings.HasPrefix(text, "unexpected argument"); {
+	case extra && likelyMeant[first] != "":
+		text = fmt.Sprintf("there is no command %s, did you mean %q", first, likelyMeant[first])
+	case extra && extraWordAdvice[command] != "":
+		text += "; " + extraWordAdvice[command]
+	case command == "answer" && strings.HasPrefix(text, "expected"):
+		text = "give the Chat or thread, the id that `codexsup requests` shows, and a decision; or let `codexsup attach` ask you"
+	}
+	return usage("%s; see `%s --help`", text, joinWords(" ", "codexsup", command))
 }

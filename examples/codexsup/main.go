@@ -57,7 +57,7 @@ func run(ctx context.Context, screen *console.Console, args []string) int {
 
 	a := newApp(ctx, screen, line.Flags)
 	parsed.BindTo(a.ctx, (*context.Context)(nil))
-	return a.report(a.finish(parsed.Run(a)))
+	return a.report(a.finish(a.onAnyHost(func() error { return parsed.Run(a) })))
 }
 
 func newParser(line *commandLine, args []string, more ...kong.Option) *kong.Kong {

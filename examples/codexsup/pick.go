@@ -36,7 +36,8 @@ func fillTarget(root *kong.Node, args []string, canAsk bool) []string {
 
 // choice is a Chat, or a thread that has none.
 type choice struct {
-	chat    *codexsup.Chat
+	// key is empty for a thread.
+	key     string
 	ref     codexsup.Ref
 	title   console.Cell
 	folder  string
@@ -44,8 +45,8 @@ type choice struct {
 }
 
 func (c choice) name() string {
-	if c.chat != nil {
-		return "Chat " + shortKey(c.chat.Key)
+	if c.key != "" {
+		return "Chat " + shortKey(c.key)
 	}
 	return "thread " + codexsup.ShortID(c.ref.ThreadID)
 }
@@ -56,18 +57,28 @@ var pickColumns = []console.Column{
 	{Title: "#"}, {Title: "TITLE", Least: 24}, {Title: "USED"}, {Title: "ID"}, {Title: "FOLDER", Least: 14, KeepEnd: true, Optional: true},
 }
 
-// choose takes the latest Chat or asks for one. Given a place, its threads count too.
-func (a *app) choose(ctx context.Context, service codexsup.Service, threadsOf *place, last bool) (choice, error) {
+// pick gives the target that was left out. --last is never narrowed to what
+// runs, or `stop --last` could reach past an idle Chat to somebody else's turn.
+func (t *oneTarget) pick(ctx context.Context, a *app, service codexsup.Service) (choice, error) {
+	if t.runningOnly && !t.Last {
+		none := codexsup.ErrNotFound.Errorf("no turn is running; `%s` shows those that have lately ended", a.next("status"))
+		return a.choose(ctx, false, none, func(search string) ([]choice, error) { return underWay(ctx, service, &t.Place, search) })
+	}
+	none := codexsup.ErrNotFound.Errorf("there are no threads or Chats yet")
+	return a.choose(ctx, t.Last, none, func(search string) ([]choice, error) { return a.recent(ctx, service, &t.Place, search) })
+}
+
+// choose takes the first choice if last is set, and otherwise asks. With no choices at all, it returns none.
+func (a *app) choose(ctx context.Context, last bool, none error, list func(search string) ([]choice, error)) (choice, error) {
 	for search := ""; ; {
 		a.deadline.start()
-		choices, err := recent(ctx, service, threadsOf, search)
+		choices, err := list(search)
+		choices = choices[:min(len(choices), pickRows)]
 		switch {
 		case err != nil:
 			return choice{}, err
-		case len(choices) == 0 && search == "" && threadsOf == nil:
-			return choice{}, codexsup.ErrNotFound.Errorf("there are no Chats yet; make one with `%s`", a.next("continue"))
 		case len(choices) == 0 && search == "":
-			return choice{}, codexsup.ErrNotFound.Errorf("there are no threads or Chats yet")
+			return choice{}, none
 		case last:
 			a.hint("The latest is %s: %s", choices[0].name(), a.Err.Fit(choices[0].title.Text, len("The latest is thread 01234567: ")))
 			return choices[0], nil
@@ -101,17 +112,39 @@ func (a *app) showChoices(choices []choice) {
 	a.Err.Table(pickColumns, rows)
 }
 
-// recent returns the latest choices whose title has the search text.
-func recent(ctx context.Context, service codexsup.Service, threadsOf *place, search string) ([]choice, error) {
+func hasText(title, search string) bool {
+	return strings.Contains(strings.ToLower(title), strings.ToLower(search))
+}
+
+// underWay returns the running turns whose title has the search text, those that wait first.
+func underWay(ctx context.Context, service codexsup.Service, at *place, search string) (choices []choice, err error) {
+	overview, err := service.Status(ctx, codexsup.StatusQuery{Agent: at.Agent, HostIDs: at.hostIDs()})
+	for _, work := range overview.Items {
+		if (work.State == codexsup.WorkWaiting || work.State == codexsup.WorkWorking) && hasText(work.Name, search) {
+			c := choice{ref: codexsup.Ref{HostID: work.HostID, ThreadID: work.ThreadID}, folder: work.Cwd, touched: time.Unix(work.Since, 0)}
+			c.title = console.Cell{Text: title(codexsup.Session{Name: work.Name}).Text + " · " + work.Doing, Style: workStyles[work.State]}
+			if !work.Joinable {
+				c.key = work.SessionKey
+			}
+			choices = append(choices, c)
+		}
+	}
+	return choices, err
+}
+
+// recent returns the Chats whose title has the search text, the latest first. Given a place, its threads count too.
+func (a *app) recent(ctx context.Context, service codexsup.Service, threadsOf *place, search string) ([]choice, error) {
 	chats, err := service.Chats(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var choices []choice
-	for i, chat := range chats {
-		if (threadsOf == nil || threadsOf.holds(chat)) && strings.Contains(strings.ToLower(chat.Title), strings.ToLower(search)) {
+	openings := a.openings(ctx, service, chats)
+	for _, chat := range chats {
+		if (threadsOf == nil || threadsOf.holds(chat)) && hasText(cmp.Or(chat.Title, openings[chat.Key]), search) {
 			choices = append(choices, choice{
-				chat: &chats[i], ref: threadOf(chat), title: title(codexsup.Session{Name: chat.Title}), folder: chat.Cwd, touched: time.UnixMilli(chat.UpdatedAt),
+				key: chat.Key, ref: threadOf(chat), title: title(codexsup.Session{Name: chat.Title, Opening: openings[chat.Key]}),
+				folder: chat.Cwd, touched: time.UnixMilli(chat.UpdatedAt),
 			})
 		}
 	}
@@ -129,5 +162,5 @@ func recent(ctx context.Context, service codexsup.Service, threadsOf *place, sea
 		}
 	}
 	slices.SortStableFunc(choices, func(x, y choice) int { return y.touched.Compare(x.touched) })
-	return choices[:min(len(choices), pickRows)], nil
+	return choices, nil
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,12 +12,20 @@ import (
 
 // place says where a command's threads are.
 type place struct {
-	Host  string `placeholder:"HOST" help:"The host's id or name, as sessions shows them (default: gateway:local, or all of them to list)."`
+	Host  string `placeholder:"HOST" help:"A host's name or id, as sessions shows them, or local for this machine."`
 	Agent string `placeholder:"AGENT" help:"Act for this agent (default: main)."`
 }
 
 func (p *place) ref(thread string) codexsup.Ref {
 	return codexsup.Ref{HostID: p.Host, Agent: p.Agent, ThreadID: strings.TrimSpace(thread)}
+}
+
+// hostIDs is nil for every host.
+func (p *place) hostIDs() []string {
+	if p.Host == "" {
+		return nil
+	}
+	return []string{p.Host}
 }
 
 // The id of a node or of another home ends in a hash. Its short form is all
@@ -47,12 +53,15 @@ func (p *place) connect(ctx context.Context, a *app, scope codexsup.Scope) (code
 	if err != nil {
 		return nil, err
 	}
+	a.place = p
 	return service, p.resolve(ctx, service)
 }
 
 // resolve makes Host a whole id.
 func (p *place) resolve(ctx context.Context, service codexsup.Service) (err error) {
-	if nodeID.MatchString(p.Host) {
+	if p.Host == "local" {
+		p.Host = codexsup.LocalHost
+	} else if nodeID.MatchString(p.Host) {
 		p.Host = codexsup.NodeHostPrefix + p.Host
 	}
 	if byName := p.Host != "" && !hostKind.MatchString(p.Host); byName || shortHash.MatchString(p.Host) {
@@ -61,46 +70,36 @@ func (p *place) resolve(ctx context.Context, service codexsup.Service) (err erro
 	return err
 }
 
-// findHost leaves a host that matches nothing for the command to refuse. A node
-// chooses its own name, so a name must be one host's alone.
+// findHost takes a name or the start of an id. A node chooses its own name, so
+// a name must be one host's alone.
 func (p *place) findHost(ctx context.Context, service codexsup.Service, byName bool) (string, error) {
-	var found string
+	var all, named []codexsup.Host
 	for host, err := range service.List(ctx, codexsup.Query{Agent: p.Agent, Limit: 1}) {
 		switch {
 		case err != nil:
 			return "", err
 		case !byName && strings.HasPrefix(host.HostID, p.Host):
 			return host.HostID, nil
-		case !byName || !strings.EqualFold(host.Label, p.Host):
-		case found != "":
-			return "", usage("%q could mean %s or %s; give the host's id", p.Host, shortHostID(found), shortHostID(host.HostID))
-		default:
-			found = host.HostID
+		case byName && strings.EqualFold(host.Label, p.Host):
+			named = append(named, host)
 		}
+		all = append(all, host)
 	}
-	return cmp.Or(found, p.Host), nil
+	switch len(named) {
+	case 0:
+		return "", codexsup.ErrNotFound.Errorf("there is no host %.200q; the hosts are %s", p.Host, hostList(all))
+	case 1:
+		return named[0].HostID, nil
+	}
+	return "", usage("%q could mean %s or %s; give the host's id", p.Host, shortHostID(named[0].HostID), shortHostID(named[1].HostID))
 }
 
-// suggestHost says where else to look for a thread that was not found on the
-// default host. It leaves any other error alone.
-func suggestHost(ctx context.Context, service codexsup.Service, ref codexsup.Ref, err error) error {
-	if ref.HostID != "" || !errors.Is(err, codexsup.ErrNotFound) {
-		return err
+// hostList names hosts as a person can type them.
+func hostList(hosts []codexsup.Host) string {
+	slices.SortFunc(hosts, codexsup.CompareHosts)
+	names := make([]string, len(hosts))
+	for i, host := range hosts {
+		names[i] = console.Line(host.Label) + " (" + shortHostID(host.HostID) + ")"
 	}
-	id, others := strings.ToLower(ref.ThreadID), false
-	for host, failed := range service.List(ctx, codexsup.Query{Agent: ref.Agent, Limit: codexsup.MaxPageRows}) {
-		if failed != nil || host.HostID == codexsup.LocalHost {
-			continue
-		}
-		if slices.ContainsFunc(host.Sessions, func(s codexsup.Session) bool { return strings.HasSuffix(s.ThreadID, id) }) {
-			return codexsup.ErrNotFound.Errorf("thread %s is on %s; add --host %s", id, console.Line(host.Label), shortHostID(host.HostID))
-		}
-		others = true
-	}
-	if others {
-		wider := *asError(err)
-		wider.Message += "; for a thread on another host, add --host"
-		return &wider
-	}
-	return err
+	return strings.Join(names, ", ")
 }

@@ -27,8 +27,8 @@ func (c *renameCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	// A Chat's source is not its own, and keeps its name.
-	if found.Chat == nil || found.Chat.Locked && found.Chat.ThreadID != "" && !strings.HasPrefix(found.Chat.HostID, codexsup.NodeHostPrefix) {
-		err = suggestHost(ctx, service, found.Ref, service.Rename(ctx, found.Ref, name))
+	if found.Chat == nil || found.Chat.Locked && found.Chat.ThreadID != "" && !onNode(*found.Chat) {
+		err = service.Rename(ctx, found.Ref, name)
 	}
 	if found.Chat != nil && err == nil {
 		_, err = service.Patch(ctx, found.Chat.Key, codexsup.ChatPatch{Title: &name})

@@ -26,6 +26,7 @@ type runningTurn struct {
 // running finds the turn. A Chat's thread may be running in Codex itself, and a
 // thread that is idle leads to the Chat that carries on from it.
 func (t *oneTarget) running(ctx context.Context, a *app) (runningTurn, error) {
+	t.runningOnly = true
 	service, found, err := t.either(ctx, a, codexsup.ScopeWrite)
 	if err != nil {
 		return runningTurn{}, err
@@ -54,7 +55,7 @@ func (t *oneTarget) running(ctx context.Context, a *app) (runningTurn, error) {
 			err = nil
 		}
 	}
-	return r, suggestHost(ctx, service, found.Ref, err)
+	return r, err
 }
 
 func runningInChat(ctx context.Context, service codexsup.Service, found conversation) (runningTurn, error) {

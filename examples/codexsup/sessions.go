@@ -84,12 +84,9 @@ func (c *sessionsCommand) showAsTheyAnswer(ctx context.Context, a *app, service 
 }
 
 func (c *sessionsCommand) query(a *app) (q codexsup.Query, err error) {
-	q = codexsup.Query{Agent: c.Place.Agent, Search: c.Search, Openings: c.Openings || a.brief() && !a.JSON}
+	q = codexsup.Query{Agent: c.Place.Agent, HostIDs: c.Place.hostIDs(), Search: c.Search, Openings: c.Openings || a.brief() && !a.JSON}
 	if c.Limit != nil {
 		q.Limit = *c.Limit
-	}
-	if c.Place.Host != "" {
-		q.HostIDs = []string{c.Place.Host}
 	}
 	if c.Cursor != "" {
 		q.Cursors = map[string]string{c.Place.Host: c.Cursor}

@@ -16,6 +16,8 @@ type oneTarget struct {
 	Target string `arg:"" help:"A Chat's key or a thread's id, whole or as the tables show it."`
 	Last   bool   `help:"Take the Chat or thread that was used last, in place of naming one."`
 	Place  place  `embed:""`
+	// runningOnly keeps the picker to the turns that are under way.
+	runningOnly bool
 }
 
 // conversation is what a [oneTarget] names.
@@ -47,13 +49,11 @@ func (t *oneTarget) either(ctx context.Context, a *app, scope codexsup.Scope) (c
 		return nil, conversation{}, err
 	}
 	if t.Target == unnamed {
-		picked, err := a.choose(ctx, service, &t.Place, t.Last)
-		if t.Target = picked.ref.ThreadID; picked.chat != nil {
-			t.Target = picked.chat.Key
-		}
+		picked, err := t.pick(ctx, a, service)
 		if err != nil {
 			return nil, conversation{}, err
 		}
+		t.Target, t.Place.Host = cmp.Or(picked.key, picked.ref.ThreadID), picked.ref.HostID
 	}
 	found, err := t.Place.find(ctx, service, t.Target)
 	if a.subject = found.Ref; found.Chat != nil {
@@ -102,16 +102,20 @@ func (p *place) holds(chat codexsup.Chat) bool {
 	return (p.Host == "" || p.Host == chat.HostID) && (p.Agent == "" || p.Agent == chat.Agent)
 }
 
+// isThread reports whether what a person gave is that thread's id, whole or short.
+func isThread(given, thread string) bool {
+	return thread != "" && (strings.EqualFold(given, thread) || strings.EqualFold(given, codexsup.ShortID(thread)))
+}
+
 // chatsOfThread finds the Chat that runs on a thread, and the newest that carries on from it.
 func chatsOfThread(ref codexsup.Ref, chats []codexsup.Chat) (own, branch *codexsup.Chat) {
-	id, at := strings.ToLower(ref.ThreadID), place{Host: ref.HostID, Agent: ref.Agent}
-	is := func(thread string) bool { return thread != "" && (id == thread || id == codexsup.ShortID(thread)) }
+	at := place{Host: ref.HostID, Agent: ref.Agent}
 	for i, chat := range chats {
 		switch {
 		case !at.holds(chat):
-		case is(chat.ThreadID):
+		case isThread(ref.ThreadID, chat.ThreadID):
 			own = &chats[i]
-		case is(chat.SourceThreadID) && chat.ParentKey == "" && (branch == nil || chat.CreatedAt > branch.CreatedAt):
+		case isThread(ref.ThreadID, chat.SourceThreadID) && chat.ParentKey == "" && (branch == nil || chat.CreatedAt > branch.CreatedAt):
 			branch = &chats[i]
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
@@ -52,11 +51,8 @@ func (c *transcriptCommand) Run(ctx context.Context, a *app) error {
 	} else {
 		result.Transcript, err = service.Transcript(ctx, ref, page)
 	}
-	switch {
-	case err != nil && c.Turn != "" && strings.Contains(err.Error(), c.Turn):
-		return err // The thread is there.
-	case err != nil:
-		return suggestHost(ctx, service, ref, err)
+	if err != nil {
+		return err
 	}
 	return a.print(result, func() {
 		if c.Markdown {

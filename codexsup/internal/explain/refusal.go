@@ -21,8 +21,8 @@ var refusals = map[model.Reason]struct {
 	model.Unconfirmed: {api.ErrConfirmationRequired, "Codex cannot rule out another client starting work on it; close other Codex clients and confirm that no other runner uses it", api.StepConfirm},
 
 	model.NoChat:     {api.ErrNotFound, "there is no Chat %[1]s", api.StepListChats},
-	model.ChatBusy:   {api.ErrChatBusy, "the Chat is running a turn; wait for it or stop it, though a message can also steer it or be queued", ""},
-	model.ChatLocked: {api.ErrChatLocked, "this Chat guards its Codex thread, so it cannot be deleted, reset or rebound, and its model selection is locked; fork it, or close it to hand the thread back to Codex", ""},
+	model.ChatBusy:   {api.ErrChatBusy, "the Chat is running a turn; wait for it to end, or stop it", ""},
+	model.ChatLocked: {api.ErrChatLocked, "this Chat guards its Codex thread, so it cannot be deleted, reset or rebound, and its model selection is locked; fork it, or close it to hand the thread back to Codex", api.StepClose},
 	model.NotReady:   {api.ErrUncertain, "this fork was cut short, and it is not known what Codex had done; close it and fork again", api.StepClose},
 	model.Unbound:    {api.ErrIneligible, "the Chat has no Codex thread yet; send it a message first", api.StepSend},
 	model.HasBinding: {api.ErrIneligible, "the Chat has a Codex thread; close or delete it instead", api.StepClose},

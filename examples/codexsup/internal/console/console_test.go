@@ -68,7 +68,7 @@ func TestTablesFitAndKeepOneLineForEachRow(t *testing.T) {
 	columns := []Column{{Title: "ID"}, {Title: "TITLE", Least: 10}, {Title: "FOLDER", Least: 8, KeepEnd: true, Optional: true}}
 	words := rapid.StringOf(rapid.SampledFrom([]rune("ab 請求é\n\x1b🙂")))
 	rapid.Check(t, func(t *rapid.T) {
-		s, out := capture(rapid.IntRange(20, 100).Draw(t, "width"))
+		s, out := capture(rapid.IntRange(16, 100).Draw(t, "width"))
 		rows := make([][]Cell, rapid.IntRange(1, 4).Draw(t, "rows"))
 		for i := range rows {
 			rows[i] = []Cell{{Text: "12345678"}, {Text: words.Draw(t, "title")}, {Text: words.Draw(t, "folder")}}

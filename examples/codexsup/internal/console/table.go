@@ -10,7 +10,7 @@ import (
 // Column describes one column of a table. A column with no text is left out.
 type Column struct {
 	Title string
-	// Least is how narrow the column may be made, or 0 if it is never cut.
+	// Least is how narrow the column is made before an optional one goes, or 0 if it is never cut.
 	Least int
 	// KeepEnd cuts the start of a cell, which suits a path.
 	KeepEnd bool
@@ -28,6 +28,8 @@ type Cell struct {
 
 const (
 	gap = 2
+	// narrowest is where cutting ends, even if the table then overflows.
+	narrowest = 6
 	// tablePiece is how many bytes of a long table are held before they are written.
 	tablePiece = 8 << 10
 )
@@ -97,7 +99,7 @@ func fit(columns []Column, widths []int, limit int) {
 		// The column that is widest for its needs gives way.
 		loosest := -1
 		for i := range widths {
-			if widths[i] > least[i] && (loosest < 0 || widths[i]*least[loosest] > widths[loosest]*least[i]) {
+			if columns[i].Least > 0 && widths[i] > min(least[i], narrowest) && (loosest < 0 || widths[i]*least[loosest] > widths[loosest]*least[i]) {
 				loosest = i
 			}
 		}
