@@ -45,10 +45,19 @@ func Text(text string, homes ...string) string {
 
 var endpoint = regexp.MustCompile(`\b(https?|wss?|unix)://[^\s"')]+`)
 
+// publicPage matches the pages to which Codex sends a person for help or for more
+// allowance. One with a query could name an account, and does not match.
+var publicPage = regexp.MustCompile(`^https://((developers\.|help\.|platform\.)?openai\.com|github\.com/openai|chatgpt\.com/(codex|explore|settings))(/[-\w/.#]*)?[.,;:]?$`)
+
 // Failure is [Text] for Codex's account of a failure, which also names the
 // servers that it uses.
 func Failure(text, home string) string {
-	return showHomes(endpoint.ReplaceAllString(applyRules(hideHomes(text, home)), "[endpoint]"))
+	return showHomes(endpoint.ReplaceAllStringFunc(applyRules(hideHomes(text, home)), func(address string) string {
+		if publicPage.MatchString(address) {
+			return address
+		}
+		return "[endpoint]"
+	}))
 }
 
 // hiddenHome has no space or quote. A home may, and the patterns for paths and
@@ -58,10 +67,25 @@ const hiddenHome = "[Codex\x00home]"
 func hideHomes(text string, homes ...string) string {
 	for _, home := range homes {
 		if home != "" {
-			text = strings.ReplaceAll(text, home, hiddenHome)
+			text = hideHome(text, home)
 		}
 	}
 	return text
+}
+
+// nameGoesOn matches what makes a folder's name another, as "sup" does to ".codex".
+var nameGoesOn = regexp.MustCompile(`^[-\w]`)
+
+func hideHome(text, home string) string {
+	pieces := strings.Split(text, home)
+	for i, after := range pieces[1:] {
+		if nameGoesOn.MatchString(after) && !strings.ContainsAny(home[len(home)-1:], `/\`) {
+			pieces[i+1] = home + after
+		} else {
+			pieces[i+1] = hiddenHome + after
+		}
+	}
+	return strings.Join(pieces, "")
 }
 
 func showHomes(text string) string { return strings.ReplaceAll(text, hiddenHome, "[Codex home]") }

@@ -37,10 +37,25 @@ func TestFailure(t *testing.T) {
 		"the key sk-" + strings.Repeat("A1", 8) + " of /home/me/.codex/auth.json": "the key [redacted] of [Codex home]/auth.json",
 		"401 (url: https://models.example/v1?key=k)":                              "401 (url: [endpoint])",
 		"unix:///home/me/.codex/s.sock is closed":                                 "[endpoint] is closed",
+		"https://chatgpt.com/backend-api/codex/responses":                         "[endpoint]",
+		"https://developers.openai.com.example/v1":                                "[endpoint]",
+		"https://platform.openai.com/settings?org=o":                              "[endpoint]",
+		"/home/me/.codexsup is beside /home/me/.codex.":                           "/home/me/.codexsup is beside [Codex home].",
 		"https://me:a)b@models.example is down":                                   "[endpoint] is down",
 	} {
 		if got := Failure(text, "/home/me/.codex"); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestFailureKeepsThePagesThatHelp(t *testing.T) {
+	for _, text := range []string{
+		"See the sandbox prerequisites: https://developers.openai.com/codex/concepts/sandboxing#prerequisites. Codex will",
+		"Upgrade (https://chatgpt.com/explore/pro), or visit https://chatgpt.com/settings/usage, then try again",
+	} {
+		if got := Failure(text, "/home/me/.codex"); got != text {
+			t.Errorf("%q gives %q", text, got)
 		}
 	}
 }
