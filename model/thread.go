@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // inspect reads the request's thread afresh.
 func (o *Op) inspect(next step) Effect {
 	return o.do(Effect{Kind: Inspect, Route: o.Route, Thread: o.Thread}, next)
@@ -29,8 +31,33 @@ func (o *Op) openUnarchive(Result) Effect {
 		case !r.Seen.Archived:
 			return o.refuse(NotArchived, o.Thread)
 		}
-		return o.write(Effect{Kind: UnarchiveThread, Thread: o.Thread}, (*Op).finish)
+		return o.write(Effect{Kind: UnarchiveThread, Thread: o.Thread}, (*Op).unarchived)
 	})
+}
+
+// unarchived looks for descendants that stayed behind. Every Codex archives them
+// with their thread, but 0.154.0 does not bring them back with it.
+func (o *Op) unarchived(r Result) Effect {
+	if r.failed() {
+		return o.fail(r)
+	}
+	return o.do(Effect{Kind: ListDescendants, Route: o.Route, Thread: o.Thread}, func(o *Op, r Result) Effect {
+		for _, d := range r.Descendants {
+			if d.Archived {
+				o.family += d.Thread + listMark
+			}
+		}
+		return o.unarchiveNext(r)
+	})
+}
+
+func (o *Op) unarchiveNext(r Result) Effect {
+	if r.failed() || o.family == "" {
+		return o.finish(r)
+	}
+	next, rest, _ := strings.Cut(o.family, listMark)
+	o.family = rest
+	return o.write(Effect{Kind: UnarchiveThread, Thread: next}, (*Op).unarchiveNext)
 }
 
 // openControl steers or interrupts a turn for the agent tools. It never loads a

@@ -48,7 +48,7 @@ const (
 const (
 	// Archive moves it and its descendants out of the catalog.
 	Archive Verb = "archive"
-	// Unarchive brings it back.
+	// Unarchive brings them back.
 	Unarchive Verb = "unarchive"
 	// Rename gives it a title.
 	Rename Verb = "rename"

@@ -114,6 +114,7 @@ func (w *world) auditVerdict(op *operation) {
 	if op.caveat == notAdmin && (op.is(model.Continue) && op.thread == remote || op.is(model.Send) && c.route == nodeRoute) {
 		w.require(reason == model.NeedsAdmin || reason == model.Failed, AuthorityFirst, "a caller without admin learns of an adoption")
 	}
+	w.require(!op.leftArchived || reason != "", ArchiveGate, "a thread is brought back without its descendant")
 	w.auditEnd(op)
 	switch {
 	case op.is(model.Continue) && reason == "" && !op.opened:

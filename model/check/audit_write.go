@@ -25,7 +25,10 @@ func (w *world) auditWrite(op *operation, e *stop) {
 	}
 
 	switch e.Kind {
-	case model.Probe, model.ForkThread, model.ForkWhole, model.ForkSide, model.RenameThread, model.UnarchiveThread:
+	case model.Probe, model.ForkThread, model.ForkWhole, model.ForkSide, model.RenameThread:
+		return
+	case model.UnarchiveThread:
+		op.leftArchived = e.thread == source && w.threads[spawned].archived
 		return
 	case model.DeleteThread:
 		w.require(t.condemned && len(ledger{w, op}.Users(model.Place{Host: localHost, Thread: e.Thread})) == 0,

@@ -161,7 +161,7 @@ func (w *world) read(op *operation, e *stop, f fault) reply {
 			return reply{}
 		}
 		seen = w.sight(spawned, op.lease)
-		op.sawBusy = seen.active || seen.held
+		op.sawBusy, op.leftArchived = seen.active || seen.held, op.leftArchived && seen.archived
 		return reply{seen: seen}
 	case model.AwaitUnlock:
 		return reply{seen: sighting{thread: e.thread, held: w.holder(t) != 0 && w.holder(t) != peer}}

@@ -74,6 +74,8 @@ var plantedBugs = []plantedBug{
 		"l.PutHold(o.target(), Claim{Owner: o.Owner, Brief: true})", "if !BUG { $0 }"},
 	{ArchiveGate, "a descendant that another process holds is overlooked", "source", "archive.go",
 		`d.busy() != ""`, "d.Active && BUG || !BUG && $0"},
+	{ArchiveGate, "an unarchive trusts Codex with the descendants", "tools", "thread.go",
+		"if d.Archived {", "if d.Archived && !BUG {"},
 	{NoLostMessage, "a steer that Codex dropped stays in flight", "running", "settle.go",
 		"o.settleSteers(l)", "if !BUG { $0 }"},
 	{NoLostMessage, "a message is queued behind a turn that has ended", "running", "outbox.go",

@@ -311,6 +311,8 @@ type operation struct {
 	opened bool
 	// sawBusy means that it read of a running or held thread that it would archive.
 	sawBusy bool
+	// leftArchived means that its unarchive left a descendant behind, which is still to come back.
+	leftArchived bool
 	// mustInterrupt means that it has found a turn on the thread that it leaves.
 	mustInterrupt, interrupted bool
 	// ran means that it has served a turn, and stopped that a caller asked it to stop.

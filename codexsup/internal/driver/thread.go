@@ -63,7 +63,7 @@ func (o *operation) listDescendants(e model.Effect) model.Result {
 	})
 	threads, err := o.Lease.Descendants(o.ctx, e.Thread)
 	if err = errors.Join(err, listing.Wait()); err != nil {
-		return failure(api.ErrUnavailable.Errorf("Codex did not list all of its spawned descendants, which would go with it; try again").Because(err))
+		return failure(api.ErrUnavailable.Errorf("Codex did not list all of its spawned descendants, which go wherever it does; try again").Because(err))
 	}
 	var result model.Result
 	o.descendants, o.descendantBytes = nil, 0
@@ -94,8 +94,10 @@ func (o *operation) removed(e model.Effect, err error) model.Result {
 }
 
 func (o *operation) unarchive(e model.Effect) model.Result {
-	var err error
-	o.seen, err = o.Lease.UnarchiveThread(o.s.Life.Alive, o.fence(e), e.Thread)
+	thread, err := o.Lease.UnarchiveThread(o.s.Life.Alive, o.fence(e), e.Thread)
+	if e.Thread == o.Req.Thread {
+		o.seen = thread
+	}
 	return o.wrote(e, err)
 }
 
