@@ -29,6 +29,8 @@ type Entry struct {
 	Status string `json:"status,omitzero"`
 	// ExitCode is that of a command that failed.
 	ExitCode int `json:"exitCode,omitzero"`
+	// Shortened means that a part of a tool's work was cut. The thread's transcript has all of it.
+	Shortened bool `json:"shortened,omitzero"`
 }
 
 // Describe makes an Entry of any item. One that it cannot read keeps its type.

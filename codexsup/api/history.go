@@ -47,8 +47,8 @@ type Message struct {
 	Partial bool `json:"partial,omitzero"`
 	// Images have no Data here. The Supervisor's Image method gives it.
 	Images []Image `json:"images,omitempty"`
-	// Work is the tool calls that followed the message in its turn, with the
-	// start of their output. One whose end nobody saw has the status "unknown".
+	// Work is the tool calls that followed the message in its turn, with both
+	// ends of their output. One whose end nobody saw has the status "unknown".
 	Work []Entry `json:"work,omitempty"`
 	// Plan is the turn's last checklist, on its first message.
 	Plan *appserver.Plan `json:"plan,omitzero"`

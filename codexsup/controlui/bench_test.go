@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -189,5 +190,22 @@ func BenchmarkLongReply(b *testing.B) {
 			report(b, "whole-reply", whole)
 			report(b, "longest-task", longest)
 		})
+	}
+}
+
+// BenchmarkRequests fetches pages with no browser, and so with no tab open.
+func BenchmarkRequests(b *testing.B) {
+	for size := range strings.SplitSeq(*catalogSizes, ",") {
+		s := generatedSite(b, size)
+		v := s.visitor().signIn()
+		for _, page := range []struct{ name, query string }{{"home", ""}, {"host", "?host=gateway:local"}, {"titles", "?in=title&q=no+such+title"}} {
+			b.Run(size+"/"+page.name, func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					v.expect(http.StatusOK, "</html>", "GET", s.url(page.query), nil)
+				}
+			})
+		}
+		s.stop()
 	}
 }

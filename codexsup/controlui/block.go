@@ -9,6 +9,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
 // Past these sizes in bytes, a page shows part of a text and links to the whole.
@@ -45,7 +46,7 @@ type block struct {
 	// Folded keeps a diff closed, however short it is.
 	Folded bool
 	// Size and Whole are the length and the address of a text that was cut, and
-	// Lines counts a tool's output.
+	// Lines counts a tool's output. Each number is 0 if the text came shortened.
 	Size, Lines int
 	Whole       string
 	// The turn and Message are what the block's buttons act on.
@@ -110,7 +111,9 @@ func entryBlock(entry codexsup.Entry, whole string) block {
 	for range strings.Lines(text) {
 		b.Lines++
 	}
-	if max(len(entry.Title), len(text)) > outputShown || len(entry.Diff) > diffShown {
+	if entry.Shortened {
+		b.Lines, b.Whole = 0, whole
+	} else if max(len(entry.Title), len(text)) > outputShown || len(entry.Diff) > diffShown {
 		b.Size, b.Whole = len(wholeOf(entry)), whole
 	}
 	return b
@@ -127,13 +130,7 @@ func (b block) cutMessage(whole string) block {
 	return b
 }
 
-// excerpt keeps both ends, since a command's verdict is in its last lines.
-func excerpt(text string) string {
-	if len(text) <= outputShown {
-		return text
-	}
-	return strings.ToValidUTF8(text[:outputShown/2]+"\n⋯\n"+text[len(text)-outputShown/2:], "")
-}
+func excerpt(text string) string { return textx.Excerpt(text, outputShown) }
 
 // waits is true of a request that has no answer yet.
 func (b block) waits() bool { return b.Request != nil && b.Status == "" }

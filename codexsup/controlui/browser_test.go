@@ -215,7 +215,7 @@ func (w window) continueAs(way string) string {
 // fill types into the open dialog's field of that name, and presses Enter.
 func (w window) fill(name, text string) {
 	w.t.Helper()
-	w.await(`find("dialog [name=" + $1 + "]").some(e => (e.focus(), e.select(), true))`, name)
+	w.await(`find("dialog [name=" + $1 + "]").some(e => (e.focus(), !(e.value = "")))`, name)
 	_, err := chromedp.Call(w.ctx, input.InsertText, input.InsertTextParams{Text: text})
 	w.ok(err)
 	w.press(kb.Enter)

@@ -210,7 +210,7 @@ func TestMissingFolderIsMendedFromTheChat(t *testing.T) {
 	w.count(".user", "keep me", 1)
 }
 
-func TestFullAndInPlaceChatsTakeAnotherEffort(t *testing.T) {
+func TestFullAndInPlaceChatsTakeAndClearAModel(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	full, inPlace := s.home.Add(codextest.Thread{Name: "Forked"}), s.home.Add(codextest.Thread{Name: "Itself"})
@@ -223,6 +223,14 @@ func TestFullAndInPlaceChatsTakeAnotherEffort(t *testing.T) {
 	if chat, err := s.sup.Chat(t.Context(), w.onChat()); err != nil || chat.Mode != codexsup.ContinueFull || chat.Effort != "high" {
 		t.Errorf("the Chat is %+v, %v", chat, err)
 	}
+	w.see("#chat-head", "mock-model, high")
+	w.menu("Change the model")
+	w.fill("model", "another-model")
+	w.see("#chat-head", "another-model, high")
+	w.menu("Change the model")
+	w.await(`find("dialog [name=effort]").some(e => !(e.value = ""))`)
+	w.fill("model", "")
+	w.await(`find("#chat-head .facts span").some(e => e.textContent === "mock-model")`)
 
 	w.visit("thread?id=" + inPlace.ID)
 	w.continueAs("In place")

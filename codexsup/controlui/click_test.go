@@ -144,6 +144,8 @@ func TestSignOutEndsEverySessionAndDraftOfTheBrowser(t *testing.T) {
 	s := newSite(t)
 	w := s.openChat()
 	w.write("a private draft")
+	w.addImage("paste", 40)
+	w.await(keptFiles, 1)
 	other := s.newWindow(w.ctx)
 	other.do(chromedp.Navigate(s.link()))
 	if sessions := s.sessions(); sessions != 1 {
@@ -154,6 +156,7 @@ func TestSignOutEndsEverySessionAndDraftOfTheBrowser(t *testing.T) {
 	other.click("#sidebar button", "Sign out")
 	w.see(".notice", "not signed in")
 	w.await(`!JSON.stringify(sessionStorage).includes("private")`)
+	w.await(keptFiles, 0)
 	if sessions := s.sessions(); sessions != 0 {
 		t.Errorf("%d sessions are left", sessions)
 	}

@@ -12,8 +12,8 @@ func (c call) input() (codexsup.Input, error) {
 	in := codexsup.Input{Text: c.field("text"), IdempotencyKey: c.field("once"), Interactive: true}
 	for _, encoded := range c.Form["image"] {
 		data, err := base64.StdEncoding.DecodeString(encoded)
-		if err != nil {
-			return in, codexsup.ErrInvalidArgument.Errorf("an image did not arrive whole; remove it and add it again")
+		if err != nil || len(data) == 0 {
+			return in, codexsup.ErrInvalidArgument.Errorf("an image did not arrive whole, so nothing was sent; add it again")
 		}
 		in.Images = append(in.Images, codexsup.Image{Data: data})
 	}

@@ -39,12 +39,13 @@ func (v Visitor) wholeText(ctx context.Context, query url.Values) (string, error
 		return m.Text, err
 	}
 	if key != "" {
-		// A Chat's item is in one of its thread's newest turns, as it ran while the page was open.
 		chat, err := v.Service.Chat(ctx, key)
 		if err != nil {
 			return "", err
 		}
-		ref, which = codexsup.Ref{HostID: chat.HostID, ThreadID: chat.ThreadID, Agent: chat.Agent}, codexsup.Page{}
+		// A page knows a Chat's turn by its first message, which has Codex's id for it once the turn has ended.
+		first, _ := v.findMessage(ctx, key, func(m codexsup.Message) bool { return m.IdempotencyKey == which.Turn || m.ID == which.Turn })
+		ref, which.Turn = codexsup.Ref{HostID: chat.HostID, ThreadID: chat.ThreadID, Agent: chat.Agent}, first.Turn
 	}
 	page, err := v.Service.Transcript(ctx, ref, which)
 	if err != nil {
@@ -60,14 +61,18 @@ func (v Visitor) wholeText(ctx context.Context, query url.Values) (string, error
 	return "", codexsup.ErrNotFound.Errorf("the thread no longer has it there; open its full transcript")
 }
 
-// message reads a Chat from its newest message back, until it comes to this one.
 func (v Visitor) message(ctx context.Context, key, id string) (codexsup.Message, error) {
+	return v.findMessage(ctx, key, func(m codexsup.Message) bool { return m.ID == id })
+}
+
+// findMessage reads a Chat from its newest message back.
+func (v Visitor) findMessage(ctx context.Context, key string, wanted func(codexsup.Message) bool) (codexsup.Message, error) {
 	for query := (codexsup.HistoryQuery{}); ; query.Limit = codexsup.MaxPageMessages {
 		page, err := v.Service.HistoryPage(ctx, key, query)
 		if err != nil {
 			return codexsup.Message{}, err
 		}
-		if i := slices.IndexFunc(page.Messages, func(m codexsup.Message) bool { return m.ID == id }); i >= 0 {
+		if i := slices.IndexFunc(page.Messages, wanted); i >= 0 {
 			return page.Messages[i], nil
 		}
 		if !page.More {

@@ -76,11 +76,12 @@ func TestThreadThatRunsElsewhereIsFollowed(t *testing.T) {
 func TestLongTextIsFoldedAndCanBeReadWhole(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
+	const fetched = `fetch(find($1)[0].href).then(answer => answer.text())`
 	long := strings.Repeat("A paragraph of the answer.\n\n", 10_000) + "The end."
 	key := s.home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "long", Assistant: long}}})
 	w := s.start().open("thread?id=" + key.ID)
 	w.see(".cut a", "Open all 280 kB")
-	if whole := read[string](w, `fetch(find(".cut a")[0].href).then(answer => answer.text())`); whole != long {
+	if whole := read[string](w, fetched, ".cut a"); whole != long {
 		t.Errorf("the whole text has %d bytes, want %d", len(whole), len(long))
 	}
 
@@ -92,6 +93,22 @@ func TestLongTextIsFoldedAndCanBeReadWhole(t *testing.T) {
 	w.count(".tool pre", "", 0)
 	w.click(".tool summary", "")
 	w.see(".tool pre", "398\n399")
+
+	// The Chat stores less of an output than the page that saw it run.
+	s.home.Model.Enqueue(codextest.Command("seq 10000 11999"), codextest.Say("counted on"))
+	w.send("count on")
+	w.click(".request [value=accept]", "")
+	w.see(".tool summary", "2000 lines")
+	w.see(".assistant", "counted on")
+	w.see("#chat-head", "Ready")
+	s.run(w.onChat(), "a later turn")
+	w.reload()
+	w.click(".tool summary", "Long output")
+	w.see(".tool pre", "11998\n11999")
+	w.count(".tool pre", "11000", 0)
+	if whole := read[string](w, fetched, ".tool .cut a"); !strings.Contains(whole, "\n11000\n") {
+		t.Errorf("the whole output is %.300s", whole)
+	}
 }
 
 func TestHostileTextStaysText(t *testing.T) {

@@ -146,18 +146,37 @@ func TestProviderFaultsAndRequestsOnANode(t *testing.T) {
 	requests(w, m.home)
 }
 
+// addImage has the draft get a picture of that width by the event "paste" or "drop".
+func (w window) addImage(event string, width int) {
+	w.t.Helper()
+	var picture bytes.Buffer
+	w.ok(png.Encode(&picture, image.NewGray(image.Rect(0, 0, width, 30))))
+	w.await(`(data => {
+		data.items.add(new File([Uint8Array.from(atob($1), c => c.charCodeAt(0))], "shot.png", {type: "image/png"}));
+		const Kind = $2 === "drop" ? DragEvent : ClipboardEvent;
+		return find("#draft")[0].dispatchEvent(new Kind($2, {clipboardData: data, dataTransfer: data, bubbles: true}));
+	})(new DataTransfer())`, picture.Bytes(), event)
+	w.see("#images button:last-child canvas", "")
+}
+
+// keptFiles holds if the browser's database has so many files of drafts.
+const keptFiles = `new Promise(done => indexedDB.open("codexsup").onsuccess = ({target: {result: database}}) => {
+	database.transaction("files").objectStore("files").count().onsuccess = ({target}) => done(target.result === $1);
+	database.close();
+})`
+
 func TestTurnShowsItsPlanDiffContextAndImage(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.home.Configure(codextest.PlanTool)
 	w := s.openChat()
-	var picture bytes.Buffer
-	s.ok(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 40, 30))))
-	w.await(`(clipboardData => {
-		clipboardData.items.add(new File([Uint8Array.from(atob($1), c => c.charCodeAt(0))], "shot.png", {type: "image/png"}));
-		return find("#draft")[0].dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
-	})(new DataTransfer())`, picture.Bytes())
-	w.see("#images canvas", "")
+	w.addImage("drop", 20)
+	w.addImage("paste", 40)
+	w.reload()
+	w.count("#images canvas", "", 2)
+	w.click("#images button:first-child", "")
+	w.reload()
+	w.count("#images button", "", 1)
 	s.home.Model.Enqueue(
 		codextest.UpdatePlan(1, "Write a", "Write b"), codextest.Patch("a.go", "package a"), codextest.Patch("b.txt", "b"), codextest.Say("written").WithUsage(50_000, 0, 100))
 	w.send("see this")
@@ -173,6 +192,7 @@ func TestTurnShowsItsPlanDiffContextAndImage(t *testing.T) {
 	w.see("#chat-head", "% of context")
 	w.see("#chat-head", "asks")
 	w.count("#images", "", 0)
+	w.await(keptFiles, 0)
 	w.await(`find(".bubble img")[0].naturalWidth === 40 && find(".user time").at(-1).textContent`)
 }
 

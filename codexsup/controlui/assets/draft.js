@@ -2,12 +2,11 @@
 
 import { one, touch } from "./dom.js";
 import { clearProblems, watchers } from "./forms.js";
-import { attached, detach, onImages } from "./images.js";
+import { attached, contentsOf, detach, onImages } from "./images.js";
 import { live } from "./live.js";
 import { recall, remember } from "./memory.js";
 
-/** @typedef {{text: string, once: string}} Draft */
-/** @typedef {Draft & {images: string[]}} Sent */
+/** @typedef {{text: string, images: string[], once: string}} Draft */
 
 const box = one("#draft", HTMLTextAreaElement);
 
@@ -18,56 +17,60 @@ const nameAt = (address) => `draft ${new URL(address, location.href).searchParam
  * A draft keeps its idempotency key until it changes, so sending it again after
  * a lost answer runs no second turn.
  * @param {string} text
+ * @param {string[]} images
  * @param {string} address
  * @returns {Draft}
  */
-function keep(text, address) {
-  const kept = { text, once: crypto.getRandomValues(new BigUint64Array(2)).join("-") };
+function keep(text, images, address) {
+  const kept = { text, images, once: crypto.getRandomValues(new BigUint64Array(2)).join("-") };
   remember(nameAt(address), kept);
   return kept;
 }
 
-watchers.push(() => ({ go, draft }) => void (go && draft && keep(draft, go)));
+watchers.push(() => ({ go, draft }) => void (go && draft && keep(draft, [], go)));
 
 /** @param {HTMLTextAreaElement} box @param {HTMLFormElement} composer */
 function guard(box, composer) {
-  let draft = recall(nameAt(location.href), { text: "", once: "" });
+  /** @type {Draft} */
+  let draft = { text: "", images: [], once: "", ...recall(nameAt(location.href), {}) };
   /**
    * What was last sent and is not known to have arrived. A reload may have come in between.
-   * @type {Sent | undefined}
+   * @type {Draft | undefined}
    */
-  let sent = { ...draft, images: [] };
-  const changed = () => void (draft = keep(box.value, location.href));
+  let sent = draft;
+  const requireText = () => void (box.required = attached().length === 0);
 
-  /** @param {Sent} message */
+  function changed() {
+    draft = keep(box.value, attached(), location.href);
+    requireText();
+  }
+
+  /** @param {Draft} message */
   function arrived(message) {
     if (message !== sent) return;
     sent = undefined;
     // What was typed in the meantime stays.
     if (box.value.startsWith(message.text)) box.value = box.value.slice(message.text.length);
     detach(message.images);
-    changed();
     clearProblems(composer);
     document.getElementById("conversation")?.scrollTo(0, 0);
   }
 
-  watchers.push(({ action, form, fields }) => {
+  watchers.push(({ action, form, fields, additions }) => {
     if (form !== composer) return;
     if (action === "stop") return fields.delete("text");
-    const message = (sent = { ...draft, images: attached() });
+    const message = (sent = { ...draft });
     fields.set("once", `${action}-${message.once}`);
-    for (const image of message.images) fields.append("image", image);
+    additions.push(contentsOf(message.images).then((images) => images.forEach((image) => fields.append("image", image))));
     return () => arrived(message);
   });
   live.addEventListener("patched", () => sent && document.querySelector(`[data-sent="send-${sent.once}"]`) && arrived(sent));
 
+  onImages(composer, draft.images, changed);
+  requireText();
   box.value ||= draft.text;
   if (box.value !== draft.text) changed();
   box.addEventListener("input", changed);
-  onImages(composer, () => {
-    box.required = attached().length === 0;
-    changed();
-  });
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || touch) return;
     event.preventDefault();

@@ -6,8 +6,8 @@ import { morphChildren, parse } from "./morph.js";
 import { say, sayOnNextPage } from "./toast.js";
 
 /** @typedef {{go?: string, draft?: string, dialog?: string, again?: boolean, toast?: string, error?: string}} Outcome */
-/** @typedef {{action: string, form: HTMLFormElement, fields: URLSearchParams}} Post */
-/** @typedef {(post: Post) => void | ((outcome: Outcome) => void)} Watcher */
+/** @typedef {{action: string, form: HTMLFormElement, fields: URLSearchParams, additions: Promise<void>[]}} Post */
+/** @typedef {(post: Post) => void | ((outcome: Outcome) => unknown)} Watcher */
 
 /** How long requests take no answer after one has come or gone, so that none is answered unseen. */
 const settlingTime = 1000;
@@ -15,20 +15,22 @@ const settlingTime = 1000;
 export const [dialog] = all("#dialog", HTMLDialogElement);
 
 /**
- * Each may add to a post's fields, and return what to do if it succeeds.
+ * Each may add to a post's fields, at once or by an addition that the post waits
+ * for, and return what to do if it succeeds.
  * @type {Watcher[]}
  */
 export const watchers = [];
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} [button] */
 export const fieldsOf = (form, button) =>
-  new URLSearchParams([...new FormData(form, button)].map(([name, value]) => [name, String(value)]).filter(([, value]) => value));
+  new URLSearchParams([...new FormData(form, button)].map(([name, value]) => [name, String(value)]));
 
 /**
  * @param {Post} post
  * @returns {Promise<Outcome>}
  */
-function send({ action, form, fields }) {
+async function send({ action, form, fields, additions }) {
+  await Promise.all(additions);
   // A file is the body by itself, so that the server can take it in as it comes.
   const file = one("[type=file][data-body]", HTMLInputElement, form)?.files?.[0];
   return fetch(file ? `${action}?${fields}` : action, { method: "POST", body: file?.slice(0, file.size, "application/octet-stream") ?? fields })
@@ -50,7 +52,7 @@ export function clearProblems(within) {
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} button @param {boolean} [stop] */
 async function submit(form, button, stop) {
-  const post = { action: button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", form, fields: fieldsOf(form, button) };
+  const post = { action: button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", form, fields: fieldsOf(form, button), additions: [] };
   if (stop) post.fields.set("stop", "1");
   const successes = watchers.map((watch) => watch(post));
   clearProblems(form);
@@ -65,7 +67,7 @@ async function submit(form, button, stop) {
     problems.set(problem, { button, blocked: Boolean(button?.ariaDisabled) });
     return;
   }
-  for (const succeed of successes) succeed?.(outcome);
+  await Promise.all(successes.map((succeed) => succeed?.(outcome)));
   if (outcome.again) {
     morphChildren(dialog, parse(outcome.dialog ?? ""));
     return submit(form, button, !dialog.open);

@@ -1,21 +1,30 @@
 // The images of a draft: pasted, dropped or chosen.
 
 import { all, on, one } from "./dom.js";
+import { dropFile, dropOldFiles, fileNamed, keepFile, newFileName } from "./files.js";
 import { say } from "./toast.js";
 
 const shelf = one("#images", HTMLElement);
 let changed = () => {};
 
-/** @type {WeakMap<Element, string>} */
-const contents = new WeakMap();
-const thumbnails = () => all("#images button", HTMLElement);
+/**
+ * The images by name. A content is in base64, and empty if it could not be read.
+ * @type {Map<string, {thumbnail: HTMLElement, content: Promise<string>}>}
+ */
+const images = new Map();
 
-/** Each image in base64. */
-export const attached = () => thumbnails().map((thumbnail) => contents.get(thumbnail) ?? "");
+export const attached = () => [...images.keys()];
 
-/** @param {string[]} images */
-export function detach(images) {
-  for (const thumbnail of thumbnails()) if (images.includes(contents.get(thumbnail) ?? "")) thumbnail.remove();
+/** @param {string[]} names */
+export const contentsOf = (names) => Promise.all(names.map((name) => images.get(name)?.content ?? ""));
+
+/** @param {string[]} names */
+export function detach(names) {
+  for (const name of names) {
+    images.get(name)?.thumbnail.remove();
+    images.delete(name);
+    dropFile(name);
+  }
   changed();
 }
 
@@ -28,42 +37,72 @@ const encode = (file) =>
     reader.readAsDataURL(file);
   });
 
-/** @param {File} file */
-async function attach(file) {
-  // The content policy lets no script give an <img> its source, so the thumbnail is drawn.
-  const [picture, content] = await Promise.all([createImageBitmap(file, { resizeHeight: 112, resizeQuality: "medium" }), encode(file)]);
+/**
+ * Draws a thumbnail, since the content policy lets no script give an <img> its source.
+ * @param {File} file
+ * @param {HTMLElement} thumbnail
+ */
+async function draw(file, thumbnail) {
+  const picture = await createImageBitmap(file, { resizeHeight: 112, resizeQuality: "medium" });
   const canvas = Object.assign(document.createElement("canvas"), { width: picture.width, height: picture.height });
   canvas.getContext("2d")?.drawImage(picture, 0, 0);
-  const label = `Remove ${file.name}`;
-  const thumbnail = Object.assign(document.createElement("button"), { type: "button", title: label, ariaLabel: label });
+  thumbnail.title = thumbnail.ariaLabel = `Remove ${file.name}`;
   thumbnail.append(canvas);
-  contents.set(thumbnail, content);
+  return file;
+}
+
+/**
+ * Makes an image a part of the draft at once, so that a message sent while it is read still has it.
+ * @param {string} name
+ * @param {Promise<File>} coming
+ * @param {string} complaint
+ */
+function attach(name, coming, complaint) {
+  const thumbnail = Object.assign(document.createElement("button"), { type: "button", value: name, ariaLabel: "Remove the image" });
+  const content = coming
+    .then((file) => draw(file, thumbnail))
+    .then(encode)
+    .catch(() => {
+      detach([name]);
+      say(complaint);
+      return "";
+    });
+  images.set(name, { thumbnail, content });
   shelf?.append(thumbnail);
-  changed();
 }
 
 /** @param {FileList | null | undefined} files */
-async function attachAll(files) {
-  for (const file of [...(files ?? [])]) await attach(file).catch(() => say(`${file.name} is not an image that this browser can read.`));
+function attachAll(files) {
+  for (const file of [...(files ?? [])]) {
+    const name = newFileName();
+    // If the browser has no room for it, the page still has the image.
+    const kept = keepFile(name, file).catch(() => {});
+    attach(name, kept.then(() => file), `${file.name} is not an image that this browser can read.`);
+    changed();
+  }
 }
 
-/** @param {HTMLFormElement} composer @param {() => void} listener */
-export function onImages(composer, listener) {
+/**
+ * @param {HTMLFormElement} composer
+ * @param {string[]} kept The images that the draft had when its page was left.
+ * @param {() => void} listener
+ */
+export function onImages(composer, kept, listener) {
   changed = listener;
+  for (const name of kept) attach(name, fileNamed(name), "The browser no longer has an image of this draft. Add it again.");
+  dropOldFiles();
   const [chooser] = all("[type=file]", HTMLInputElement, composer);
-  chooser.addEventListener("change", () => attachAll(chooser.files).then(() => (chooser.value = "")));
-  on("click", "#attach", () => chooser.click());
-  on("click", "#images button", (thumbnail) => {
-    thumbnail.remove();
-    changed();
+  chooser.addEventListener("change", () => {
+    attachAll(chooser.files);
+    chooser.value = "";
   });
+  on("click", "#attach", () => chooser.click());
+  on("click", "#images button", (thumbnail) => detach([thumbnail.getAttribute("value") ?? ""]));
   // A copy from a document may hold both, and then the text is what was meant.
-  on("paste", "#composer", (_, { clipboardData }) => clipboardData?.getData("text/plain") || attachAll(clipboardData?.files));
+  on("paste", "#draft", (_, { clipboardData }) => clipboardData?.getData("text/plain") || attachAll(clipboardData?.files));
   on("dragover", "body", (_, event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
   on("drop", "body", (_, event) => {
     if (event.dataTransfer?.files.length) event.preventDefault();
     attachAll(event.dataTransfer?.files);
   });
-  // They are too large for a tab's storage.
-  addEventListener("beforeunload", (event) => thumbnails().length && event.preventDefault());
 }

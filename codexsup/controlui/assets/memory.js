@@ -1,6 +1,8 @@
 // What a tab keeps across its pages: drafts, a selection, places. All of it
 // belongs to one visitor, and goes when they sign out in any tab.
 
+import { dropAllFiles } from "./files.js";
+
 const prefix = "codexsup ";
 const signOuts = `${prefix}sign-outs`;
 const owner = () => `${document.body.dataset.visitor} ${localStorage.getItem(signOuts)}`;
@@ -34,6 +36,7 @@ function forgetOthers() {
 export function forgetEverywhere() {
   localStorage.setItem(signOuts, String(Date.now()));
   forgetOthers();
+  return dropAllFiles();
 }
 
 addEventListener("storage", forgetOthers);

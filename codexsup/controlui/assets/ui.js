@@ -29,7 +29,9 @@ on("click", "[data-copy]", async (button) => {
 
 on("click", ".menu :is(a, button)", (item) => setTimeout(() => one(".menu:popover-open", HTMLElement, item.closest("header"))?.hidePopover()));
 
-on("input", "#filter", (form) => form instanceof HTMLFormElement && goInPlace(`${form.getAttribute("action")}?${fieldsOf(form)}`));
+on("input", "#filter", (form) => {
+  if (form instanceof HTMLFormElement) goInPlace(`./?${new URLSearchParams([...fieldsOf(form)].filter(([, value]) => value))}`);
+});
 
 watchers.push(({ action }) => (action === "signout" ? forgetEverywhere : undefined));
 

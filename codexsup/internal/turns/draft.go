@@ -40,6 +40,15 @@ func (s Step) IsMessage() bool {
 	return s.Type == appserver.ItemUserMessage || s.Type == appserver.ItemAgentMessage || s.Type == appserver.ItemPlan
 }
 
+// ShortenOutput keeps both ends of a tool's output of over limit bytes.
+func (s *Step) ShortenOutput(limit int) {
+	s.Text, s.Shortened = textx.Excerpt(s.Text, limit), s.Shortened || len(s.Text) > limit
+}
+
+func (s *Step) clip(part *string, limit int) {
+	*part, s.Shortened = textx.Clip(*part, limit, "\n…"), s.Shortened || len(*part) > limit
+}
+
 // draft gathers a turn's steps as they come.
 type draft struct {
 	steps []Step
@@ -93,8 +102,10 @@ func (d *draft) put(step Step) {
 		d.at, d.open = map[string]int{}, map[string]*strings.Builder{}
 	}
 	if !step.IsMessage() {
-		step.Title, step.Input = clipped(step.Title, maxWorkText), clipped(step.Input, maxWorkText)
-		step.Text, step.Diff = clipped(step.Text, maxWorkText), clipped(step.Diff, maxWorkDiff)
+		step.ShortenOutput(maxWorkText)
+		step.clip(&step.Title, maxWorkText)
+		step.clip(&step.Input, maxWorkText)
+		step.clip(&step.Diff, maxWorkDiff)
 	}
 	delete(d.open, step.ID)
 	if i, known := d.at[step.ID]; known && step.ID != "" {
@@ -108,8 +119,6 @@ func (d *draft) put(step Step) {
 	}
 	d.at[step.ID], d.steps = len(d.steps), append(d.steps, step)
 }
-
-func clipped(text string, limit int) string { return textx.Clip(text, limit, "\n…") }
 
 // Record keeps what only the driver knows of a step, before the event for it.
 func (t *Live) Record(step Step) {
