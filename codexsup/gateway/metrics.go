@@ -93,11 +93,21 @@ func (s *server) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		e.gauge("chats", "Chats in the store.", int64(len(chats)))
 		e.gauge("chats_busy", "Chats that are running a turn.", int64(len(slices.DeleteFunc(chats, func(c codexsup.Chat) bool { return !c.Busy }))))
 	}
-	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(heap)
-	e.gauge("heap_live_bytes", "Memory in use after the last collection.", int64(heap[0].Value.Uint64()))
+	e.gauge("heap_live_bytes", "Memory in use after the last collection.", int64(runtimeBytes("/gc/heap/live")))
+	heap := runtimeBytes("/memory/classes/heap/objects") + runtimeBytes("/memory/classes/heap/unused") + runtimeBytes("/memory/classes/heap/free")
+	stacks := runtimeBytes("/memory/classes/heap/stacks")
+	e.family("memory_bytes", "gauge", "Memory that Go holds, by its use. SQLite's is apart from it.", map[string]float64{
+		`{use="heap"}`: heap, `{use="stacks"}`: stacks,
+		`{use="runtime"}`: runtimeBytes("/memory/classes/total") - runtimeBytes("/memory/classes/heap/released") - heap - stacks,
+	})
 	e.gauge("goroutines", "Goroutines of the process.", int64(runtime.NumGoroutine()))
 	e.gauge("start_time_seconds", "When the Gateway opened, in Unix time.", s.opened.Unix())
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	_, _ = e.WriteTo(w) // there is nobody left to tell
+}
+
+func runtimeBytes(name string) float64 {
+	sample := []metrics.Sample{{Name: name + ":bytes"}}
+	metrics.Read(sample)
+	return float64(sample[0].Value.Uint64())
 }

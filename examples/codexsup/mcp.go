@@ -18,6 +18,7 @@ func (c *mcpCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	a.background(ctx, trimWhenQuiet)
 	legacy := config.WithLegacyPolicy(codexsup.Settings{})
 	server := tools.NewServer(runner, tools.ServerOptions{
 		OptIn: codexsup.ToolOptIn{AllowRawTranscripts: c.AllowRawTranscripts || legacy.AllowRawTranscripts, AllowWriteControls: legacy.AllowWriteControls},

@@ -49,6 +49,7 @@ func (c nodeFlags) run(ctx context.Context, a *app, code string) error {
 	if err != nil {
 		return err
 	}
+	a.background(ctx, trimWhenQuiet)
 	return node.Run(ctx, sup, node.Options{
 		Code: code, URL: a.URL, Token: a.Token, RootCAs: roots, Name: c.Name, AllowResume: c.AllowResume, Allow: c.Allow, Logger: a.logger(),
 		OnStatus: func(status node.Status) {

@@ -164,6 +164,7 @@ func (c *serveCommand) start(ctx context.Context, a *app) (*server, error) {
 		return nil, err
 	}
 	a.atExit(douse)
+	a.background(ctx, trimWhenQuiet)
 	notify := a.startNotifier(ctx, sup, cfg.Notify)
 	a.followConfig(ctx, here.config, cfg, func(next config.Config) error {
 		if next.StoreURL != cfg.StoreURL {
