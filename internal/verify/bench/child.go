@@ -18,17 +18,22 @@ type child struct {
 	*proc.Child
 	cmd    *exec.Cmd
 	output *bufio.Reader
+	// log has its standard error, which is shown only after a failure.
+	log *os.File
 }
 
-func startChild(cmd *exec.Cmd) (*child, error) {
+func startChild(cmd *exec.Cmd, logDir string) (*child, error) {
 	output, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
-	cmd.Stderr = os.Stderr
 	c := &child{cmd: cmd, output: bufio.NewReader(output)}
-	if c.Child, err = proc.Start(cmd); err != nil {
+	if c.log, err = os.CreateTemp(logDir, "log"); err != nil {
 		return nil, err
+	}
+	cmd.Stderr = c.log
+	if c.Child, err = proc.Start(cmd); err != nil {
+		return nil, errors.Join(err, c.log.Close())
 	}
 	if err := c.Tether(0); err != nil {
 		return nil, errors.Join(err, c.stop())
@@ -52,5 +57,12 @@ func (c *child) stop() error {
 	if c.cmd.Process.Signal(syscall.SIGTERM) != nil || !c.ExitsWithin(patience) {
 		c.Kill()
 	}
-	return c.Wait()
+	defer c.log.Close()
+	err := c.Wait()
+	if err != nil {
+		const shown = 64 << 10
+		logged, _ := os.ReadFile(c.log.Name())
+		err = fmt.Errorf("%s: %w; its log ends:\n%s", c.cmd.Path, err, logged[max(0, len(logged)-shown):])
+	}
+	return err
 }

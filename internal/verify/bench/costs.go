@@ -163,7 +163,7 @@ func (s *speed) timeLongContinue(ctx context.Context, home *codextest.Home, thre
 		if err != nil {
 			return err
 		}
-		s.add(series{feature: continuingLong, bare: true}, milliseconds(took))
+		s.add(series{feature: continuingLong, role: bareCodex}, milliseconds(took))
 	}
 	return nil
 }

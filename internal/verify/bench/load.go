@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/config"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 const (
@@ -33,6 +36,7 @@ type load struct {
 	home    *codextest.Home
 	threads []codextest.Thread
 	host    *host
+	browser browser
 	nodes   []*loadNode
 	senders []*sender
 
@@ -48,10 +52,11 @@ func runLoad(ctx context.Context, opts options, scratch string, out io.Writer) (
 		return err
 	}
 	defer l.home.Close()
-	if l.host, err = startHost(l.home, filepath.Join(scratch, "state")); err != nil {
+	var server way
+	defer func() { err = errors.Join(err, server.close()) }()
+	if err := l.startServe(ctx, &server, scratch); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.host.stop()) }()
 	for i := range loadNodes {
 		node, err := l.newNode(ctx, scratch, fmt.Sprint("node-", i))
 		if err != nil {
@@ -75,16 +80,17 @@ func runLoad(ctx context.Context, opts options, scratch string, out io.Writer) (
 		return err
 	}
 	rows, violations := before.compare(after)
-	if after.Goroutines > before.Goroutines {
-		log.Printf("goroutines before:\n%s\ngoroutines after:\n%s", before.Stacks, after.Stacks)
-	}
 	lost, err := l.audit(ctx)
 	if err != nil {
 		return err
 	}
 	violations = append(violations, lost...)
+	if after[goroutines] > before[goroutines] {
+		l.host.dumpGoroutines()
+	}
 
-	fmt.Fprintf(out, "## Load\n\n%s with %d clients, %d local Chats and %d nodes, seed %d. %s.\n", opts.load, opts.clients, opts.chats, loadNodes, opts.seed, hardware)
+	fmt.Fprintf(out, "## Load\n\n`serve` for %s with %d clients, %d tabs of the web UI, %d local Chats and %d nodes, seed %d. %s.\n",
+		opts.load, opts.clients, opts.tabs, opts.chats, loadNodes, opts.seed, hardware)
 	var counts [][]string
 	for _, what := range slices.Sorted(maps.Keys(l.counts)) {
 		counts = append(counts, []string{what, strconv.Itoa(l.counts[what])})
@@ -96,6 +102,28 @@ func runLoad(ctx context.Context, opts options, scratch string, out io.Writer) (
 		fmt.Fprintf(out, "- %s\n", violation)
 	}
 	return expect(nil, len(violations) == 0, "the load test found %d violations", len(violations))
+}
+
+// startServe builds the command and runs its serve, which lets nodes run turns.
+func (l *load) startServe(ctx context.Context, server *way, scratch string) error {
+	at := site{home: l.home, stateDir: filepath.Join(scratch, "state"), program: filepath.Join(scratch, "codexsup")}
+	edit, err := config.AllowNodeCommands(filepath.Join(at.stateDir, "config.json5"), []string{nodecmd.Resume, nodecmd.StreamTurn})
+	if err != nil {
+		return err
+	}
+	if _, err := edit.Apply(); err != nil {
+		return err
+	}
+	if err := build(ctx, at.program); err != nil {
+		return err
+	}
+	s, err := server.serve(ctx, at)
+	if err != nil {
+		return err
+	}
+	l.host = &host{s}
+	l.browser, err = server.signIn(ctx, s)
+	return err
 }
 
 // period shrinks for a short run, so that it too meets each fault.
@@ -126,9 +154,14 @@ func (l *load) below(n int) int {
 	return l.random.IntN(n)
 }
 
-// rest sleeps for mean, give or take a half, and reports whether to go on.
+// rest sleeps for about mean, and reports whether to go on.
 func (l *load) rest(ctx context.Context, mean time.Duration) bool {
-	return sleep(ctx, mean*time.Duration(50+l.below(100))/100)
+	return sleep(ctx, l.about(mean))
+}
+
+// about is mean, give or take a half.
+func (l *load) about(mean time.Duration) time.Duration {
+	return mean * time.Duration(50+l.below(100)) / 100
 }
 
 func (l *load) openChats(ctx context.Context) error {
@@ -157,7 +190,7 @@ func (l *load) openChats(ctx context.Context) error {
 	})
 }
 
-// round applies the load for a time. Then every Chat must run a turn again.
+// round applies the load for a time. Then every Chat must run a turn again, which a search must find.
 func (l *load) round(ctx context.Context, length time.Duration) (vitals, error) {
 	log.Printf("load for %s", length)
 	running, stop := context.WithTimeout(ctx, length)
@@ -169,20 +202,24 @@ func (l *load) round(ctx context.Context, length time.Duration) (vitals, error) 
 	for range l.clients - len(l.senders) {
 		work = append(work, func() error { return l.keepReading(running) })
 	}
+	for range l.tabs {
+		work = append(work, func() error { return l.keepBrowsing(running) })
+	}
 	for _, node := range l.nodes {
 		work = append(work, func() error { return l.comeAndGo(running, node) })
 	}
 	if err := together(work); err != nil {
-		return vitals{}, err
+		return nil, err
 	}
 
 	work = []func() error{func() error { return until(ctx, time.Second, l.readTranscript) }}
 	for _, s := range l.senders {
 		work = append(work, func() error { return s.recover(ctx) })
 	}
-	if err := l.withNodes(ctx, func() error { return together(work) }); err != nil {
-		return vitals{}, err
+	if err := l.withNodes(ctx, func() error { return cmp.Or(together(work), l.searchEachChat(ctx)) }); err != nil {
+		return nil, err
 	}
+	l.browser.client.CloseIdleConnections()
 	return l.host.vitalsAtRest(ctx)
 }
 

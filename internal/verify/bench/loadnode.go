@@ -28,7 +28,7 @@ func (l *load) newNode(ctx context.Context, scratch, name string) (*loadNode, er
 	defer client.Close()
 	n := &loadNode{
 		threads: codextest.Varied(l.seed+1+uint64(len(l.nodes)), 20),
-		options: node.Options{URL: l.host.url, Name: name, StateDir: filepath.Join(scratch, name, "state"), AllowResume: len(l.nodes) > 0},
+		options: node.Options{URL: l.host.URL, Name: name, StateDir: filepath.Join(scratch, name, "state"), AllowResume: len(l.nodes) > 0},
 	}
 	if n.options.Token, err = client.NodeToken(ctx); err != nil {
 		return nil, err
@@ -51,12 +51,9 @@ func (n *loadNode) stay(running context.Context) error {
 
 func (l *load) comeAndGo(running context.Context, n *loadNode) error {
 	for more := true; more; more = l.rest(running, l.period()/8) {
-		staying, leave := context.WithCancel(running)
-		go func() {
-			l.rest(staying, l.period())
-			leave()
-		}()
-		if err := n.stay(staying); err != nil {
+		staying, leave := context.WithTimeout(running, l.about(l.period()))
+		err := n.stay(staying)
+		if leave(); err != nil {
 			return err
 		}
 		l.count("Times a node came and went")

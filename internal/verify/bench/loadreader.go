@@ -35,7 +35,7 @@ func outcome(err error) string {
 }
 
 func (l *load) read(ctx context.Context, service codexsup.Service) (err error) {
-	switch l.below(6) {
+	switch l.below(9) {
 	case 0:
 		_, err = service.Chats(ctx)
 	case 1:
@@ -50,12 +50,40 @@ func (l *load) read(ctx context.Context, service codexsup.Service) (err error) {
 				err = failure
 			}
 		}
+	case 4:
+		for _, failure := range service.Search(ctx, codexsup.SearchQuery{Text: l.words()}) {
+			err = failure
+		}
+	case 5:
+		_, err = service.Usage(ctx, codexsup.UsageQuery{})
+	case 6:
+		_, err = service.Status(ctx, codexsup.StatusQuery{})
 	default:
 		for _, failure := range service.List(ctx, codexsup.Query{Search: []string{"", "billing"}[l.below(2)]}) {
 			err = failure
 		}
 	}
 	return err
+}
+
+// words are some that old threads have, or that the Chats are being sent.
+func (l *load) words() string { return []string{"billing", "load", "said so on"}[l.below(3)] }
+
+// searchEachChat looks for the last message of each local Chat.
+func (l *load) searchEachChat(ctx context.Context) error {
+	client, err := l.host.dial(ctx)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	for _, s := range l.senders[:l.chats] {
+		last := s.sent[len(s.sent)-1].text
+		hits, err := hitsOf(ctx, client, codexsup.SearchQuery{Text: `"` + last + `"`, HostIDs: []string{codexsup.LocalHost}})
+		if err := expect(err, len(hits) > 0 && hits[0].SessionKey == s.key, "a search does not find %s in %s", last, s.key); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readTranscript needs the server's passive Codex, and so starts it after a kill.

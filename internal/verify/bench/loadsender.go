@@ -57,7 +57,10 @@ func (s *sender) recover(ctx context.Context) error {
 	if err := until(ctx, time.Second, func(ctx context.Context) error { return s.send(ctx, client, s.compose()) }); err != nil {
 		return fmt.Errorf("%s runs no turn after the faults have stopped: %w", s.key, err)
 	}
-	return nil
+	if s.home == s.load.home {
+		_, err = client.Release(ctx, s.key) // the server would keep the thread loaded for minutes
+	}
+	return err
 }
 
 func (s *sender) compose() *message {

@@ -28,9 +28,6 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if runtime.GOOS != "linux" {
 		return errors.New("the benchmark reads /proc, so it runs only on Linux")
 	}
-	if os.Getenv(hostVariable) != "" {
-		return serveAsHost(ctx)
-	}
 	opts, err := parse(args)
 	if err != nil {
 		return err

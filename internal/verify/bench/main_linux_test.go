@@ -15,7 +15,7 @@ func TestEveryInterfaceIsTimed(t *testing.T) {
 	if err := run(t.Context(), []string{"-threads", "50", "-repeat", "1", "-cache", t.TempDir()}, &out); err != nil {
 		t.Fatalf("%v\n%s", err, &out)
 	}
-	for _, f := range []feature{firstPage, wholeCatalog, warmPage, searchMiss, showing, transcript, archiving} {
+	for _, f := range []feature{firstPage, wholeCatalog, warmPage, searchMiss, showing, transcript, archiving, searching, renaming} {
 		_, rest, found := strings.Cut(out.String(), "| "+string(f)+" |")
 		if row, _, _ := strings.Cut(rest, "\n"); !found || strings.Contains(row, "  |") {
 			t.Errorf("an interface has no figure for %q:\n%s", f, &out)

@@ -43,6 +43,7 @@ func (s *speed) compare(ctx context.Context) error {
 			return err
 		}
 		w.shell = func(ctx context.Context) (page, error) { return at.sessions(ctx, query{}) }
+		w.search = at.search
 		return w.operate(ctx, served.URL, served.token)
 	}
 	theirs := func(ctx context.Context, at site, w *way) error {

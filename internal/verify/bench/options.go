@@ -20,9 +20,10 @@ type options struct {
 	cache, openClawDir string
 	baseline           string
 	prepare, search    bool
+	baselineOnly       bool
 
-	load           time.Duration
-	clients, chats int
+	load                 time.Duration
+	clients, chats, tabs int
 }
 
 // mostRepeats is what the smallest home has threads for.
@@ -48,14 +49,17 @@ func parse(args []string) (options, error) {
 	flags.BoolVar(&o.search, "search", false, "measure search and the catalog's start, and nothing else; needs ripgrep")
 	flags.StringVar(&o.openClawDir, "openclaw", "", "compare with the OpenClaw in this `folder`, where npm has installed openclaw and @openclaw/codex")
 	flags.StringVar(&o.baseline, "baseline", "", "compare with this earlier codexsup `program`")
+	flags.BoolVar(&o.baselineOnly, "baseline-only", false, "with -baseline, leave out the trials beside bare Codex")
 	flags.DurationVar(&o.load, "load", 0, "run the load test for this long, and time nothing")
 	flags.IntVar(&o.clients, "clients", 50, "clients of the load test, those that send among them")
 	flags.IntVar(&o.chats, "chats", 20, "local Chats that stream in the load test")
+	flags.IntVar(&o.tabs, "tabs", 8, "open tabs of the web UI in the load test")
 	err := flags.Parse(args)
 	err = expect(err, flags.NArg() == 0, "%q is no flag; -help lists them", flags.Arg(0))
 	err = expect(err, 1 <= o.repeat && o.repeat <= mostRepeats, "-repeat is from 1 to %d", mostRepeats)
 	err = expect(err, 1 <= o.chats && o.chats <= loadThreads, "-chats is from 1 to %d", loadThreads)
 	err = expect(err, o.load == 0 || o.load >= time.Second, "-load is at least 1s")
+	err = expect(err, o.baseline != "" || !o.baselineOnly, "-baseline-only needs -baseline")
 	return o, expect(err, o.openClawDir != "" || !slices.Contains(o.only, "openclaw"), "-only openclaw needs -openclaw")
 }
 

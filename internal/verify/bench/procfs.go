@@ -27,6 +27,10 @@ func (p process) mebibytes(field string) float64 {
 
 func (p process) resident() float64 { return p.mebibytes("VmRSS") }
 
+// private leaves out the pages of the program's file, which come in as code
+// first runs, and which all its processes share.
+func (p process) private() float64 { return p.mebibytes("RssAnon") }
+
 func (p process) residentWithChildren() float64 {
 	sum := p.resident()
 	for _, child := range p.children() {
@@ -53,13 +57,13 @@ func (p process) descriptors() int {
 	return len(entries)
 }
 
-// ownResident is the memory of the server itself, which may be the child of a
-// small launcher, as OpenClaw's is.
-func (p process) ownResident() float64 {
-	largest := p.resident()
+// itself is the server's own process, which may be the child of a small
+// launcher, as OpenClaw's is.
+func (p process) itself() process {
+	largest := p
 	for _, child := range p.children() {
-		if strings.HasPrefix(child.status("Name"), "openclaw") {
-			largest = max(largest, child.ownResident())
+		if inner := child.itself(); strings.HasPrefix(child.status("Name"), "openclaw") && inner.resident() > largest.resident() {
+			largest = inner
 		}
 	}
 	return largest

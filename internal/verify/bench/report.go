@@ -75,7 +75,7 @@ func (s *speed) medianCell(at series) string {
 
 func (s *speed) bareCell(at series) string {
 	ours, measured := s.median(at)
-	at.bare = true
+	at.role = bareCodex
 	bare, beside := s.median(at)
 	if !measured || !beside || math.IsInf(ours+bare, 1) {
 		return ""
@@ -87,12 +87,13 @@ func (s *speed) bareCell(at series) string {
 	return cell
 }
 
-// ofBaseline follows an interface's title in the series of the baseline program.
-const ofBaseline = " of the baseline"
+// besideBaseline follows an interface's title in the trial that has the baseline as its other side.
+const besideBaseline = " beside the baseline"
 
 func (s *speed) baselineCell(at series) string {
+	at.subject += besideBaseline
 	ours, measured := s.median(at)
-	at.subject += ofBaseline
+	at.role = baseline
 	earlier, compared := s.median(at)
 	if !measured || !compared || math.IsInf(ours+earlier, 1) {
 		return ""
@@ -136,7 +137,7 @@ func (s *speed) growthCell(at series, small int) string {
 	}
 	growth := at.feature.worse(after, before)
 	cell := fmt.Sprintf("%.1fx %s", growth, verdict(growth <= allowed))
-	if bare := (series{large, at.subject, at.feature, true}); growth > allowed && !at.bare {
+	if bare := (series{large, at.subject, at.feature, bareCodex}); growth > allowed && at.role == thisCheckout {
 		if beside, _, _ := strings.Cut(s.growthCell(bare, small), " "); beside != "" {
 			cell += " (bare " + beside + ")"
 		}
@@ -147,7 +148,7 @@ func (s *speed) growthCell(at series, small int) string {
 // leads are how many times better than OpenClaw a feature is to be.
 var leads = map[feature]float64{
 	firstPage: 100, wholeCatalog: 40, warmPage: 10, searchHit: 10, searchMiss: 10, listRate: 10,
-	fromShell: 500, continuing: 5, idleOwn: 15, usedOwn: 15,
+	fromShell: 500, continuing: 5, idleOwn: 15, searchedOwn: 15, usedOwn: 15,
 }
 
 func (s *speed) reportOpenClaw(out io.Writer) {
@@ -155,6 +156,9 @@ func (s *speed) reportOpenClaw(out io.Writer) {
 	for _, f := range features {
 		ourSeries := series{threads: s.comparedThreads(), subject: ourGateway, feature: f}
 		theirSeries := series{threads: s.comparedThreads(), subject: theirGateway, feature: f}
+		if f == searchedOwn {
+			theirSeries.feature = idleOwn // it has no such search
+		}
 		ours, measured := s.median(ourSeries)
 		theirs, compared := s.median(theirSeries)
 		row := []string{string(f), s.medianCell(ourSeries), "", "", ""}

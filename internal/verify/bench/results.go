@@ -20,6 +20,7 @@ const (
 	listRate     feature = "Lists a second, 16 clients"
 	showing      feature = "Another process's thread shows"
 	fromShell    feature = "`sessions` from the shell"
+	commandStart feature = "The command's start"
 	transcript   feature = "Transcript page"
 	continuing   feature = "Continue"
 	firstTurn    feature = "First turn"
@@ -28,28 +29,53 @@ const (
 	threadFork   feature = "Fork of a thread"
 	sideQuestion feature = "Side question"
 	archiving    feature = "Archive"
-	idleOwn      feature = "Idle, MiB"
-	idleAll      feature = "Idle with children, MiB"
-	usedOwn      feature = "After turns, MiB"
-	usedAll      feature = "After turns with children, MiB"
-	peakOwn      feature = "Peak of `sessions`, MiB"
+
+	firstSearch   feature = "First search, which makes the index"
+	searching     feature = "Search"
+	counting      feature = "Usage"
+	overview      feature = "Status"
+	fullContinue  feature = "Continue in full"
+	fullFirstTurn feature = "First turn in full"
+	closing       feature = "Close"
+	exporting     feature = "Export"
+	importing     feature = "Import"
+	rescuing      feature = "Rescue"
+	renaming      feature = "Rename"
+
+	idleOwn     feature = "Idle, MiB"
+	idlePrivate feature = "Idle, without the program's own pages, MiB"
+	searchedOwn feature = "Idle with search on, MiB"
+	idleAll     feature = "Idle with children, MiB"
+	usedOwn     feature = "After turns, MiB"
+	usedAll     feature = "After turns with children, MiB"
+	peakOwn     feature = "Peak of `sessions`, MiB"
 
 	continuingLong feature = "Continue on a thread of 5,000 turns"
 	committing     feature = "One synced commit of the store"
 )
 
 var features = []feature{
-	firstPage, wholeCatalog, warmPage, searchHit, searchMiss, listRate, showing, fromShell, transcript, continuing,
-	firstTurn, laterTurn, forking, threadFork, sideQuestion, archiving, idleOwn, idleAll, usedOwn, usedAll, peakOwn,
+	firstPage, wholeCatalog, warmPage, searchHit, searchMiss, listRate, showing, fromShell, commandStart, transcript, continuing,
+	firstTurn, laterTurn, forking, threadFork, sideQuestion, archiving,
+	firstSearch, searching, counting, overview, fullContinue, fullFirstTurn, closing, exporting, importing, rescuing, renaming,
+	idleOwn, idlePrivate, idleAll, searchedOwn, usedOwn, usedAll, peakOwn,
 }
 
-// series names the samples of one feature through one interface on one home,
-// or those of bare Codex that were taken in turn with them.
+// role says which program a side of a trial runs.
+type role string
+
+const (
+	thisCheckout role = ""
+	bareCodex    role = "bare Codex"
+	baseline     role = "the baseline"
+)
+
+// series names one program's samples of one feature, through one interface on one home.
 type series struct {
 	threads int
 	subject string
 	feature feature
-	bare    bool
+	role    role
 }
 
 type results struct {

@@ -229,14 +229,8 @@ func (s *searchRun) measureServed(ctx context.Context, at site, size int, said [
 			return err
 		}
 	}
-	find := func(text string, limit int) (hits []codexsup.Hit, _ error) {
-		for host, err := range client.Search(ctx, codexsup.SearchQuery{Text: text, Limit: limit}) {
-			if err := errors.Join(err, host.Error.Err()); err != nil {
-				return nil, err
-			}
-			hits = append(hits, host.Hits...)
-		}
-		return hits, nil
+	find := func(text string, limit int) ([]codexsup.Hit, error) {
+		return hitsOf(ctx, client, codexsup.SearchQuery{Text: text, Limit: limit})
 	}
 	for _, c := range []struct {
 		text  string

@@ -43,12 +43,12 @@ func runSpeed(ctx context.Context, opts options, scratch string, out io.Writer) 
 		recipe := codextest.VariedRecipe(s.seed, size)
 		threads := identities(recipe.Threads())
 		for _, subject := range interfaces {
-			if s.wants(subject.part) {
-				s.runTrial(ctx, recipe, trial{subject: subject, threads: threads, budget: s.budget, sides: []*side{{}, {bare: true}}})
+			if s.wants(subject.part) && !s.baselineOnly {
+				s.runTrial(ctx, recipe, trial{subject: subject, threads: threads, budget: s.budget, sides: []*side{{}, {role: bareCodex}}})
 			}
 			if s.wants(subject.part) && subject.baseline && s.baseline != "" {
-				subject.title += ofBaseline
-				s.runTrial(ctx, recipe, trial{subject: subject, threads: threads, budget: s.budget, sides: []*side{{}, {bare: true}}, earlier: true})
+				subject.title += besideBaseline
+				s.runTrial(ctx, recipe, trial{subject: subject, threads: threads, budget: s.budget, sides: []*side{{}, {role: baseline}}})
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func identities(threads []codextest.Thread) []codextest.Thread {
 
 func (o options) wants(part string) bool { return o.only == nil || slices.Contains(o.only, part) }
 
-// window is how long a rate is counted, and a server is left to go idle.
+// window is how long a rate is counted.
 func (o options) window() time.Duration { return time.Duration(o.repeat) * 200 * time.Millisecond }
 
 func build(ctx context.Context, program string) error {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
@@ -23,15 +24,13 @@ type trial struct {
 	threads []codextest.Thread
 	// budget stops a slow step's repetitions early.
 	budget time.Duration
-	// sides are the interface, and then bare Codex if it runs beside it.
+	// sides are this checkout, and then what runs beside it on the same home.
 	sides []*side
-	// earlier means that the baseline program runs in place of this checkout's.
-	earlier bool
 }
 
 type side struct {
 	way
-	bare  bool
+	role  role
 	chats []string
 }
 
@@ -53,25 +52,46 @@ func (s *speed) runTrial(ctx context.Context, recipe codextest.Recipe, t trial) 
 		if err := t.timeStarts(ctx); err != nil {
 			return err
 		}
-		for _, step := range []struct {
-			name string
-			do   func(context.Context) error
-		}{
-			{"index", t.awaitIndex}, {"memory", t.measureIdle}, {"page", t.timePage}, {"search", t.timeSearch}, {"list rate", t.measureListRate},
-			{"shell", t.timeShell}, {"transcript", t.timeTranscript}, {"continue", t.timeContinue}, {"archive", t.timeArchive},
-			{"turns", t.timeTurns}, {"showing", t.timeShowing}, {"fork of a thread", t.timeThreadFork},
-		} {
+		for _, step := range t.steps() {
 			s.step(ctx, name+", "+step.name, step.do)
 		}
 		return nil
 	})
 }
 
+type trialStep struct {
+	name string
+	do   func(context.Context) error
+}
+
+// steps has those that look at the first page before those that add threads.
+func (t *trial) steps() []trialStep {
+	reads := []trialStep{
+		{"index", t.awaitIndex}, {"memory", t.measureIdle}, {"page", t.timePage}, {"title search", t.timeTitleSearch}, {"list rate", t.measureListRate},
+		{"shell", t.timeShell}, {"start of the command", t.timeCommandStart}, {"transcript", t.timeTranscript},
+	}
+	writes := []trialStep{
+		{"continue", t.timeContinue}, {"archive", t.timeArchive}, {"turns", t.timeTurns}, {"showing", t.timeShowing}, {"fork of a thread", t.timeThreadFork},
+	}
+	if len(t.programs()) > 1 {
+		return slices.Concat(reads, writes) // the baseline has none of the rest
+	}
+	return slices.Concat(reads, []trialStep{{"search", t.timeSearch}}, writes, []trialStep{
+		{"status and usage", t.timeOverviews}, {"continue in full", t.timeFullChats}, {"transfers", t.timeTransfers}, {"rename", t.timeRename},
+	})
+}
+
 func (t *trial) ours() *side { return t.sides[0] }
 
-func (t *trial) site() (site, error) {
+// programs are the sides but bare Codex, which has no index and is no server.
+func (t *trial) programs() []*side {
+	return slices.DeleteFunc(slices.Clone(t.sides), func(s *side) bool { return s.role == bareCodex })
+}
+
+// site gives a side an empty state folder.
+func (t *trial) site(s *side) (site, error) {
 	stateDir, err := os.MkdirTemp(t.scratch, "state")
-	if t.earlier {
+	if s.role == baseline {
 		return site{t.home, stateDir, t.baseline}, err
 	}
 	return site{t.home, stateDir, t.program}, err
@@ -85,7 +105,7 @@ func (t *trial) closeSides() (err error) {
 }
 
 func (t *trial) record(s *side, f feature, value float64) {
-	t.add(series{len(t.threads), t.subject.title, f, s.bare}, value)
+	t.add(series{len(t.threads), t.subject.title, f, s.role}, value)
 }
 
 // upTo repeats do n times or until the budget is spent, and at least once.
@@ -98,18 +118,30 @@ func (t *trial) upTo(n int, do func(i int) error) error {
 	return nil
 }
 
-// inTurn lets the sides take turns at going first, so that drift cancels.
-func (t *trial) inTurn(ctx context.Context, round int, do func(*side) error) error {
-	for i := range t.sides {
-		s := t.sides[(round+i)%len(t.sides)]
-		sleep(ctx, rest)
-		if err := do(s); err != nil && s.bare {
-			return fmt.Errorf("bare Codex: %w", err)
+// alternate lets the sides take turns at going first, so that drift cancels.
+func alternate(sides []*side, round int, do func(*side) error) error {
+	for i := range sides {
+		s := sides[(round+i)%len(sides)]
+		if err := do(s); err != nil && s.role != thisCheckout {
+			return fmt.Errorf("%s: %w", s.role, err)
 		} else if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// inTurn alternates all sides, for a call that leaves work behind.
+func (t *trial) inTurn(ctx context.Context, round int, do func(*side) error) error {
+	return alternate(t.sides, round, func(s *side) error {
+		sleep(ctx, rest)
+		return do(s)
+	})
+}
+
+// eachProgram alternates the programs up to n times, for a call that leaves no trace.
+func (t *trial) eachProgram(n int, do func(*side) error) error {
+	return t.upTo(n, func(round int) error { return alternate(t.programs(), round, do) })
 }
 
 // time records a call that succeeds. The call checks its own result.
@@ -126,48 +158,16 @@ func (t *trial) time(ctx context.Context, s *side, f feature, call func(context.
 	return nil
 }
 
+// timeRested is time for our side, once the work of the call before has ended.
+func (t *trial) timeRested(ctx context.Context, f feature, call func(context.Context) error) error {
+	sleep(ctx, rest)
+	return t.time(ctx, t.ours(), f, call)
+}
+
 func timed(ctx context.Context, call func(context.Context) error) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	began := time.Now()
 	err := call(ctx)
 	return time.Since(began), err
-}
-
-func (t *trial) recordMemory(own, all feature) error {
-	server := t.ours().server
-	if server == 0 {
-		return nil
-	}
-	t.record(t.ours(), own, server.ownResident())
-	t.record(t.ours(), all, server.residentWithChildren())
-	return expect(nil, server.resident() > 0, "the server has ended")
-}
-
-func (t *trial) measureIdle(ctx context.Context) error {
-	if t.subject.oneShot {
-		return t.measurePeak(ctx)
-	}
-	sleep(ctx, t.window())
-	return t.recordMemory(idleOwn, idleAll)
-}
-
-// measurePeak looks while the command runs, since the peak that the kernel
-// reports at its end is that of its Codex.
-func (t *trial) measurePeak(ctx context.Context) error {
-	at, err := t.site()
-	if err != nil {
-		return err
-	}
-	cmd := at.command(ctx, "sessions", "--json")
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	peak := 0.0
-	for now := 1.0; now > 0; sleep(ctx, time.Millisecond) {
-		now = process(cmd.Process.Pid).mebibytes("VmHWM")
-		peak = max(peak, now)
-	}
-	t.record(t.ours(), peakOwn, peak)
-	return cmd.Wait()
 }

@@ -30,7 +30,7 @@ func (t *trial) timeStarts(ctx context.Context) error {
 		starts = 1 // it keeps its index, so a second start is no cold one
 	}
 	err := t.upTo(starts, func(round int) error {
-		// Bare Codex goes first, so that a single round leaves ours running.
+		// The other side goes first, so that a single round leaves ours running.
 		return t.inTurn(ctx, round+1, func(s *side) error {
 			// A catalog that is filling its index would slow the other side.
 			if err := t.closeSides(); err != nil {
@@ -46,12 +46,12 @@ func (t *trial) timeStarts(ctx context.Context) error {
 		if s.closers != nil && !t.subject.oneShot {
 			continue
 		}
-		at, err := t.site()
+		at, err := t.site(s)
 		if err != nil {
 			return err
 		}
 		open := t.subject.open
-		if s.bare {
+		if s.role == bareCodex {
 			open = openBare(t.subject.oneShot)
 		}
 		if err := errors.Join(s.close(), open(ctx, at, &s.way)); err != nil {
@@ -63,19 +63,21 @@ func (t *trial) timeStarts(ctx context.Context) error {
 
 // awaitIndex searches, which ends only once the index is whole. Where there is none, it has Codex started.
 func (t *trial) awaitIndex(ctx context.Context) error {
-	if t.subject.unindexed {
-		return t.checkPage(t.ours().list(ctx, query{}))
-	}
-	return t.eventually(ctx, func(ctx context.Context) error { return t.search(ctx, "warming up") })
+	return t.eachProgram(1, func(s *side) error {
+		if t.subject.unindexed {
+			return t.checkPage(s.list(ctx, query{}))
+		}
+		return t.eventually(ctx, func(ctx context.Context) error { return s.findTitle(ctx, "warming up") })
+	})
 }
 
 func (t *trial) timeStart(ctx context.Context, s *side) error {
-	at, err := t.site()
+	at, err := t.site(s)
 	if err != nil {
 		return err
 	}
 	open := t.subject.open
-	if s.bare {
+	if s.role == bareCodex {
 		open = openBare(false)
 	}
 	began := time.Now()
@@ -93,7 +95,7 @@ func (t *trial) timeStart(ctx context.Context, s *side) error {
 		return err
 	}
 	t.record(s, firstPage, milliseconds(time.Since(began)))
-	if t.subject.oneShot && !s.bare {
+	if t.subject.oneShot && s.role != bareCodex {
 		began = time.Now() // the next command gains nothing from that one
 	}
 	err = t.eventually(ctx, func(ctx context.Context) error {
@@ -143,34 +145,42 @@ func (t *trial) checkPage(p page, err error) error {
 }
 
 func (t *trial) timePage(ctx context.Context) error {
-	return t.upTo(t.quickRepeat(), func(int) error {
-		return t.time(ctx, t.ours(), warmPage, func(ctx context.Context) error { return t.checkPage(t.ours().list(ctx, query{})) })
+	return t.eachProgram(t.quickRepeat(), func(s *side) error {
+		return t.time(ctx, s, warmPage, func(ctx context.Context) error { return t.checkPage(s.list(ctx, query{})) })
 	})
 }
 
 // quickRepeat is for calls that take little time and leave no trace.
 func (t *trial) quickRepeat() int {
-	if t.subject.unindexed {
+	if t.subject.oneShot {
 		return t.repeat
+	} else if t.subject.unindexed {
+		return 3 * t.repeat
 	}
 	return t.repeat * t.repeat
 }
 
-func (t *trial) search(ctx context.Context, text string, want ...string) error {
-	ids, err := walk(ctx, &t.ours().way, text)
+func (s *side) findTitle(ctx context.Context, text string, want ...string) error {
+	ids, err := walk(ctx, &s.way, text)
 	return expect(err, slices.Equal(slices.Collect(maps.Keys(ids)), want), "%q finds %d threads, not %q", text, len(ids), want)
 }
 
-func (t *trial) timeSearch(ctx context.Context) error {
-	// A title ends with its number, and past the first tenth none begins another.
+// titled is a thread whose title no other has within it. A title ends with its
+// number, and past the first tenth none begins another.
+func (t *trial) titled() codextest.Thread {
 	older := t.threads[len(t.threads)/10:]
-	old := older[slices.IndexFunc(older, func(thread codextest.Thread) bool { return thread.Name != "" })]
-	return t.upTo(t.quickRepeat(), func(i int) error {
-		err := t.time(ctx, t.ours(), searchMiss, func(ctx context.Context) error { return t.search(ctx, fmt.Sprint("no such title ", i)) })
+	return older[slices.IndexFunc(older, func(thread codextest.Thread) bool { return thread.Name != "" })]
+}
+
+func (t *trial) timeTitleSearch(ctx context.Context) error {
+	old, asked := t.titled(), 0
+	return t.eachProgram(t.quickRepeat(), func(s *side) error {
+		asked++
+		err := t.time(ctx, s, searchMiss, func(ctx context.Context) error { return s.findTitle(ctx, fmt.Sprint("no such title ", asked)) })
 		if err != nil || t.subject.searchesPrompts {
 			return err
 		}
-		return t.time(ctx, t.ours(), searchHit, func(ctx context.Context) error { return t.search(ctx, old.Name, old.ID) })
+		return t.time(ctx, s, searchHit, func(ctx context.Context) error { return s.findTitle(ctx, old.Name, old.ID) })
 	})
 }
 
@@ -178,6 +188,11 @@ func (t *trial) measureListRate(ctx context.Context) error {
 	if t.subject.oneShot {
 		return nil
 	}
+	const rounds = 2
+	return t.eachProgram(rounds, func(s *side) error { return t.countLists(ctx, s, t.window()/rounds) })
+}
+
+func (t *trial) countLists(ctx context.Context, s *side, window time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var (
@@ -186,7 +201,7 @@ func (t *trial) measureListRate(ctx context.Context) error {
 		work  []func() error
 	)
 	for range listClients {
-		client := &t.ours().way
+		client := &s.way
 		if client.another != nil {
 			var err error
 			if client, err = client.another(ctx); err != nil {
@@ -195,7 +210,7 @@ func (t *trial) measureListRate(ctx context.Context) error {
 			defer client.close()
 		}
 		work = append(work, func() error {
-			for more := true; more; more = time.Since(began) < t.window() {
+			for more := true; more; more = time.Since(began) < window {
 				if err := t.checkPage(client.list(ctx, query{})); err != nil {
 					return err
 				}
@@ -208,7 +223,7 @@ func (t *trial) measureListRate(ctx context.Context) error {
 	if err := together(work); err != nil {
 		return err
 	}
-	t.record(t.ours(), listRate, float64(done.Load())/time.Since(began).Seconds())
+	t.record(s, listRate, float64(done.Load())/time.Since(began).Seconds())
 	return nil
 }
 
@@ -221,9 +236,25 @@ func (t *trial) timeShell(ctx context.Context) error {
 	})
 }
 
-// timeShowing counts from Codex's reply to a new thread's first turn/start.
-// The threads are spread evenly over the cycle of a catalog that rescans.
+func (t *trial) timeCommandStart(ctx context.Context) error {
+	if !t.subject.oneShot {
+		return nil
+	}
+	return t.eachProgram(t.repeat*t.repeat, func(s *side) error {
+		return t.time(ctx, s, commandStart, func(ctx context.Context) error {
+			number, err := s.version(ctx)
+			return expect(err, number != "", "there is no version")
+		})
+	})
+}
+
 func (t *trial) timeShowing(ctx context.Context) error {
+	return t.eachProgram(1, func(s *side) error { return t.watchNewThreads(ctx, s) })
+}
+
+// watchNewThreads counts from Codex's reply to a new thread's first turn/start.
+// The threads are spread evenly over the cycle of a catalog that rescans.
+func (t *trial) watchNewThreads(ctx context.Context, s *side) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	other, err := appserver.Dial(ctx, t.home.Options())
@@ -231,7 +262,7 @@ func (t *trial) timeShowing(ctx context.Context) error {
 		return err
 	}
 	defer other.Close()
-	next, err := t.ours().watch(ctx)
+	next, err := s.watch(ctx)
 	if err != nil {
 		return err
 	}
@@ -265,7 +296,7 @@ func (t *trial) timeShowing(ctx context.Context) error {
 				}
 				seen += text
 			}
-			t.record(t.ours(), showing, milliseconds(time.Since(thread.at)))
+			t.record(s, showing, milliseconds(time.Since(thread.at)))
 		}
 		return nil
 	}

@@ -27,14 +27,17 @@ func (t *trial) source(i int) (thread codextest.Thread) {
 func (t *trial) timeTranscript(ctx context.Context) error {
 	return t.upTo(2*t.repeat, func(i int) error {
 		thread := t.newest(i)
-		want := thread.Turns[len(thread.Turns)-1].User
 		return t.inTurn(ctx, i, func(s *side) error {
-			return t.time(ctx, s, transcript, func(ctx context.Context) error {
-				text, err := s.transcript(ctx, thread.ID, want)
-				return expect(err, strings.Contains(text, want), "the page lacks %q", want)
-			})
+			return t.time(ctx, s, transcript, func(ctx context.Context) error { return s.readLastPrompt(ctx, thread.ID, thread) })
 		})
 	})
+}
+
+// readLastPrompt reads the newest page of a thread, which must end as like does.
+func (s *side) readLastPrompt(ctx context.Context, id string, like codextest.Thread) error {
+	want := like.Turns[len(like.Turns)-1].User
+	text, err := s.transcript(ctx, id, want)
+	return expect(err, strings.Contains(text, want), "the page lacks %q", want)
 }
 
 // timeContinue makes one Chat more than is timed in turns, to warm up on.
@@ -108,10 +111,8 @@ func (t *trial) timeTurns(ctx context.Context) error {
 func (t *trial) converse(ctx context.Context, chat int, features ...feature) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
 	defer cancel()
-	if ours := t.ours(); ours.visit != nil {
-		if err := ours.visit(ctx, ours.chats[chat]); err != nil {
-			return err
-		}
+	if err := t.ours().look(ctx, t.ours().chats[chat]); err != nil {
+		return err
 	}
 	for i, f := range features {
 		text := fmt.Sprintf("Say hello number %d.", i)
@@ -130,6 +131,26 @@ func (t *trial) converse(ctx context.Context, chat int, features ...feature) err
 		}
 	}
 	return nil
+}
+
+// say times one turn on our side alone.
+func (t *trial) say(ctx context.Context, key, text string, f feature) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	defer cancel()
+	s := t.ours()
+	if err := s.look(ctx, key); err != nil {
+		return err
+	}
+	sleep(ctx, rest)
+	return t.timeTurn(ctx, s, f, s.send, key, text)
+}
+
+// look has the Chat open until ctx ends, in an interface that opens Chats.
+func (s *side) look(ctx context.Context, key string) error {
+	if s.visit == nil {
+		return nil
+	}
+	return s.visit(ctx, key)
 }
 
 func (t *trial) timeTurn(ctx context.Context, s *side, f feature, say func(ctx context.Context, key, text string) (string, error), key, text string) error {

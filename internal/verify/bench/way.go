@@ -25,7 +25,22 @@ type way struct {
 	forkThread  func(ctx context.Context, thread string) (fork string, err error)
 	archive     func(ctx context.Context, thread string) error
 	// shell runs `sessions` as a command beside the server.
-	shell func(ctx context.Context) (page, error)
+	shell   func(ctx context.Context) (page, error)
+	version func(ctx context.Context) (string, error)
+
+	// search gives text that has the id of each hit's thread, or the end of it.
+	search func(ctx context.Context, words string) (string, error)
+	// status gives the overview as text, or at least as far as want.
+	status func(ctx context.Context, want string) (string, error)
+	// usage gives the input tokens of the last days.
+	usage     func(ctx context.Context) (int64, error)
+	adoptFull func(ctx context.Context, thread string) (key string, err error)
+	// closeChat gives text that has the command which carries on in Codex.
+	closeChat  func(ctx context.Context, key string) (string, error)
+	export     func(ctx context.Context, thread string) (file []byte, err error)
+	importFile func(ctx context.Context, file []byte, cwd string) (made string, err error)
+	rescue     func(ctx context.Context, thread string) (made string, err error)
+	rename     func(ctx context.Context, thread, name string) error
 
 	// visit comes before a Chat's turns and is not timed.
 	visit func(ctx context.Context, key string) error

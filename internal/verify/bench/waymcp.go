@@ -27,8 +27,8 @@ func openMCP(ctx context.Context, at site, w *way) error {
 	}
 	w.server = process(cmd.Process.Pid)
 	w.atClose(session.Close)
-	call := func(ctx context.Context, in toolinput.Threads) (text string, err error) {
-		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: codexsup.ToolThreads, Arguments: in})
+	callTool := func(ctx context.Context, name string, in any) (text string, err error) {
+		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: in})
 		if err != nil {
 			return "", err
 		}
@@ -38,6 +38,9 @@ func openMCP(ctx context.Context, at site, w *way) error {
 			}
 		}
 		return text, expect(nil, !result.IsError, "%s", text)
+	}
+	call := func(ctx context.Context, in toolinput.Threads) (string, error) {
+		return callTool(ctx, codexsup.ToolThreads, in)
 	}
 	w.list = func(ctx context.Context, q query) (page, error) {
 		text, err := call(ctx, toolinput.Threads{Action: "list", Search: q.search, Cursor: q.cursor, Limit: new(q.limit())})
@@ -77,6 +80,12 @@ func openMCP(ctx context.Context, at site, w *way) error {
 	w.archive = func(ctx context.Context, thread string) error {
 		_, err := call(ctx, toolinput.Threads{Action: "archive", ThreadID: thread, Confirm: true})
 		return err
+	}
+	w.search = func(ctx context.Context, words string) (string, error) {
+		return callTool(ctx, codexsup.ToolSearch, toolinput.Search{Query: words})
+	}
+	w.rename = func(ctx context.Context, thread, name string) error {
+		return errorOf(call(ctx, toolinput.Threads{Action: "rename", ThreadID: thread, Name: name}))
 	}
 	return nil
 }

@@ -1,16 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"iter"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
+	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
 func openAPI(ctx context.Context, at site, w *way) error {
@@ -29,9 +32,10 @@ func (w *way) embed(ctx context.Context, options codexsup.Options) error {
 
 // served is what `codexsup serve` prints once it is ready, and its token.
 type served struct {
-	URL   string `json:"url"`
-	UIURL string `json:"uiUrl"`
-	token string
+	URL    string `json:"url"`
+	UIURL  string `json:"uiUrl"`
+	token  string
+	*child `json:"-"`
 }
 
 func (at site) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -44,13 +48,13 @@ func (w *way) serve(ctx context.Context, at site) (served, error) {
 	s := served{token: rand.Text()}
 	cmd := at.command(context.WithoutCancel(ctx), "serve", "--port", "0", "--json")
 	cmd.Env = append(cmd.Env, "CODEXSUP_TOKEN="+s.token)
-	server, err := startChild(cmd)
-	if err != nil {
+	var err error
+	if s.child, err = startChild(cmd, filepath.Dir(at.stateDir)); err != nil {
 		return s, err
 	}
-	w.server = server.process()
-	w.atClose(server.stop)
-	err = server.readLine(&s)
+	w.server = s.process()
+	w.atClose(s.stop)
+	err = s.readLine(&s)
 	return s, err
 }
 
@@ -119,6 +123,71 @@ func (w *way) use(service codexsup.Service) {
 		_, err := service.Archive(ctx, codexsup.Ref{ThreadID: thread}, codexsup.ArchiveOptions{ConfirmNoOtherRunner: true})
 		return err
 	}
+	w.useOverviews(service)
+	w.useTransfers(service)
+}
+
+func (w *way) useOverviews(service codexsup.Service) {
+	w.search = func(ctx context.Context, words string) (ids string, err error) {
+		hits, err := hitsOf(ctx, service, codexsup.SearchQuery{Text: words})
+		for _, hit := range hits {
+			ids += hit.ThreadID + " "
+		}
+		return ids, err
+	}
+	w.status = func(ctx context.Context, _ string) (string, error) {
+		overview, err := service.Status(ctx, codexsup.StatusQuery{})
+		text, errText := jsonx.Marshal(overview)
+		return string(text), errors.Join(err, errText)
+	}
+	w.usage = func(ctx context.Context) (int64, error) {
+		report, err := service.Usage(ctx, codexsup.UsageQuery{})
+		return inputTokens(report), err
+	}
+}
+
+func (w *way) useTransfers(service codexsup.Service) {
+	w.adoptFull = func(ctx context.Context, thread string) (string, error) {
+		chat, err := service.ContinueWith(ctx, codexsup.Ref{ThreadID: thread}, codexsup.ContinueOptions{Mode: codexsup.ContinueFull})
+		return chat.Key, err
+	}
+	w.closeChat = func(ctx context.Context, key string) (string, error) {
+		handoff, err := service.CloseChat(ctx, key)
+		return handoff.Command, err
+	}
+	w.export = func(ctx context.Context, thread string) ([]byte, error) {
+		var file bytes.Buffer
+		_, err := service.Export(ctx, codexsup.Ref{ThreadID: thread}, &file, codexsup.ExportOptions{})
+		return file.Bytes(), err
+	}
+	w.importFile = func(ctx context.Context, file []byte, cwd string) (string, error) {
+		made, err := service.Import(ctx, bytes.NewReader(file), codexsup.ImportOptions{NewThread: codexsup.NewThread{Cwd: cwd}})
+		return made.ThreadID, err
+	}
+	w.rescue = func(ctx context.Context, thread string) (string, error) {
+		made, err := service.Rescue(ctx, codexsup.Ref{ThreadID: thread}, codexsup.RescueOptions{})
+		return made.ThreadID, err
+	}
+	w.rename = func(ctx context.Context, thread, name string) error {
+		return service.Rename(ctx, codexsup.Ref{ThreadID: thread}, name)
+	}
+}
+
+func hitsOf(ctx context.Context, service codexsup.Service, q codexsup.SearchQuery) (hits []codexsup.Hit, _ error) {
+	for host, err := range service.Search(ctx, q) {
+		if err := errors.Join(err, host.Error.Err()); err != nil {
+			return nil, err
+		}
+		hits = append(hits, host.Hits...)
+	}
+	return hits, nil
+}
+
+func inputTokens(report codexsup.UsageReport) (sum int64) {
+	for _, row := range report.Rows {
+		sum += row.Input
+	}
+	return sum
 }
 
 var errNoHost = errors.New("no host was listed")

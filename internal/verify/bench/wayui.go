@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -9,6 +10,8 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/coder/websocket"
@@ -24,16 +27,32 @@ type browser struct {
 	base   string
 }
 
+// signIn uses the one link that a serve prints.
+func (w *way) signIn(ctx context.Context, s served) (browser, error) {
+	jar, err := cookiejar.New(nil)
+	if err != nil {
+		return browser{}, err
+	}
+	base, code, _ := strings.Cut(s.UIURL, "signin")
+	b := browser{&http.Client{Jar: jar, Transport: &http.Transport{MaxIdleConnsPerHost: listClients}}, base}
+	w.atClose(func() error { b.client.CloseIdleConnections(); return nil })
+	return b, errorOf(b.fetch(ctx, "signin"+code, nil))
+}
+
 func (b browser) fetch(ctx context.Context, address string, form url.Values) (string, error) {
 	method := http.MethodGet
 	if form != nil {
 		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(ctx, method, b.base+address, strings.NewReader(form.Encode()))
+	return b.request(ctx, method, address, "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
+}
+
+func (b browser) request(ctx context.Context, method, address, contentType string, content io.Reader) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, method, b.base+address, content)
 	if err != nil {
 		return "", err
 	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Content-Type", contentType)
 	response, err := b.client.Do(request)
 	if err != nil {
 		return "", err
@@ -79,6 +98,16 @@ func (t tab) await(ctx context.Context, text string) (string, error) {
 	}
 }
 
+// glance opens a page only until it shows the text.
+func (b browser) glance(ctx context.Context, query url.Values, text string) (string, error) {
+	t, err := b.open(ctx, query)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = t.CloseNow() }()
+	return t.await(ctx, text)
+}
+
 // list asks again for a page that came before its rows were ready.
 func (b browser) list(ctx context.Context, q query) (p page, err error) {
 	address, body := cmp.Or(q.cursor, "?in=title&q="+url.QueryEscape(q.search)), ""
@@ -105,13 +134,10 @@ func openUI(ctx context.Context, at site, w *way) error {
 	if err != nil {
 		return err
 	}
-	jar, err := cookiejar.New(nil)
+	b, err := w.signIn(ctx, s)
 	if err != nil {
 		return err
 	}
-	base, code, _ := strings.Cut(s.UIURL, "signin")
-	b := browser{&http.Client{Jar: jar, Transport: &http.Transport{MaxIdleConnsPerHost: listClients}}, base}
-	w.atClose(func() error { b.client.CloseIdleConnections(); return nil })
 
 	w.list = b.list
 	w.watch = func(ctx context.Context) (func() (string, error), error) {
@@ -125,12 +151,7 @@ func openUI(ctx context.Context, at site, w *way) error {
 		return next, err
 	}
 	w.transcript = func(ctx context.Context, thread, want string) (string, error) {
-		t, err := b.open(ctx, url.Values{"page": {"thread"}, "id": {thread}})
-		if err != nil {
-			return "", err
-		}
-		defer func() { _ = t.CloseNow() }()
-		return t.await(ctx, want)
+		return b.glance(ctx, url.Values{"page": {"thread"}, "id": {thread}}, want)
 	}
 	w.adopt = func(ctx context.Context, thread string) (string, error) {
 		return b.chatAfter(ctx, "continue", url.Values{"id": {thread}})
@@ -174,6 +195,61 @@ func openUI(ctx context.Context, at site, w *way) error {
 		}
 		return shown, err
 	}
-	_, err = b.fetch(ctx, "signin"+code, nil)
-	return err
+	b.offerOverviews(w)
+	b.offerTransfers(w)
+	return nil
+}
+
+var (
+	shownInput = regexp.MustCompile(`(\d+) input, `)
+	madeThread = regexp.MustCompile(`thread\?id=([\da-f-]+)`)
+)
+
+// captured passes on err, or else gives the pattern's group in text.
+func captured(pattern *regexp.Regexp, text string, err error) (string, error) {
+	match := pattern.FindStringSubmatch(text)
+	if err := expect(err, match != nil, "%.200q lacks %s", text, pattern); err != nil {
+		return "", err
+	}
+	return match[1], nil
+}
+
+func (b browser) offerOverviews(w *way) {
+	w.search = func(ctx context.Context, words string) (string, error) {
+		return b.glance(ctx, url.Values{"q": {words}}, "<mark>")
+	}
+	w.status = func(ctx context.Context, want string) (string, error) { return b.glance(ctx, nil, want) }
+	w.usage = func(ctx context.Context) (sum int64, err error) {
+		page, err := b.glance(ctx, url.Values{"page": {"usage"}}, "By model")
+		_, byModel, _ := strings.Cut(page, "By model")
+		shown, err := captured(shownInput, byModel, err)
+		if err != nil {
+			return 0, err
+		}
+		return strconv.ParseInt(shown, 10, 64)
+	}
+}
+
+func (b browser) offerTransfers(w *way) {
+	w.adoptFull = func(ctx context.Context, thread string) (string, error) {
+		return b.chatAfter(ctx, "continue", url.Values{"id": {thread}, "mode": {string(codexsup.ContinueFull)}})
+	}
+	w.closeChat = func(ctx context.Context, key string) (string, error) {
+		return b.fetch(ctx, "close", url.Values{"key": {key}})
+	}
+	w.export = func(ctx context.Context, thread string) ([]byte, error) {
+		file, err := b.fetch(ctx, "export?id="+thread, nil)
+		return []byte(file), err
+	}
+	w.importFile = func(ctx context.Context, file []byte, cwd string) (string, error) {
+		outcome, err := b.request(ctx, http.MethodPost, "import?cwd="+url.QueryEscape(cwd), "application/octet-stream", bytes.NewReader(file))
+		return captured(madeThread, outcome, err)
+	}
+	w.rescue = func(ctx context.Context, thread string) (string, error) {
+		outcome, err := b.fetch(ctx, "rescue", url.Values{"id": {thread}, "confirmed": {"on"}})
+		return captured(madeThread, outcome, err)
+	}
+	w.rename = func(ctx context.Context, thread, name string) error {
+		return errorOf(b.fetch(ctx, "rename", url.Values{"id": {thread}, "title": {name}}))
+	}
 }
