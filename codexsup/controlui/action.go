@@ -101,7 +101,9 @@ func (c call) do(name string) (outcome, error) {
 	if err := c.ParseForm(); err != nil {
 		return outcome{}, codexsup.ErrInvalidArgument.Errorf("the form is malformed or too large; a message is at most %d characters, with %d MiB of images", codexsup.MaxInput, codexsup.MaxImageBytes>>20)
 	}
-	defer c.nudgeTabs()
+	if name != "send" { // whose watch tells of it, and whose turn should not share Codex with needless reads
+		defer c.nudgeTabs()
+	}
 	return act(c)
 }
 

@@ -2,7 +2,6 @@ package controlui
 
 import (
 	"embed"
-	"html/template"
 	"io/fs"
 	"net/http"
 	"strconv"
@@ -41,23 +40,4 @@ func serveCountIcon(w http.ResponseWriter, r *http.Request) {
 	n, _ := strconv.Atoi(r.URL.Query().Get("n"))
 	w.Header().Set("Content-Type", "image/svg+xml")
 	_, _ = w.Write([]byte(render("count-icon", n))) // the browser has left
-}
-
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
-})
-
-// render runs a template. They are all embedded, so a failure is a defect here.
-func render(name string, data any) template.HTML {
-	var out strings.Builder
-	if err := templates().ExecuteTemplate(&out, name, data); err != nil {
-		return template.HTML(template.HTMLEscapeString(err.Error()))
-	}
-	return template.HTML(out.String())
-}
-
-func writePage(w http.ResponseWriter, status int, name string, data any) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(status)
-	_, _ = w.Write([]byte(render(name, data))) // the browser has left
 }

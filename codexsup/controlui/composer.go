@@ -31,6 +31,7 @@ func (c call) send() (outcome, error) {
 	turn, err := c.Service.Send(c.ctx, c.field("key"), in)
 	if err == nil && strings.HasPrefix(strings.TrimSpace(in.Text), "/") {
 		c.keepAside(c.field("key"), turn.ID(), "Command", in.Text)
+		c.nudgeTabs()
 	}
 	return outcome{}, err
 }

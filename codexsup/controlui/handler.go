@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
@@ -53,6 +54,7 @@ type Handler struct {
 	passes   passes
 	sessions sessions
 	guarded  http.Handler
+	openings openings
 
 	life context.Context
 	end  context.CancelFunc
@@ -61,6 +63,8 @@ type Handler struct {
 	mu     sync.Mutex
 	tabs   map[*tab]struct{}
 	asides []aside
+	// lingering ends the watch that [Handler.linger] began.
+	lingering *time.Timer
 }
 
 // New makes a Handler. [Handler.Link] gives the way in.

@@ -17,7 +17,8 @@ func rowOf(thread codextest.Thread) string { return `.row[id$="` + thread.ID + `
 func TestSessionsAreSearchedAndPagedByAddress(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	for i := range 59 {
+	oldest := s.home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "the oldest opening", Assistant: "yes"}}})
+	for i := range 58 {
 		s.home.Add(codextest.Thread{Name: fmt.Sprintf("Task %02d", i)})
 	}
 	untitled := s.home.Add(codextest.Thread{Turns: []codextest.Turn{{User: "a private opening", Assistant: "yes"}}})
@@ -25,6 +26,8 @@ func TestSessionsAreSearchedAndPagedByAddress(t *testing.T) {
 	w.count("#rows .row", "", 50)
 	w.see(rowOf(untitled), "a private opening")
 	w.count(".host", "", 1)
+	// The next page comes with its openings, before any socket has been opened for it.
+	w.await(`fetch(find("[rel=next]")[0].href).then(answer => answer.text()).then(page => page.includes("the oldest opening"))`)
 
 	w.press(kb.PageDown)
 	w.await(`find(".scroller")[0].scrollTop > 300`)
@@ -48,7 +51,7 @@ func TestSessionsAreSearchedAndPagedByAddress(t *testing.T) {
 	w.click("[rel=next]", "")
 	w.count("#rows .row", "", 10)
 	w.reload()
-	w.see("#rows .row", "Task 00")
+	w.see(rowOf(oldest), "the oldest opening")
 	w.count("[rel=next]", "", 0)
 
 	w.press("/TASK  1")

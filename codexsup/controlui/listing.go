@@ -31,7 +31,7 @@ type listedHost struct {
 }
 
 func (t *tab) newListing(query codexsup.Query) *listing {
-	query.Openings = true
+	query.Openings = t.live || len(query.Cursors) == 0
 	l := &listing{tab: t, query: query, wakers: map[string]func(){}, hosts: map[string]listedHost{}}
 	l.ctx, l.stop = context.WithCancel(t.ctx)
 	return l
@@ -67,7 +67,15 @@ func (l *listing) read(hostID string) {
 		if host.Error != nil {
 			l.tab.failed.Store(true)
 		}
+		if l.query.Openings {
+			l.tab.openings.learn(l.tab.Name, host)
+		} else {
+			l.tab.openings.fill(l.tab.Name, host)
+		}
 		l.tab.update(func() {
+			if _, known := l.hosts[host.HostID]; !known && l.tab.live && l.query.Limit == pageRows && host.NextCursor != "" {
+				l.tab.readers.Go(func() { l.readAhead(host) })
+			}
 			if l.hosts[host.HostID].list < list {
 				l.hosts[host.HostID] = listedHost{host, list}
 			}

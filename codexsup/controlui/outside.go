@@ -14,6 +14,10 @@ import (
 // blocked, since no watch tells when that ends.
 const obstacleEvery = 2 * time.Second
 
+// idleAfter is how long a Chat that nobody else holds rests before its thread is
+// followed. That has Codex read it, which would slow a turn that comes at once.
+const idleAfter = time.Second
+
 // outside follows an idle Chat's thread, in which another Codex may run turns.
 // The store has such a turn only once it has ended and the Chat is read again.
 type outside struct {
@@ -31,7 +35,12 @@ func (v *chatView) watchOutside() {
 		ctx, stop := context.WithCancel(v.tab.ctx)
 		o, ref := &outside{stop: stop}, codexsup.Ref{HostID: v.chat.HostID, ThreadID: v.chat.ThreadID, Agent: v.chat.Agent}
 		v.outside = o
-		v.tab.keepWatching(ctx, func() { v.followOutside(ctx, o, ref) })
+		held := v.chat.HeldBy != nil
+		v.tab.keepWatching(ctx, func() {
+			if held || syncx.Sleep(ctx, idleAfter) == nil {
+				v.followOutside(ctx, o, ref)
+			}
+		})
 	}
 }
 

@@ -58,12 +58,16 @@ func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, v Visitor, n
 		writePage(w, http.StatusNotFound, "notice", notice{Title: "There is no such page", Onward: true})
 		return
 	}
+	h.linger(v.Service)
 	// The other views can be large, so they are read once, for the socket.
 	home, _ := t.view.(*homeView)
+	showsWork := home != nil && filterIn(t.query).none()
 	t.update(func() {
 		t.sidebar.look()
 		if home != nil {
 			home.list(t.query)
+		}
+		if showsWork {
 			t.keepWatching(t.ctx, t.watchWork)
 		}
 	})
@@ -73,7 +77,7 @@ func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, v Visitor, n
 		select {
 		case <-t.dirty:
 			t.mu.Lock()
-			waiting = !t.sidebar.read || !t.sidebar.hosts.settled || home != nil && (!t.overview.read || home.hosts != nil && !home.hosts.settled)
+			waiting = !t.sidebar.read || !t.sidebar.hosts.settled || showsWork && !t.overview.read || home != nil && home.hosts != nil && !home.hosts.settled
 			t.mu.Unlock()
 		case <-patience.Done():
 			waiting = false
@@ -82,7 +86,7 @@ func (h *Handler) servePage(w http.ResponseWriter, r *http.Request, v Visitor, n
 	f := t.frame()
 	p := page{Visitor: v, Name: name, Title: f.title, Query: t.query, Regions: map[string]template.HTML{}}
 	for _, region := range f.regions {
-		p.Regions[region.id] = render(region.id, region.data)
+		p.Regions[region.id] = region.render()
 	}
 	writePage(w, http.StatusOK, "shell", p)
 }

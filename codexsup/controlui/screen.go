@@ -50,6 +50,8 @@ type region struct {
 	read bool
 }
 
+func (r region) render() template.HTML { return rerender(r.id, "", r.data) }
+
 func (f *frame) gone(title string, why trouble) {
 	f.title, f.log, f.hasLog = title, nil, true
 	f.absence = &absence{title, why}
@@ -76,7 +78,7 @@ type screen struct {
 	socket  *websocket.Conn
 	beat    int
 	title   string
-	regions map[string]shownRegion
+	regions map[string]rendered
 	// blocks is nil until a log has been sent.
 	blocks map[string]block
 	order  []string
@@ -85,13 +87,8 @@ type screen struct {
 	batched int
 }
 
-type shownRegion struct {
-	data any
-	html template.HTML
-}
-
 func newScreen(socket *websocket.Conn) *screen {
-	return &screen{socket: socket, regions: map[string]shownRegion{}}
+	return &screen{socket: socket, regions: map[string]rendered{}}
 }
 
 func (s *screen) show(ctx context.Context, f *frame) error {
@@ -113,8 +110,8 @@ func (s *screen) show(ctx context.Context, f *frame) error {
 		if !region.read || known && reflect.DeepEqual(shown.data, region.data) {
 			continue
 		}
-		html := render(region.id, region.data)
-		if s.regions[region.id] = (shownRegion{region.data, html}); !known || html != shown.html {
+		html := region.render()
+		if s.regions[region.id] = (rendered{region.data, html}); !known || html != shown.html {
 			s.add(patch{Op: "fill", ID: region.id, HTML: html})
 		}
 	}

@@ -151,6 +151,11 @@ func (s *sidebar) draw(f *frame) {
 	}{chatLinks{s.heads[:recent], key}, chatLinks{s.heads[recent:older], key}, len(s.heads) - older, s.read, s.chatsFailure}, s.read)
 
 	list, read := s.hosts.snapshot()
+	for i, host := range list.Hosts {
+		if host.NextCursor != "" {
+			list.Hosts[i].NextCursor = "more" // each list has a new one, which would have the region rendered again
+		}
+	}
 	f.set("recent", struct {
 		hostList
 		Current string

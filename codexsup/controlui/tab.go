@@ -24,7 +24,7 @@ const (
 	watchRest = 5 * time.Second
 	// readRest paces the reads of one thing, and frameRest a tab's frames, once
 	// there have been as many in a row as one action causes.
-	readRest, readBurst   = 100 * time.Millisecond, 4
+	readRest, readBurst   = 25 * time.Millisecond, 8
 	frameRest, frameBurst = 5 * time.Millisecond, 8
 )
 
@@ -40,6 +40,8 @@ type tab struct {
 	// hurry ends the rest that follows a frame of a streaming reply.
 	hurry  chan struct{}
 	failed atomic.Bool
+	// live is set for a tab with a socket, and not for the request of a page.
+	live bool
 
 	mu       sync.Mutex
 	name     string
@@ -132,6 +134,7 @@ func (h *Handler) serveTab(w http.ResponseWriter, r *http.Request, v Visitor) {
 	name := query.Get("page")
 	query.Del("page")
 	t := h.newTab(h.life, v, name, query)
+	t.live = true
 	if t.view == nil || !h.enter(t) {
 		t.close()
 		http.Error(w, "there is no such page, or the server is stopping", http.StatusNotFound)

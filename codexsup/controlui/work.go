@@ -2,6 +2,7 @@ package controlui
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,31 @@ func (t *tab) watchWork() {
 	for now, err := range t.Service.WatchStatus(t.ctx, codexsup.StatusQuery{}) {
 		t.update(func() { t.overview = overview{now, true, t.explain(err)} })
 	}
+}
+
+// lingerFor is far longer than a browser takes from a page to its socket.
+const lingerFor = 5 * time.Second
+
+// linger watches the work for a while, and reads nothing of it. The Supervisor
+// follows a host only while someone watches, so between a page and its socket it
+// would stop, and then survey the host all over again.
+func (h *Handler) linger(service codexsup.Service) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.life.Err() != nil {
+		return
+	}
+	if h.lingering != nil && h.lingering.Stop() {
+		h.lingering.Reset(lingerFor)
+		return
+	}
+	ctx, stop := context.WithCancel(h.life)
+	h.lingering = time.AfterFunc(lingerFor, stop)
+	h.open.Go(func() {
+		for range service.WatchStatus(ctx, codexsup.StatusQuery{}) {
+			continue
+		}
+	})
 }
 
 // workIn names an untitled thread by its opening, as its row does.

@@ -133,7 +133,7 @@ func (s *Browser) listLocal(ctx context.Context, a *homes.Agent, local homes.Hos
 	}
 	if openings {
 		lines, err := local.Catalog.Pager.Openings(ctx, page.Rows)
-		if err != nil {
+		if err != nil && ctx.Err() == nil {
 			s.Life.Log.Warn("cannot read a thread's opening", "host", local.ID, "cause", err)
 		}
 		for i, line := range lines {
