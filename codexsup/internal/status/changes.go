@@ -20,6 +20,9 @@ func keyOf(work api.Work) itemKey {
 // maxOccasions bounds what a mark remembers.
 const maxOccasions = 256
 
+// endOf comes before a turn's id in the name of its end.
+const endOf = "end "
+
 // mark is what a watch has told of an item.
 type mark struct {
 	host  string
@@ -35,7 +38,7 @@ func occasion(work api.Work) string {
 	case work.State == api.WorkWaiting && work.WaitID != "":
 		return "wait " + work.WaitID
 	case ended(work) && work.TurnID != "":
-		return "end " + work.TurnID
+		return endOf + work.TurnID
 	}
 	return ""
 }
@@ -52,6 +55,10 @@ func (w *watch) changes(steps []api.Work, now api.Overview) (changed []api.Work)
 				continue
 			}
 			m.occasions = append(m.occasions[max(0, len(m.occasions)+1-maxOccasions):], name)
+		}
+		if work.SessionKey != "" && work.State == api.WorkWorking && !work.Joinable {
+			// A message that is sent again runs under the same id, and will end anew.
+			m.occasions = slices.DeleteFunc(m.occasions, func(name string) bool { return name == endOf+work.TurnID })
 		}
 		// An end can also come into view long after it happened, as with its host.
 		if news && w.last != nil && (known || !ended(work) || work.Since >= w.began.Unix()) {

@@ -24,6 +24,8 @@ type chat struct {
 	native string
 	// last is the latest end that its record has shown.
 	last api.TurnEnd
+	// others are the turns of other clients that have been shown since.
+	others map[string]bool
 }
 
 // chats follows the Chats through the store's change feed.
@@ -124,12 +126,18 @@ func (c *chats) read(r store.Reader, record store.Chat, first bool) (now chat, s
 	if record.Last != nil {
 		now.last = *record.Last
 	}
-	if before := c.byKey[record.Key].last; !first && now.last != before {
-		if steps, err = now.endsSince(r, before, record.CreatedAt); err != nil {
+	before := c.byKey[record.Key]
+	if now.others = before.others; !first && now.last != before.last {
+		if steps, err = now.endsSince(r, before.last, record.CreatedAt); err != nil {
 			return now, nil, err
 		}
+		now.others = nil
 	}
-	if last := described.Last; last != nil {
+	if now.others == nil {
+		now.others = map[string]bool{}
+	}
+	// A message that is sent again runs under the id of the turn that failed.
+	if last := described.Last; last != nil && last.TurnID != described.TurnID {
 		end := now.work
 		end.TurnID, end.Since = last.TurnID, last.At/1000
 		if last.Cause == api.CauseLost && was.TurnID == last.TurnID {
@@ -183,7 +191,7 @@ func (c chat) endsSince(r store.Reader, before api.TurnEnd, created int64) (ends
 	}
 	messages, err := r.Page(key, store.Range{After: sent.ID, Limit: maxPassed, Newest: true})
 	for _, m := range messages {
-		if err != nil || m.Delivery != model.Delivered || m.Steered || m.Status == "" || m.Time < floor || m.Send == c.last.TurnID {
+		if err != nil || m.Delivery != model.Delivered || m.Steered || m.Status == "" || m.Time < floor || m.Send == c.last.TurnID || c.others[m.Turn] {
 			continue
 		}
 		work, passed := c.work, chat{}
@@ -234,16 +242,22 @@ func (c *chats) adopt(place model.Place, work api.Work) (_ api.Work, shown bool)
 	}
 	owner := c.byKey[key]
 	work.SessionKey, work.Name = key, cmp.Or(owner.work.Name, work.Name)
+	if shown = owner.yieldsTo(work); shown {
+		owner.others[work.TurnID] = true
+	}
+	return work, shown
+}
+
+// yieldsTo reports whether a state of the Chat's thread is that of a later turn than the Chat's own.
+func (c chat) yieldsTo(work api.Work) bool {
 	switch {
-	case owner.work.State == "":
-		return work, true
-	case !ended(owner.work):
-		return work, false
-	case owner.native != "" && owner.native == work.TurnID:
-		return work, false
-	case owner.native != "" && !ended(work):
-		return work, work.Since >= owner.work.Since
+	case c.work.State == "":
+		return true
+	case !ended(c.work), c.native != "" && c.native == work.TurnID:
+		return false
+	case c.native != "" && !ended(work):
+		return work.Since >= c.work.Since
 	}
 	// The rollout may be read late, and then tells of the Chat's earlier turns too.
-	return work, work.Since > owner.work.Since
+	return work.Since > c.work.Since
 }
