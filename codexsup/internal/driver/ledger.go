@@ -135,6 +135,7 @@ func (l *ledger) beginsTurn(chat *store.Chat) {
 	o := l.o
 	chat.Since, chat.Interactive = time.Now().UnixMilli(), o.Input.Interactive
 	l.noteGrant(*chat)
+	l.dropLetters(chat.Key)
 	if o.taken != nil && o.Req.Verb == model.Send {
 		o.ranOn = chat.RunsOn
 		chat.RunsOn, chat.Rollout, chat.Policy = o.taken.selection, o.taken.path, o.plan.shown()

@@ -154,3 +154,15 @@ func (h *sharer) serve(letter store.Noted[turns.Letter]) (err error) {
 	}
 	return h.s.Store.Update(alive, func(tx store.Tx) error { return turns.Letters.Put(tx, letter.Key, letter.ID, reply) })
 }
+
+// dropLetters comes as a turn begins. A letter whose writer has died would
+// otherwise stop a later turn with the same id, as when its message is sent again.
+func (l *ledger) dropLetters(key string) {
+	letters, err := turns.Letters.List(l.tx, key)
+	l.ok(err)
+	for _, letter := range letters {
+		if !letter.Value.Served {
+			l.ok(turns.Letters.Remove(l.tx, key, letter.ID))
+		}
+	}
+}

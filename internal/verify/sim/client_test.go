@@ -13,6 +13,8 @@ import (
 type send struct {
 	chat, key, verb     string
 	promised, completed bool
+	// unattended promises no answers, so that its requests are declined.
+	unattended bool
 	// err is set only by begin, whose Send has one caller.
 	err error
 }
@@ -26,6 +28,25 @@ func (w *world) start(call func()) {
 	})
 }
 
+// chooseCall favours what concerns a running turn, since few steps have one.
+func (w *world) chooseCall() (verb, chat string) {
+	if len(w.chats) == 0 {
+		return "continue", ""
+	}
+	chat = pick(w, w.chats)
+	record, _ := w.record(chat)
+	switch roll := w.choose(10); {
+	case w.terminal != "" && roll >= 7 && w.home.Thread(w.terminal).Running():
+		return pick(w, []string{"join", "halt", "answer again"}), chat
+	case w.terminal != "" && roll >= 8:
+		return "type", chat
+	case record.Running() != "" && roll >= 3:
+		return pick(w, []string{"steer", "steer", "steer", "queue", "queue", "attach", "stop", "interrupt", "repeat", "answer again"}), chat
+	}
+	return pick(w, []string{"send", "send", "send", "detach", "detach", "repeat", "interrupt", "fork", "fork", "continue", "adopt", "archive", "ask",
+		"release", "history", "abandon", "steer", "queue", "stop", "close"}), chat
+}
+
 // call begins one call of any kind, on either host, by a caller of its own.
 func (w *world) call() {
 	ctx := context.Background()
@@ -35,12 +56,7 @@ func (w *world) call() {
 	h := w.hosts[w.choose(4)/3]
 	sup := h.sup.As(codexsup.Caller{Scopes: []codexsup.Scope{codexsup.ScopeAdmin}, Authority: authority})
 	ref := codexsup.Ref{ThreadID: pick(w, w.sources)}
-	verb, key := "continue", ""
-	if len(w.chats) > 0 {
-		key = pick(w, w.chats)
-		verb = pick(w, []string{"send", "send", "send", "send", "repeat", "interrupt", "fork", "fork", "continue", "adopt", "archive", "ask", "release", "history", "abandon",
-			"steer", "steer", "queue", "queue", "stop", "close"})
-	}
+	verb, key := w.chooseCall()
 	w.note("%s is asked to %s (Chat %d)", h.name, verb, slices.Index(w.chats, key))
 	keep := func(chat codexsup.Chat, err error) {
 		w.mu.Lock()
@@ -65,9 +81,9 @@ func (w *world) call() {
 	case "release":
 		w.start(func() { _, _ = sup.Release(ctx, key) })
 	case "stop":
-		w.start(func() { _, _ = sup.Stop(ctx, key) })
+		w.start(func() { w.stopping(key, func() { _, _ = sup.Stop(ctx, key) }) })
 	case "close":
-		w.start(func() { _, _ = sup.CloseChat(ctx, key) })
+		w.start(func() { w.stopping(key, func() { _, _ = sup.CloseChat(ctx, key) }) })
 	case "history":
 		w.start(func() { _, _ = sup.History(ctx, key, "") })
 	case "fork":
@@ -85,12 +101,30 @@ func (w *world) call() {
 	case "interrupt":
 		w.start(func() {
 			if turn, err := sup.Attach(ctx, key, ""); err == nil {
-				_ = turn.Interrupt(ctx)
+				w.stopping(key, func() { _ = turn.Interrupt(ctx) })
+			}
+		})
+	case "attach":
+		w.start(func() { w.listen(sup.Attach(ctx, key, "")) })
+	case "answer again":
+		w.answerAgain(h)
+	case "type":
+		w.home.Type(w.terminal, fmt.Sprint("typed ", w.next(), pick(w, []string{asks, asks + asks})))
+	case "join":
+		w.start(func() { w.listen(sup.Join(ctx, codexsup.Ref{ThreadID: w.terminal}, "")) })
+	case "halt":
+		w.start(func() {
+			if turn, err := sup.Join(ctx, codexsup.Ref{ThreadID: w.terminal}, ""); err == nil {
+				w.stopping(turn.ID(), func() { _ = turn.Interrupt(ctx) })
 			}
 		})
 	default:
 		if verb != "repeat" || len(w.sends) == 0 {
-			w.sends = append(w.sends, &send{chat: key, key: fmt.Sprint("send ", w.next()), verb: verb})
+			text := fmt.Sprint("send ", w.next(), pick(w, []string{"", "", "", asks, asks + asks}))
+			s := &send{chat: key, key: text, verb: verb, unattended: w.choose(6) == 5}
+			w.mu.Lock()
+			w.sends, w.unattended[text] = append(w.sends, s), s.unattended
+			w.mu.Unlock()
 		}
 		s := w.sends[len(w.sends)-1]
 		w.start(func() { _ = w.send(h, sup, s) })
@@ -106,14 +140,24 @@ func (w *world) begin(h *host, chat, text string) *send {
 }
 
 func (w *world) send(h *host, sup *codexsup.Supervisor, s *send) error {
-	ctx := context.Background()
-	turn, err := sup.Send(ctx, s.chat, codexsup.Input{Text: s.key, IdempotencyKey: s.key, Steer: s.verb == "steer", Queue: s.verb == "queue"})
+	ctx, leave := context.WithCancel(context.Background())
+	defer leave()
+	turn, err := sup.Send(ctx, s.chat, codexsup.Input{
+		Text: s.key, IdempotencyKey: s.key, Interactive: !s.unattended, Steer: s.verb == "steer", Queue: s.verb == "queue",
+	})
 	if err != nil || h.isDead() {
 		return err
 	}
 	w.mu.Lock()
 	s.promised = true
 	w.mu.Unlock()
+	if s.verb == "detach" {
+		// As when its terminal closes, the sender leaves in the midst of the events.
+		for range turn.Events(ctx) {
+			leave()
+		}
+		return nil
+	}
 	result, err := turn.Wait(ctx)
 	w.mu.Lock()
 	defer w.mu.Unlock()

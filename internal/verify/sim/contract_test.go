@@ -5,12 +5,15 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/internal/holder"
 	"github.com/codexsup/go-sdk/internal/mirror"
 	"github.com/codexsup/go-sdk/rollout"
@@ -23,6 +26,8 @@ type codex struct {
 	add      func(prompts ...string) string
 	// dial starts another process, and kill ends it without warning.
 	dial func() (conn *appserver.Conn, kill func())
+	// dialShared connects to the one App Server that all its callers share.
+	dialShared func() *appserver.Conn
 	// stall keeps the model from answering from now on.
 	stall func()
 }
@@ -58,7 +63,15 @@ func (c codex) over(connect func(context.Context) (io.ReadWriteCloser, error)) *
 func realCodex(t *testing.T) codex {
 	home := codextest.NewHome(t)
 	c := codex{T: t, dir: home.Dir, cwd: home.Work}
-	home.Model.Script(func(r codextest.Request) codextest.Reply { return codextest.Say(Reply(r.UserText())) })
+	home.Configure(`approval_policy = "on-request"`)
+	home.Model.Script(func(r codextest.Request) codextest.Reply {
+		if n := len(r.ToolOutputs); n < strings.Count(r.UserText(), asks) {
+			return codextest.Command(Command(r.UserText(), n))
+		}
+		return codextest.Say(Reply(r.UserText()))
+	})
+	daemon := sync.OnceValue(func() *codextest.Daemon { return home.Daemon(t) })
+	c.dialShared = func() *appserver.Conn { return codextest.Dial(t, daemon().Options) }
 	c.add = func(prompts ...string) string {
 		var thread codextest.Thread
 		for _, prompt := range prompts {
@@ -84,8 +97,11 @@ func simulatedCodex(t *testing.T) codex {
 	c.add = func(prompts ...string) string { return home.Add(c.cwd, prompts...) }
 	c.stall = func() { stalled.Store(true) }
 	c.dial = func() (*appserver.Conn, func()) {
-		server := home.Connect("")
-		return c.over(func(context.Context) (io.ReadWriteCloser, error) { return server, nil }), func() { kills <- server; kills <- nil }
+		conn := home.Connect("")
+		return c.over(func(context.Context) (io.ReadWriteCloser, error) { return conn, nil }), func() { kills <- conn.Server; kills <- nil }
+	}
+	c.dialShared = func() *appserver.Conn {
+		return c.over(func(context.Context) (io.ReadWriteCloser, error) { return home.ConnectShared(""), nil })
 	}
 	go func() {
 		for {
@@ -99,9 +115,9 @@ func simulatedCodex(t *testing.T) codex {
 			}
 			for _, s := range home.Servers() {
 				if backlog := s.Backlog(); len(backlog.Writes) > 0 {
-					s.Serve(0, Served)
-				} else if backlog.Turns > 0 && (!stalled.Load() || s.running[0].Turns[len(s.running[0].Turns)-1].Text == "") {
-					s.Advance(0)
+					backlog.Writes[0].Serve(0, Served)
+				} else if len(backlog.Turns) > 0 && (!stalled.Load() || backlog.Turns[0].newest().Text == "") {
+					s.Advance(backlog.Turns[0])
 				}
 			}
 		}
@@ -125,6 +141,12 @@ func named(method string) func(appserver.Event) bool {
 
 func userItem(e appserver.Event) bool {
 	return e.Method == appserver.EventItemCompleted && e.Item.Type == appserver.ItemUserMessage
+}
+
+func isRequest(e appserver.Event) bool { return e.Request != nil }
+
+func commandEnd(e appserver.Event) bool {
+	return e.Method == appserver.EventItemCompleted && e.Item.Type == appserver.ItemCommand
 }
 
 func (c codex) start(conn *appserver.Conn) (string, *appserver.Subscription) {
@@ -282,6 +304,53 @@ var contract = map[string]func(codex){
 			c.is(err, appserver.ErrNoThread)
 			c.is(conn.DeleteThread(c.Context(), nil, id), appserver.ErrNoThread)
 		}
+	},
+	"a command waits for approval, and a cancel ends its turn": func(c codex) {
+		conn, _ := c.dial()
+		id, events := c.start(conn)
+		turn := c.begin(conn, id, "one!!")
+		first := c.await(events, isRequest).Request
+		c.holds("the request names it", first.ID == "0" && first.TurnID == turn && api.Script(first.Command) == Command("one!!", 0))
+		c.ok(first.Accept(c.Context(), false))
+		c.holds("it is resolved", c.await(events, named(appserver.EventRequestResolved)).ResolvedID == first.ID)
+		ran := api.Describe(*c.await(events, commandEnd).Item)
+		c.holds("it has run", ran.ID == first.ItemID && ran.Status == "completed")
+		c.ok(c.await(events, isRequest).Request.Cancel(c.Context()))
+		c.holds("the turn ends", c.await(events, named(appserver.EventTurnCompleted)).Turn.Status == appserver.TurnInterrupted)
+	},
+	"a shared server keeps a request for whoever joins, and takes the first answer": func(c codex) {
+		starter := c.dialShared()
+		id, events := c.start(starter)
+		turn := c.begin(starter, id, "one!")
+		asked := c.await(events, isRequest).Request
+		c.ok(starter.Close())
+		var requests []*appserver.Request
+		for range 2 {
+			joiner := c.dialShared()
+			c.holds("it is active for all", c.read(joiner, id).Status.Type == appserver.StatusActive)
+			events = joiner.Subscribe(id)
+			newest, err := joiner.RejoinThread(c.Context(), nil, id)
+			c.holds("the turn runs on", err == nil && newest.ID == turn && newest.Status == appserver.TurnInProgress)
+			requests = append(requests, c.await(events, isRequest).Request)
+		}
+		c.holds("it is the same request", requests[0].ID == asked.ID && requests[1].ItemID == asked.ItemID)
+		c.ok(requests[0].Accept(c.Context(), false))
+		c.await(events, named(appserver.EventRequestResolved))
+		c.ok(requests[1].Cancel(c.Context()))
+		c.holds("the late answer does nothing", c.await(events, named(appserver.EventTurnCompleted)).Turn.Status == appserver.TurnCompleted)
+	},
+	"a shared server keeps an idle thread, and a join loads none": func(c codex) {
+		id := c.add("one")
+		first, second := c.dialShared(), c.dialShared()
+		_, err := first.RejoinThread(c.Context(), nil, id)
+		c.holds("the join is refused", appserver.OutcomeOf(err) == appserver.Refused && c.read(first, id).Status.Type == appserver.StatusNotLoaded)
+		c.ok(c.resume(first, id))
+		_, err = first.Unsubscribe(c.Context(), nil, id)
+		c.holds("it stays loaded", err == nil && c.read(second, id).Status.Type == appserver.StatusIdle && holder.Of(c.dir, id).Held)
+		events := second.Subscribe(id)
+		_, err = second.ResumeThread(c.Context(), nil, appserver.ResumeParams{ThreadID: id, Overrides: appserver.Overrides{Cwd: c.dir}})
+		c.ok(err)
+		c.await(events, func(e appserver.Event) bool { return e.Status != nil && e.Status.Type == appserver.StatusNotLoaded })
 	},
 	"an archived thread can only be read": func(c codex) {
 		id := c.add("one")

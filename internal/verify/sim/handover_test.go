@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/store"
 )
 
 const idleRelease = 3 * time.Minute
@@ -50,6 +51,18 @@ func TestIdleThreadIsFreedSoonAfterAnotherHostHasWaitedForIt(t *testing.T) {
 		late := w.begin(w.hosts[1], chat, "late")
 		if w.pass(10 * time.Second); !late.completed {
 			w.fail("the thread is still held")
+		}
+	})
+}
+
+func TestAStopThatADeadHostLeftDoesNotStopItsMessageSentAgain(t *testing.T) {
+	withWarmChat(t, func(w *world, chat string) {
+		must(w.store.Update(context.Background(), func(tx store.Tx) error {
+			return tx.PutNote(store.Note{Key: chat, Kind: "letter", ID: "left", Value: []byte(`{"Turn":"again!"}`)})
+		}))
+		again := w.begin(w.hosts[0], chat, "again!")
+		if w.settle(); !again.completed {
+			w.fail("the turn was stopped")
 		}
 	})
 }

@@ -20,17 +20,20 @@ const (
 	Provider = "mock"
 )
 
-// Home is a simulated Codex home. Each connection to it is a Codex process.
+// Home is a simulated Codex home.
 type Home struct {
 	Dir string
-	// OnWrite, if set, sees each write just before Codex does it.
-	OnWrite func(server *Server, method string, thread *Thread)
+	// OnWrite, if set, sees each write just before Codex does it, with the turn that it names.
+	OnWrite func(client *Conn, method string, thread *Thread, turn string)
 	// OnTurn, if set, sees the sandbox of each turn/start as its client sends it.
-	OnTurn func(server *Server, sandbox string)
+	OnTurn func(client *Conn, sandbox string)
+	// OnAnswer, if set, sees each client's answer as it arrives, in time or not.
+	OnAnswer func(ask *Ask, decision string)
 
 	mu      sync.Mutex
 	threads map[string]*Thread
 	servers []*Server
+	asks    []*Ask
 	ids     int
 }
 
@@ -41,15 +44,14 @@ type Thread struct {
 	// Context is the text that the model would get, injections included.
 	Context  []string
 	Archived bool
-	// Resumed is the length of Context at the last resume, or -1.
+	// Resumed is the length of Context when a resume last loaded it, or -1.
 	Resumed int
 
 	cwd, model        string
 	ephemeral, stored bool
-	// leaving has no subscriber, and is unloaded when its turn ends.
-	leaving  bool
-	loadedBy *Server
-	lock     *flock.Flock
+	subscribers       []*Conn
+	loadedBy          *Server
+	lock              *flock.Flock
 }
 
 // Turn is one exchange. Text is empty until Codex has taken the message in.
@@ -58,7 +60,11 @@ type Turn struct {
 	// Status is empty for a turn that runs, or whose process died.
 	Status string
 	input  string
-	steers []item
+	// between are the steers and the finished commands.
+	between []item
+	// ask is about the command that has begun, and commands counts those.
+	ask      *Ask
+	commands int
 	// unshown is a message that its killed process wrote and did not index.
 	unshown bool
 }
@@ -117,6 +123,11 @@ func (h *Home) setArchived(t *Thread, archived bool) {
 
 // Running reports whether a process is running a turn on the thread. It is for OnWrite.
 func (t *Thread) Running() bool { return t.loadedBy != nil && slices.Contains(t.loadedBy.running, t) }
+
+// idle reports whether nothing keeps the thread loaded.
+func (t *Thread) idle() bool { return len(t.subscribers) == 0 && !t.Running() }
+
+func (t *Thread) newest() *Turn { return t.Turns[len(t.Turns)-1] }
 
 // index is what any process does as it loads a thread.
 func (t *Thread) index() {
@@ -198,7 +209,7 @@ func (h *Home) unload(t *Thread) {
 		must(os.Remove(t.lock.Path()))
 		must(t.lock.Close())
 	}
-	t.loadedBy, t.lock, t.leaving = nil, nil, false
+	t.loadedBy, t.lock, t.subscribers = nil, nil, nil
 	if !t.stored {
 		delete(h.threads, t.ID)
 	}

@@ -42,9 +42,13 @@ var errDead = errors.New("the process is dead")
 
 func (w *world) newHost() *host {
 	h := &host{Store: w.store, Handler: slog.DiscardHandler, w: w, name: fmt.Sprint("host ", w.next()), dead: make(chan struct{})}
+	var settings codexsup.Settings
+	if w.terminal != "" {
+		settings.AppServer.Transport = appserver.Unix
+	}
 	var err error
 	h.sup, err = codexsup.Open(context.Background(), codexsup.Options{
-		StateDir: w.home.Dir + "-state", CodexHome: w.home.Dir, Store: h, Fleet: w.node, Logger: slog.New(h),
+		Settings: settings, StateDir: w.home.Dir + "-state", CodexHome: w.home.Dir, Store: h, Fleet: w.node, Logger: slog.New(h),
 		Agents: map[string]codexsup.Harness{"main": {Prompt: func(context.Context, codexsup.Chat, string) (string, error) {
 			return fmt.Sprint("policy ", w.policy.Load()), nil
 		}}},
@@ -52,6 +56,9 @@ func (w *world) newHost() *host {
 			o.Connect = func(context.Context) (io.ReadWriteCloser, error) {
 				if h.isDead() {
 					return nil, errDead
+				}
+				if w.terminal != "" {
+					return w.home.ConnectShared(h.name), nil
 				}
 				return w.home.Connect(h.name), nil
 			}
@@ -87,8 +94,10 @@ func (h *host) crash() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, s := range h.w.home.Servers() {
-		if s.Owner == h.name {
-			must(s.Close())
+		for _, c := range s.Conns() {
+			if c.Owner == h.name {
+				must(c.Close())
+			}
 		}
 	}
 	for _, release := range h.owners {

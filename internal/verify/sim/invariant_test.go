@@ -17,8 +17,13 @@ func isRefresh(text string) bool {
 	return strings.Contains(text, "replace the earlier general instructions")
 }
 
+// breaks notes a violation that is seen off the simulation's own goroutine.
+func (w *world) breaks(format string, args ...any) {
+	w.broken.CompareAndSwap(nil, new(fmt.Sprintf(format, args...)))
+}
+
 // checkWrite judges each write as it reaches Codex, by the store and the thread.
-func (w *world) checkWrite(s *Server, method string, t *Thread) {
+func (w *world) checkWrite(s *Conn, method string, t *Thread, turn string) {
 	chats := w.records()
 	binders := slices.DeleteFunc(slices.Clone(chats), func(c store.Chat) bool { return c.Thread != t.ID })
 	switch method {
@@ -40,6 +45,12 @@ func (w *world) checkWrite(s *Server, method string, t *Thread) {
 			w.fail("ArchiveGate: the source of a pending branch is archived")
 		}
 	}
+	if method == "turn/interrupt" && t.Running() && t.newest().ID == turn {
+		w.checkInterrupt(t)
+	}
+	if t.ID == w.terminal && method != "thread/resume" && method != "turn/interrupt" {
+		w.fail("JoinsOnlyWhatRuns: %s on a terminal's thread", method)
+	}
 	if method != "turn/start" || t.ephemeral {
 		return
 	}
@@ -52,13 +63,14 @@ func (w *world) checkWrite(s *Server, method string, t *Thread) {
 		// A fork's first load may follow the refresh of its creation directly.
 		w.fail("RefreshBeforeTurn: no refresh since the load")
 	}
+	w.runners[t] = runner{chat: binders[0].Key, op: binders[0].Claim.Owner, since: time.Now()}
 }
 
 // checkSandbox judges a turn as it is sent, by the settings in force then.
-func (w *world) checkSandbox(s *Server, sandbox string) {
+func (w *world) checkSandbox(s *Conn, sandbox string) {
 	for _, h := range w.hosts {
 		if h.name == s.Owner && !h.wide.Load() && sandbox == appserver.PolicyFullAccess {
-			w.broken.Store(new("NeverWider: " + h.name + " sends a turn with full access, which its settings no longer give"))
+			w.breaks("NeverWider: %s sends a turn with full access, which its settings no longer give", h.name)
 		}
 	}
 }
@@ -83,6 +95,8 @@ func (w *world) checkEffect(g *gate) {
 	switch {
 	case g.kind == "inspect" && (g.verb == "continue" || g.verb == "fork"):
 		w.inspected[g.op] = g.thread
+	case g.kind == "retire", g.kind == "start-turn":
+		w.retired[g.op] = g.kind == "retire"
 	case g.kind == "transact":
 		delete(w.inspected, g.op)
 	case g.kind == "archive-thread" && !w.isHeld(g.thread):
@@ -95,9 +109,6 @@ func (w *world) finish() {
 	w.settle()
 	w.wait(4 * time.Minute) // idle Chats let go of their threads
 	w.settle()
-	if broken := w.broken.Load(); broken != nil {
-		w.fail("%s", *broken)
-	}
 	for _, chat := range w.records() {
 		if chat.State == model.Initializing {
 			continue
@@ -112,6 +123,13 @@ func (w *world) finish() {
 			w.fail("NoStuckChat: %+v: %v", chat.Chat, errors.Join(err, errors.Unwrap(err)))
 		}
 		w.checkLog(chat.Key)
+	}
+	if broken := w.broken.Load(); broken != nil {
+		w.fail("%s", *broken)
+	}
+	w.checkAnswers()
+	if w.terminal != "" && w.home.Thread(w.terminal).Resumed >= 0 {
+		w.fail("JoinsOnlyWhatRuns: a host has loaded the terminal's thread")
 	}
 	for prompt, runs := range w.node.ran {
 		if runs > 1 {
@@ -152,8 +170,10 @@ func (w *world) checkLog(key string) {
 	thread := w.home.Thread(chat.Thread)
 	for _, turn := range thread.Turns {
 		native = append(native, turn.Text)
-		for _, steer := range turn.steers {
-			native = append(native, steer.Content[0].Text)
+		for _, steer := range turn.between {
+			if steer.Type == "userMessage" {
+				native = append(native, steer.Content[0].Text)
+			}
 		}
 		native = append(native, turn.Reply)
 	}

@@ -10,64 +10,68 @@ import (
 )
 
 // A method gives its result, or a refusal in Codex's words.
-type method func(*Server, params) (result any, refusal string)
+type method func(*Conn, params) (result any, refusal string)
 
 func constant(result string) method {
-	return func(*Server, params) (any, string) { return jsonx.Raw(result), "" }
+	return func(*Conn, params) (any, string) { return jsonx.Raw(result), "" }
 }
 
 func whenLoaded(result string) method {
-	return func(s *Server, p params) (any, string) {
-		_, refusal := s.loaded(p.ThreadID)
+	return func(c *Conn, p params) (any, string) {
+		_, refusal := c.loaded(p.ThreadID)
 		return jsonx.Raw(result), refusal
 	}
 }
 
 var reads = map[string]method{
-	"initialize":                      constant(`{"userAgent":"codexsup/0.177.4 (simulated)"}`),
+	"initialize":                      (*Conn).initialize,
 	"config/read":                     constant(`{"config":{}}`),
 	"configRequirements/read":         constant(`{"requirements":null}`),
 	"thread/list":                     constant(`{"data":[]}`), // no thread has descendants
-	"thread/goal/get":                 (*Server).readGoal,
-	"thread/backgroundTerminals/list": whenLoaded(`{"data":[]}`), // no turn runs a command
-	"thread/read":                     (*Server).readThread,
-	"thread/turns/list":               (*Server).listTurns,
+	"thread/goal/get":                 (*Conn).readGoal,
+	"thread/backgroundTerminals/list": whenLoaded(`{"data":[]}`), // no command outlasts its step
+	"thread/read":                     (*Conn).readThread,
+	"thread/turns/list":               (*Conn).listTurns,
 }
 
 var writes = map[string]method{
-	"thread/start":                         (*Server).startThread,
-	"thread/fork":                          (*Server).forkThread,
-	"thread/resume":                        (*Server).resumeThread,
-	"thread/unsubscribe":                   (*Server).unsubscribe,
-	"thread/inject_items":                  (*Server).inject,
-	"thread/archive":                       (*Server).archive,
-	"thread/delete":                        (*Server).deleteThread,
-	"thread/goal/set":                      (*Server).pauseGoal,
+	"thread/start":                         (*Conn).startThread,
+	"thread/fork":                          (*Conn).forkThread,
+	"thread/resume":                        (*Conn).resumeThread,
+	"thread/unsubscribe":                   (*Conn).unsubscribe,
+	"thread/inject_items":                  (*Conn).inject,
+	"thread/archive":                       (*Conn).archive,
+	"thread/delete":                        (*Conn).deleteThread,
+	"thread/goal/set":                      (*Conn).pauseGoal,
 	"thread/backgroundTerminals/terminate": whenLoaded(`{"terminated":false}`),
-	"turn/steer":                           (*Server).steer,
-	"turn/start":                           (*Server).startTurn,
-	"turn/interrupt":                       (*Server).interrupt,
+	"turn/steer":                           (*Conn).steer,
+	"turn/start":                           (*Conn).startTurn,
+	"turn/interrupt":                       (*Conn).interrupt,
 }
 
 var empty = jsonx.Raw(`{}`)
 
+func (c *Conn) initialize(params) (any, string) {
+	return map[string]string{"userAgent": "codexsup/0.177.4 (simulated)", "codexHome": c.home.Dir}, ""
+}
+
 // visible finds a thread that is stored, or loaded in this process.
-func (s *Server) visible(id string) (*Thread, string) {
-	if t := s.home.threads[id]; t != nil && (t.stored || t.loadedBy == s) {
+func (c *Conn) visible(id string) (*Thread, string) {
+	if t := c.home.threads[id]; t != nil && (t.stored || t.loadedBy == c.Server) {
 		return t, ""
 	}
 	return nil, "thread not loaded: " + id
 }
 
-func (s *Server) loaded(id string) (*Thread, string) {
-	if t := s.home.threads[id]; t != nil && t.loadedBy == s {
+func (c *Conn) loaded(id string) (*Thread, string) {
+	if t := c.home.threads[id]; t != nil && t.loadedBy == c.Server {
 		return t, ""
 	}
 	return nil, "thread not found: " + id
 }
 
-func (s *Server) rollout(id string) (*Thread, string) {
-	switch t := s.home.threads[id]; {
+func (c *Conn) rollout(id string) (*Thread, string) {
+	switch t := c.home.threads[id]; {
 	case t == nil || !t.stored:
 		return nil, "no rollout found for thread id " + id
 	case t.Archived:
@@ -77,53 +81,56 @@ func (s *Server) rollout(id string) (*Thread, string) {
 	}
 }
 
-func (s *Server) writable(id string) (*Thread, string) {
-	t, refusal := s.rollout(id)
-	if t != nil && t.loadedBy != nil && t.loadedBy != s {
+func (c *Conn) writable(id string) (*Thread, string) {
+	t, refusal := c.rollout(id)
+	if t != nil && t.loadedBy != nil && t.loadedBy != c.Server {
 		return nil, "thread " + id + " already has an active writer"
 	}
 	return t, refusal
 }
 
-func (s *Server) readThread(p params) (any, string) {
-	t, refusal := s.visible(p.ThreadID)
+func (c *Conn) readThread(p params) (any, string) {
+	t, refusal := c.visible(p.ThreadID)
 	if t == nil {
 		return nil, refusal
 	}
-	return s.describe(t), ""
+	return c.describe(t), ""
 }
 
-func (s *Server) listTurns(p params) (any, string) {
-	t, refusal := s.visible(p.ThreadID)
+func (c *Conn) listTurns(p params) (any, string) {
+	t, refusal := c.visible(p.ThreadID)
 	if t == nil {
 		return nil, refusal
 	}
+	return c.page(t, p), ""
+}
+
+func (c *Conn) page(t *Thread, p params) (page turnPage) {
 	end := len(t.Turns)
 	if p.Cursor != "" {
 		end, _ = strconv.Atoi(p.Cursor)
 	}
-	var page turnPage
 	start := max(0, end-cmp.Or(p.Limit, 25))
 	for i := end - 1; i >= start; i-- {
-		page.Data = append(page.Data, t.Turns[i].wire(i == len(t.Turns)-1 && slices.Contains(s.running, t)))
+		page.Data = append(page.Data, t.Turns[i].wire(i == len(t.Turns)-1 && slices.Contains(c.running, t)))
 	}
 	if start > 0 {
 		page.NextCursor = strconv.Itoa(start)
 	}
-	return page, ""
+	return page
 }
 
-func (s *Server) newThread(p params) *Thread {
-	t := s.home.newThread(p.Cwd, cmp.Or(p.Model, Model))
-	t.ephemeral = p.Ephemeral
-	s.home.load(t, s)
+func (c *Conn) newThread(p params) *Thread {
+	t := c.home.newThread(p.Cwd, cmp.Or(p.Model, Model))
+	t.ephemeral, t.subscribers = p.Ephemeral, []*Conn{c}
+	c.home.load(t, c.Server)
 	return t
 }
 
-func (s *Server) startThread(p params) (any, string) { return s.describe(s.newThread(p)), "" }
+func (c *Conn) startThread(p params) (any, string) { return c.describe(c.newThread(p)), "" }
 
-func (s *Server) forkThread(p params) (any, string) {
-	parent, refusal := s.rollout(p.ThreadID)
+func (c *Conn) forkThread(p params) (any, string) {
+	parent, refusal := c.rollout(p.ThreadID)
 	if parent == nil {
 		return nil, refusal
 	}
@@ -136,43 +143,53 @@ func (s *Server) forkThread(p params) (any, string) {
 		// No two prompts of a simulation are alike.
 		turns, context = turns[:cut], context[:slices.Index(context, turns[cut].Text)]
 	}
-	t := s.newThread(p)
+	t := c.newThread(p)
 	t.ForkedFrom, t.Context = parent.ID, slices.Clone(context)
 	for _, turn := range turns {
 		t.Turns = append(t.Turns, new(*turn))
 	}
-	s.home.store(t)
-	return s.describe(t), ""
+	c.home.store(t)
+	return c.describe(t), ""
 }
 
-func (s *Server) resumeThread(p params) (any, string) {
-	t, refusal := s.writable(p.ThreadID)
+func (c *Conn) resumeThread(p params) (any, string) {
+	t, refusal := c.writable(p.ThreadID)
 	if t == nil {
 		return nil, refusal
 	}
-	s.home.load(t, s)
-	t.index()
-	t.Resumed, t.leaving = len(t.Context), false
-	return s.describe(t), ""
+	// Codex loads an idle thread afresh, and ignores the overrides for any other.
+	if t.loadedBy == nil || t.idle() {
+		if p.Provider != "" && p.Provider != Provider {
+			return nil, "failed to load configuration: Model provider `" + p.Provider + "` not found"
+		}
+		if t.loadedBy != nil {
+			c.announce("thread/status/changed", event{ThreadID: t.ID, Status: &part{Type: "notLoaded"}})
+		}
+		c.home.load(t, c.Server)
+		t.index()
+		t.Resumed = len(t.Context)
+	}
+	t.subscribers = append(without(t.subscribers, c), c)
+	result := c.describe(t)
+	if p.Page != nil {
+		result.Page = new(c.page(t, *p.Page))
+	}
+	return result, ""
 }
 
-func (s *Server) unsubscribe(p params) (any, string) {
-	t, _ := s.loaded(p.ThreadID)
+func (c *Conn) unsubscribe(p params) (any, string) {
+	t, _ := c.loaded(p.ThreadID)
 	if t == nil {
 		return jsonx.Raw(`{"status":"notLoaded"}`), ""
 	}
-	// A thread stays loaded for as long as its turn runs.
-	if !slices.Contains(s.running, t) {
-		s.home.unload(t)
-		s.notify("thread/closed", event{ThreadID: t.ID})
-	} else {
-		t.leaving = true
+	if t.subscribers = without(t.subscribers, c); t.idle() && !c.Shared {
+		c.close(t)
 	}
 	return jsonx.Raw(`{"status":"unsubscribed"}`), ""
 }
 
-func (s *Server) inject(p params) (any, string) {
-	t, refusal := s.loaded(p.ThreadID)
+func (c *Conn) inject(p params) (any, string) {
+	t, refusal := c.loaded(p.ThreadID)
 	switch {
 	case t == nil:
 		return nil, refusal
@@ -182,94 +199,91 @@ func (s *Server) inject(p params) (any, string) {
 	for _, injected := range p.Items {
 		t.Context = append(t.Context, injected.Content[0].Text)
 	}
-	s.home.store(t)
+	c.home.store(t)
 	return empty, ""
 }
 
-func (s *Server) archive(p params) (any, string) {
-	if t := s.home.threads[p.ThreadID]; t != nil && t.Archived {
+func (c *Conn) archive(p params) (any, string) {
+	if t := c.home.threads[p.ThreadID]; t != nil && t.Archived {
 		return nil, "no rollout found for thread id " + t.ID
 	}
-	t, refusal := s.writable(p.ThreadID)
+	t, refusal := c.writable(p.ThreadID)
 	if t == nil {
 		return nil, refusal
 	}
-	if slices.Contains(s.running, t) {
-		s.endTurn(t, "interrupted")
+	if slices.Contains(c.running, t) {
+		c.endTurn(t, "interrupted")
 	}
-	s.home.unload(t)
-	s.home.setArchived(t, true)
+	c.home.unload(t)
+	c.home.setArchived(t, true)
 	return empty, ""
 }
 
-func (s *Server) startTurn(p params) (any, string) {
-	t, refusal := s.loaded(p.ThreadID)
+func (c *Conn) startTurn(p params) (any, string) {
+	t, refusal := c.loaded(p.ThreadID)
 	if t == nil {
 		return nil, refusal
 	}
 	// A second start steers the turn that runs. OnWrite reports that as a fault.
-	if !slices.Contains(s.running, t) {
-		turn := &Turn{ID: s.home.newID(), ClientID: p.ClientID, input: p.Input[0].Text}
-		t.Turns, s.running = append(t.Turns, turn), append(s.running, t)
-		s.home.store(t)
-		s.notify("turn/started", event{ThreadID: t.ID, Turn: new(turn.wire(true))})
+	if !slices.Contains(c.running, t) {
+		c.beginTurn(t, p.Input[0].Text, p.ClientID)
 	}
-	return event{Turn: new(t.Turns[len(t.Turns)-1].wire(true))}, ""
+	return event{Turn: new(t.newest().wire(true))}, ""
 }
 
-func (s *Server) interrupt(p params) (any, string) {
-	t, refusal := s.loaded(p.ThreadID)
+func (c *Conn) interrupt(p params) (any, string) {
+	t, refusal := c.loaded(p.ThreadID)
 	switch {
 	case t == nil:
 		return nil, refusal
-	case !slices.Contains(s.running, t) || t.Turns[len(t.Turns)-1].ID != p.TurnID:
+	case !slices.Contains(c.running, t) || t.newest().ID != p.TurnID:
 		return nil, "no active turn to interrupt"
 	}
-	s.endTurn(t, "interrupted")
+	c.endTurn(t, "interrupted")
 	return empty, ""
 }
 
 // steer shows the message at once, where Codex may first wait for the model.
-func (s *Server) steer(p params) (any, string) {
-	t, refusal := s.loaded(p.ThreadID)
+func (c *Conn) steer(p params) (any, string) {
+	t, refusal := c.loaded(p.ThreadID)
 	switch {
 	case t == nil:
 		return nil, refusal
-	case !slices.Contains(s.running, t) || t.Turns[len(t.Turns)-1].ID != p.ExpectedTurnID:
+	case !slices.Contains(c.running, t) || t.newest().ID != p.ExpectedTurnID:
 		return nil, "no active turn to steer"
 	}
-	turn := t.Turns[len(t.Turns)-1]
-	s.takeIn(t)
-	steer := item{Type: "userMessage", ID: s.home.newID(), ClientID: p.ClientID, Content: p.Input}
-	turn.steers, t.Context = append(slices.Clip(turn.steers), steer), append(t.Context, p.Input[0].Text)
-	s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &steer})
+	turn := t.newest()
+	t.takeIn()
+	steer := item{Type: "userMessage", ID: c.home.newID(), ClientID: p.ClientID, Content: p.Input}
+	turn.between, t.Context = append(slices.Clip(turn.between), steer), append(t.Context, p.Input[0].Text)
+	t.notify("item/completed", event{TurnID: turn.ID, Item: &steer})
 	return event{TurnID: turn.ID}, ""
 }
 
 // No simulated model makes a goal.
-func (s *Server) readGoal(p params) (any, string) {
-	if t, _ := s.visible(p.ThreadID); t == nil {
+func (c *Conn) readGoal(p params) (any, string) {
+	if t, _ := c.visible(p.ThreadID); t == nil {
 		return nil, "thread not found: " + p.ThreadID
 	}
 	return jsonx.Raw(`{"goal":null}`), ""
 }
 
-func (s *Server) pauseGoal(p params) (any, string) {
+func (c *Conn) pauseGoal(p params) (any, string) {
 	return nil, "cannot update goal for thread " + p.ThreadID + ": no goal exists"
 }
 
-func (s *Server) deleteThread(p params) (any, string) {
-	t := s.home.threads[p.ThreadID]
+func (c *Conn) deleteThread(p params) (any, string) {
+	t := c.home.threads[p.ThreadID]
 	if t == nil || !t.Archived {
-		if _, refusal := s.writable(p.ThreadID); refusal != "" {
+		if _, refusal := c.writable(p.ThreadID); refusal != "" {
 			return nil, refusal
 		}
 	}
-	if slices.Contains(s.running, t) {
-		s.endTurn(t, "interrupted")
+	if slices.Contains(c.running, t) {
+		c.endTurn(t, "interrupted")
 	}
-	s.home.unload(t)
-	must(os.Remove(s.home.path(t)))
-	delete(s.home.threads, t.ID)
+	c.home.unload(t)
+	must(os.Remove(c.home.path(t)))
+	delete(c.home.threads, t.ID)
 	return empty, ""
 }

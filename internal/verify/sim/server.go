@@ -1,201 +1,170 @@
 package sim
 
 import (
-	"bytes"
-	"io"
 	"slices"
-
-	"github.com/codexsup/go-sdk/internal/jsonx"
+	"strings"
+	"time"
 )
 
-// Server is one simulated Codex process, and the stream to it. It answers reads
-// at once. Writes, turns and its own exit wait until they are stepped.
+// Server is one simulated Codex process. Its turns, the unloading of its idle
+// threads and its own exit wait until they are stepped.
 type Server struct {
-	// Owner is whatever Connect was given.
-	Owner string
-	home  *Home
+	// Name says whose it is, and Shared that it serves any client and outlives them all.
+	Name   string
+	Shared bool
+	home   *Home
 
 	// All that follows is guarded by home.mu.
-	in, out bytes.Buffer
-	writes  []request
+	conns   []*Conn
 	running []*Thread
-	// closed means that the client has gone, and exited that the process has.
-	closed, exited bool
-	readable       chan struct{}
+	// asked counts its requests, as Codex does, from zero.
+	asked  int
+	exited bool
 }
 
-type request struct {
-	ID     jsonx.Raw `json:"id"`
-	Method string    `json:"method"`
-	Params params    `json:"params"`
-}
-
-// Connect starts a Codex process.
-func (h *Home) Connect(owner string) *Server {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	s := &Server{Owner: owner, home: h, readable: make(chan struct{}, 1)}
+func (h *Home) newServer(owner string) *Server {
+	s := &Server{Name: "Codex of " + owner, home: h}
 	h.servers = append(h.servers, s)
 	return s
 }
 
-func (s *Server) Write(data []byte) (int, error) {
+func (h *Home) daemon() *Server {
+	if i := slices.IndexFunc(h.servers, func(s *Server) bool { return s.Shared }); i >= 0 {
+		return h.servers[i]
+	}
+	s := h.newServer("all")
+	s.Shared = true
+	return s
+}
+
+// Conns returns the streams that the process has not let go of.
+func (s *Server) Conns() []*Conn {
 	s.home.mu.Lock()
 	defer s.home.mu.Unlock()
-	if s.closed || s.exited {
-		return 0, io.ErrClosedPipe
-	}
-	s.in.Write(data)
-	for bytes.Contains(s.in.Bytes(), []byte("\n")) {
-		line, _ := s.in.ReadBytes('\n')
-		var r request
-		must(jsonx.Unmarshal(line, &r))
-		if read, isRead := reads[r.Method]; isRead {
-			result, refusal := read(s, r.Params)
-			s.answer(r, result, refusal)
-		} else if r.ID != nil {
-			s.writes = append(s.writes, r)
-		}
-		if r.Method == "turn/start" && s.home.OnTurn != nil {
-			s.home.OnTurn(s, r.Params.Sandbox.Type)
-		}
-	}
-	return len(data), nil
-}
-
-func (s *Server) Read(data []byte) (int, error) {
-	for {
-		s.home.mu.Lock()
-		n, _ := s.out.Read(data)
-		ended := s.closed || s.exited
-		s.home.mu.Unlock()
-		switch {
-		case n > 0:
-			return n, nil
-		case ended:
-			return 0, io.EOF
-		}
-		<-s.readable
-	}
-}
-
-// Close ends the stream. The process lingers, with its locks, until [Server.Exit].
-func (s *Server) Close() error {
-	s.home.mu.Lock()
-	defer s.home.mu.Unlock()
-	s.closed = true
-	s.wake()
-	return nil
-}
-
-func (s *Server) wake() {
-	select {
-	case s.readable <- struct{}{}:
-	default:
-	}
-}
-
-func (s *Server) send(frame any) {
-	if !s.closed {
-		s.out.Write(append(encode(frame), '\n'))
-		s.wake()
-	}
-}
-
-func (s *Server) answer(r request, result any, refusal string) {
-	if refusal == "" {
-		s.send(reply{ID: r.ID, Result: result})
-	} else {
-		s.send(reply{ID: r.ID, Error: &fault{-32600, refusal}})
-	}
+	return slices.Clone(s.conns)
 }
 
 // Backlog is what a process has left to do.
 type Backlog struct {
-	// Writes has the method of each write that waits, and Turns counts those that run.
-	Writes []string
-	Turns  int
+	Writes []Write
+	// Turns have a step to take, where Asks wait for an answer.
+	Turns []*Thread
+	Asks  []*Ask
+	// Idle are the threads that it may unload.
+	Idle []*Thread
+	// Closed means that its one client has gone.
 	Closed bool
 }
 
+// Write is the Index-th of those that wait on a Conn. An answer has no Method.
+type Write struct {
+	*Conn
+	Index  int
+	Method string
+	Sent   time.Time
+}
+
 // Backlog tells which steps can be taken.
-func (s *Server) Backlog() Backlog {
+func (s *Server) Backlog() (b Backlog) {
 	s.home.mu.Lock()
 	defer s.home.mu.Unlock()
-	b := Backlog{Turns: len(s.running), Closed: s.closed}
-	for _, r := range s.writes {
-		b.Writes = append(b.Writes, r.Method)
+	for _, c := range s.conns {
+		for i, r := range c.writes {
+			b.Writes = append(b.Writes, Write{c, i, r.Method, r.sent})
+		}
+		b.Closed = c.closed
 	}
+	// Clients connect in any order.
+	slices.SortStableFunc(b.Writes, func(a, b Write) int { return a.Sent.Compare(b.Sent) })
+	for _, t := range s.running {
+		if ask := t.waiting(); ask != nil {
+			b.Asks = append(b.Asks, ask)
+		} else {
+			b.Turns = append(b.Turns, t)
+		}
+	}
+	for _, t := range s.home.threads {
+		if t.loadedBy == s && t.idle() {
+			b.Idle = append(b.Idle, t)
+		}
+	}
+	slices.SortFunc(b.Idle, func(a, b *Thread) int { return strings.Compare(a.ID, b.ID) })
 	return b
 }
 
-// Fate is what becomes of a write.
-type Fate string
-
-// The fates.
-const (
-	Served      Fate = "served"
-	Refused     Fate = "refused"
-	Overloaded  Fate = "overloaded"
-	RequestLost Fate = "request lost"
-	ReplyLost   Fate = "reply lost"
-)
-
-// Serve settles the ith write that waits.
-func (s *Server) Serve(i int, fate Fate) {
-	s.home.mu.Lock()
-	defer s.home.mu.Unlock()
-	r := s.writes[i]
-	s.writes = slices.Delete(s.writes, i, i+1)
-	switch fate {
-	case Refused:
-		s.answer(r, nil, "refused for no reason")
-	case Overloaded:
-		s.send(reply{ID: r.ID, Error: &fault{-32001, "Server overloaded; retry later."}})
-	case Served, ReplyLost:
-		if t := s.home.threads[r.Params.ThreadID]; t != nil && s.home.OnWrite != nil {
-			s.home.OnWrite(s, r.Method, t)
-		}
-		if result, refusal := writes[r.Method](s, r.Params); fate == Served {
-			s.answer(r, result, refusal)
-		}
+// Type is a prompt at a terminal, which runs its threads in the shared App
+// Server. It does nothing while the thread runs a turn or is held elsewhere.
+func (h *Home) Type(thread, prompt string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if s, t := h.daemon(), h.threads[thread]; !t.Running() && (t.loadedBy == nil || t.loadedBy == s) {
+		h.load(t, s)
+		t.index()
+		s.beginTurn(t, prompt, "")
 	}
 }
 
-// Advance takes the ith running turn one step on: first Codex takes the message
-// in, and then the model answers.
-func (s *Server) Advance(i int) {
+func (s *Server) beginTurn(t *Thread, prompt, clientID string) {
+	turn := &Turn{ID: s.home.newID(), ClientID: clientID, input: prompt}
+	t.Turns, s.running = append(t.Turns, turn), append(s.running, t)
+	s.home.store(t)
+	t.notify("turn/started", event{Turn: new(turn.wire(true))})
+}
+
+// Advance takes a running turn one step on. First Codex takes the message in,
+// then it asks about each of the prompt's commands, and last the model answers.
+func (s *Server) Advance(t *Thread) {
 	s.home.mu.Lock()
 	defer s.home.mu.Unlock()
-	t := s.running[i]
-	turn := t.Turns[len(t.Turns)-1]
-	if turn.Text == "" {
-		s.takeIn(t)
+	if !t.Running() || t.waiting() != nil {
 		return
 	}
-	turn.Reply = Reply(turn.Text)
-	t.Context = append(t.Context, turn.Reply)
-	s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &turn.wire(false).Items[1+len(turn.steers)]})
-	s.endTurn(t, "completed")
+	switch turn := t.newest(); {
+	case turn.Text == "":
+		t.takeIn()
+	case turn.ask != nil:
+		s.conclude(turn.ask)
+	case turn.commands < strings.Count(turn.input, asks):
+		s.raise(t)
+	default:
+		turn.Reply = Reply(turn.Text)
+		t.Context = append(t.Context, turn.Reply)
+		t.notify("item/completed", event{TurnID: turn.ID, Item: &turn.wire(false).Items[1+len(turn.between)]})
+		s.endTurn(t, "completed")
+	}
 }
 
 // takeIn records the message of the running turn, if Codex has not yet.
-func (s *Server) takeIn(t *Thread) {
-	if turn := t.Turns[len(t.Turns)-1]; turn.Text == "" {
+func (t *Thread) takeIn() {
+	if turn := t.newest(); turn.Text == "" {
 		turn.Text = turn.input
 		t.Context = append(t.Context, turn.Text)
-		s.notify("item/completed", event{ThreadID: t.ID, TurnID: turn.ID, Item: &turn.wire(false).Items[0]})
+		t.notify("item/completed", event{TurnID: turn.ID, Item: &turn.wire(false).Items[0]})
 	}
 }
 
 func (s *Server) endTurn(t *Thread, status string) {
-	turn := t.Turns[len(t.Turns)-1]
-	turn.Status = status
-	s.running = slices.DeleteFunc(s.running, func(other *Thread) bool { return other == t })
-	s.notify("turn/completed", event{ThreadID: t.ID, Turn: new(turn.wire(false))})
-	if t.leaving {
-		s.home.unload(t)
+	turn := t.newest()
+	turn.Status, turn.ask, s.running = status, nil, without(s.running, t)
+	t.notify("turn/completed", event{Turn: new(turn.wire(false))})
+	if t.idle() && !s.Shared {
+		s.close(t)
 	}
+}
+
+// Unload lets go of a thread, if that is still idle.
+func (s *Server) Unload(t *Thread) {
+	s.home.mu.Lock()
+	defer s.home.mu.Unlock()
+	if t.loadedBy == s && t.idle() {
+		s.close(t)
+	}
+}
+
+// close unloads a thread, and tells every client.
+func (s *Server) close(t *Thread) {
+	s.home.unload(t)
+	s.announce("thread/closed", event{ThreadID: t.ID})
 }
 
 // Exit ends the process in good order.
@@ -214,8 +183,8 @@ func (s *Server) end(killed, lagging bool) {
 	}
 	for _, t := range s.running {
 		// Codex indexes an item before it announces it.
-		turn := t.Turns[len(t.Turns)-1]
-		if lagging && turn.Text == "" {
+		turn := t.newest()
+		if turn.ask = nil; lagging && turn.Text == "" {
 			turn.Text, turn.unshown = turn.input, true
 			t.Context = append(t.Context, turn.Text)
 		}
@@ -225,7 +194,9 @@ func (s *Server) end(killed, lagging bool) {
 			h.unload(t)
 		}
 	}
-	s.exited, s.writes, s.running = true, nil, nil
-	h.servers = slices.DeleteFunc(h.servers, func(other *Server) bool { return other == s })
-	s.wake()
+	s.exited, s.running, h.servers = true, nil, without(h.servers, s)
+	for _, c := range s.conns {
+		c.writes = nil
+		c.wake()
+	}
 }

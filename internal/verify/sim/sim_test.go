@@ -46,18 +46,18 @@ func TestOneSeedGivesOneRun(t *testing.T) {
 		})
 		return trace
 	}
-	var all []string
-	for seed := range uint64(10) {
+	missing := []string{
+		"crashes", "is killed", "reply lost", "send refresh", "fork read-back", "archive archive-thread", "run-on-node", "failing: true", "is reconfigured",
+		"turn/steer", "close transact", "asked to detach", "answer reply-joined", "halt interrupt-joined", "send reply", "the terminal answers",
+	}
+	for seed := uint64(0); seed < 10 || len(missing) > 0 && seed < 200; seed++ {
 		first, second := run(seed), run(seed)
 		if !slices.Equal(first, second) {
 			t.Fatalf("seed %d ran as\n%s\n\nand then as\n%s", seed, strings.Join(first, "\n"), strings.Join(second, "\n"))
 		}
-		all = append(all, first...)
+		missing = slices.DeleteFunc(missing, func(step string) bool { return strings.Contains(strings.Join(first, "\n"), step) })
 	}
-	for _, step := range []string{"crashes", "is killed", "reply lost", "send refresh", "fork read-back", "archive archive-thread", "run-on-node", "failing: true",
-		"is reconfigured", "turn/steer", "close transact"} {
-		if !strings.Contains(strings.Join(all, "\n"), step) {
-			t.Errorf("no run has the step %q", step)
-		}
+	if len(missing) > 0 {
+		t.Errorf("no run has the steps %q", missing)
 	}
 }

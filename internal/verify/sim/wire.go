@@ -8,19 +8,21 @@ import (
 
 // params has the members of every method that is simulated.
 type params struct {
-	ThreadID       string `json:"threadId"`
-	TurnID         string `json:"turnId"`
-	ExpectedTurnID string `json:"expectedTurnId"`
-	BeforeTurnID   string `json:"beforeTurnId"`
-	ClientID       string `json:"clientUserMessageId"`
-	Cwd            string `json:"cwd"`
-	Model          string `json:"model"`
-	Ephemeral      bool   `json:"ephemeral"`
-	Cursor         string `json:"cursor"`
-	Limit          int    `json:"limit"`
-	Input          []part `json:"input"`
-	Items          []item `json:"items"`
-	Sandbox        part   `json:"sandboxPolicy"`
+	ThreadID       string  `json:"threadId"`
+	TurnID         string  `json:"turnId"`
+	ExpectedTurnID string  `json:"expectedTurnId"`
+	BeforeTurnID   string  `json:"beforeTurnId"`
+	ClientID       string  `json:"clientUserMessageId"`
+	Cwd            string  `json:"cwd"`
+	Model          string  `json:"model"`
+	Ephemeral      bool    `json:"ephemeral"`
+	Cursor         string  `json:"cursor"`
+	Limit          int     `json:"limit"`
+	Input          []part  `json:"input"`
+	Items          []item  `json:"items"`
+	Sandbox        part    `json:"sandboxPolicy"`
+	Provider       string  `json:"modelProvider"`
+	Page           *params `json:"initialTurnsPage"`
 }
 
 type reply struct {
@@ -35,17 +37,36 @@ type fault struct {
 }
 
 type event struct {
-	ThreadID string    `json:"threadId"`
-	TurnID   string    `json:"turnId,omitzero"`
-	Turn     *wireTurn `json:"turn,omitzero"`
-	Item     *item     `json:"item,omitzero"`
+	ThreadID  string    `json:"threadId"`
+	TurnID    string    `json:"turnId,omitzero"`
+	Turn      *wireTurn `json:"turn,omitzero"`
+	Item      *item     `json:"item,omitzero"`
+	Status    *part     `json:"status,omitzero"`
+	ItemID    string    `json:"itemId,omitzero"`
+	Command   string    `json:"command,omitzero"`
+	RequestID *int      `json:"requestId,omitzero"`
 }
 
-func (s *Server) notify(method string, e event) {
-	s.send(struct {
-		Method string `json:"method"`
-		Params event  `json:"params"`
-	}{method, e})
+// message is a notification from Codex, or with an ID its request.
+type message struct {
+	ID     jsonx.Raw `json:"id,omitzero"`
+	Method string    `json:"method"`
+	Params event     `json:"params"`
+}
+
+// notify tells the thread's subscribers.
+func (t *Thread) notify(method string, e event) {
+	e.ThreadID = t.ID
+	for _, c := range t.subscribers {
+		c.send(message{Method: method, Params: e})
+	}
+}
+
+// announce tells every client.
+func (s *Server) announce(method string, e event) {
+	for _, c := range s.conns {
+		c.send(message{Method: method, Params: e})
+	}
 }
 
 type part struct {
@@ -59,6 +80,8 @@ type item struct {
 	ClientID string `json:"clientId,omitzero"`
 	Content  []part `json:"content,omitzero"`
 	Text     string `json:"text,omitzero"`
+	Command  string `json:"command,omitzero"`
+	Status   string `json:"status,omitzero"`
 }
 
 type wireTurn struct {
@@ -80,7 +103,7 @@ func (t *Turn) wire(runningHere bool) wireTurn {
 	if t.Text != "" && !t.unshown {
 		w.Items = append(w.Items, item{Type: "userMessage", ID: t.ID + "-u", ClientID: t.ClientID, Content: []part{{"text", t.Text}}})
 	}
-	w.Items = append(w.Items, t.steers...)
+	w.Items = append(w.Items, t.between...)
 	if t.Reply != "" {
 		w.Items = append(w.Items, item{Type: "agentMessage", ID: t.ID + "-a", Text: t.Reply})
 	}
@@ -101,6 +124,7 @@ type threadResult struct {
 	Thread   wireThread `json:"thread"`
 	Model    string     `json:"model"`
 	Provider string     `json:"modelProvider"`
+	Page     *turnPage  `json:"initialTurnsPage,omitzero"`
 }
 
 func (s *Server) describe(t *Thread) threadResult {
@@ -113,7 +137,7 @@ func (s *Server) describe(t *Thread) threadResult {
 	default:
 		w.Status.Type = "notLoaded"
 	}
-	return threadResult{w, t.model, Provider}
+	return threadResult{Thread: w, Model: t.model, Provider: Provider}
 }
 
 type turnPage struct {

@@ -26,6 +26,9 @@ type world struct {
 	node    *node
 	hosts   [2]*host
 	sources []string
+	// terminal is the thread that a terminal runs in the shared App Server. Without
+	// one, each host has Codex processes of its own.
+	terminal string
 	// local is the host by which the store knows the home.
 	local  string
 	policy atomic.Int64
@@ -47,17 +50,21 @@ type world struct {
 	late map[string]bool
 	// inspected is the source that each operation has found fit for a branch.
 	inspected map[string]string
+	people
 }
 
 func newWorld(dir string, choose func(int) int, fail func(string, ...any)) *world {
 	w := &world{
 		choose: choose, home: NewHome(dir), store: memstore.New(), node: &node{ran: map[string]int{}},
-		late: map[string]bool{}, inspected: map[string]string{},
+		late: map[string]bool{}, inspected: map[string]string{}, people: newPeople(),
 	}
 	w.fail = func(format string, args ...any) {
 		fail("%s\n\n%s", fmt.Sprintf(format, args...), strings.Join(w.trace, "\n"))
 	}
-	w.home.OnWrite, w.home.OnTurn = w.checkWrite, w.checkSandbox
+	w.home.OnWrite, w.home.OnTurn, w.home.OnAnswer = w.checkWrite, w.checkSandbox, w.checkAnswer
+	if w.choose(2) == 1 {
+		w.terminal = w.home.Add(dir, "terminal")
+	}
 	w.sources = []string{w.home.Add(dir, "source a1", "source a2"), w.home.Add(dir, "source b1")}
 	w.hosts = [2]*host{w.newHost(), w.newHost()}
 	return w
@@ -110,28 +117,7 @@ func (w *world) progress(faults bool) (steps []func()) {
 		})
 	}
 	for _, s := range w.home.Servers() {
-		backlog := s.Backlog()
-		for i, method := range backlog.Writes {
-			steps = append(steps, func() {
-				f := fate()
-				w.note("Codex of %s: %s %s", s.Owner, method, f)
-				if s.Serve(i, f); f == Overloaded {
-					time.Sleep(time.Second) // past the client's jittered pause
-				}
-			})
-		}
-		for i := range backlog.Turns {
-			steps = append(steps, func() {
-				w.note("Codex of %s: a turn advances", s.Owner)
-				s.Advance(i)
-			})
-		}
-		if backlog.Closed {
-			steps = append(steps, func() {
-				w.note("Codex of %s exits", s.Owner)
-				s.Exit()
-			})
-		}
+		steps = append(steps, w.stepsOf(s, faults, fate)...)
 	}
 	if len(w.node.waiting) > 0 {
 		steps = append(steps, func() {
@@ -139,6 +125,47 @@ func (w *world) progress(faults bool) (steps []func()) {
 			w.note("node: %s", f)
 			w.node.serve(f)
 		})
+	}
+	return steps
+}
+
+// stepsOf lists what a Codex process can do now, and what can be done about its requests.
+func (w *world) stepsOf(s *Server, faults bool, fate func() Fate) (steps []func()) {
+	step := func(what string, do func()) {
+		steps = append(steps, func() {
+			w.note("%s %s", s.Name, what)
+			do()
+		})
+	}
+	backlog := s.Backlog()
+	for _, write := range backlog.Writes {
+		steps = append(steps, func() {
+			f := fate()
+			switch {
+			case write.Method == "":
+				f = Served
+			case s.Shared && time.Since(write.Sent) >= time.Minute:
+				f = RequestLost // The protocol takes a shared server to do a write promptly, or never.
+			}
+			w.note("%s: %s %s", s.Name, cmp.Or(write.Method, "an answer"), f)
+			if write.Serve(write.Index, f); f == Overloaded {
+				time.Sleep(time.Second) // past the client's jittered pause
+			}
+		})
+	}
+	for _, t := range backlog.Turns {
+		step("advances a turn", func() { s.Advance(t) })
+	}
+	for _, t := range backlog.Idle {
+		step("unloads a thread", func() { s.Unload(t) })
+	}
+	if backlog.Closed {
+		step("exits", s.Exit)
+	}
+	for _, ask := range backlog.Asks {
+		if faults && w.answering.Load() < 2 {
+			step("has a request that a person sees to", func() { w.seeTo(ask) })
+		}
 	}
 	return steps
 }
@@ -161,7 +188,7 @@ func (w *world) disturb() {
 	case 2:
 		if len(servers) > 0 {
 			s := pick(w, servers)
-			w.note("Codex of %s is killed", s.Owner)
+			w.note("%s is killed", s.Name)
 			s.Kill(w.choose(2) == 0)
 		}
 	case 3:
@@ -193,7 +220,7 @@ func (w *world) play(steps int) {
 		switch {
 		case roll == 39:
 			w.disturb()
-		case w.busy.Load() == 0, w.busy.Load() < 3 && roll >= 35:
+		case w.busy.Load() == 0, w.busy.Load()-w.answering.Load() < 3 && roll >= 35:
 			w.call()
 		case len(progress) > 0:
 			pick(w, progress)()
@@ -216,6 +243,7 @@ func (w *world) settle() {
 		case len(steps) > 0:
 			// The last ones let the dead exit before anybody waits for them.
 			steps[len(steps)-1-round%len(steps)]()
+		case w.answerWhatWaits():
 		case w.busy.Load() > 0, w.paused:
 			w.paused = false
 			w.wait(4 * time.Second)
