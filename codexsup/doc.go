@@ -1,6 +1,6 @@
-// Package codexsup supervises OpenAI Codex threads: it lists them, reads them,
-// branches one into a Chat without touching it, continues one on a paired
-// node, and archives behind gates.
+// Package codexsup supervises OpenAI Codex threads, here and on paired machines:
+// it tells which wait for a person, searches and reads them, carries one on in a
+// Chat, and moves, mends and archives them.
 //
 // [Open] with zero [Options] uses the user's own Codex and Codex home:
 //
@@ -12,14 +12,23 @@
 //
 // # Where to look
 //
+//   - What waits, works or has ended: [Supervisor.Status] and [Supervisor.WatchStatus].
+//     [TurnOf] leads from an item to its [Turn], which can be answered.
+//   - What was said, and what it cost: [Supervisor.Search] and [Supervisor.Usage].
 //   - Threads: [Supervisor.List], [All], [Supervisor.Watch], [Supervisor.Transcript],
 //     [Supervisor.Follow] and [Supervisor.Archive]. A [Ref] names one.
 //   - Chats: [Supervisor.Continue] or [Supervisor.NewChat] makes one, and its Key
 //     names it for [Supervisor.Send], [Supervisor.History] and the rest.
 //   - Turns: a [Turn] streams each [Event]. A [Request] for approval is declined
 //     unless [Input.Interactive] or [Harness.OnRequest] is set.
+//   - Moving and mending: [Supervisor.Export], [Supervisor.Import], [Supervisor.Copy]
+//     and [Supervisor.Rescue].
 //   - Tools, instructions and policy: an agent's [Harness], in [Options].
-//   - Another machine's Supervisor: package gateway's client is a [Service] too.
+//   - A running Gateway, which alone reaches the nodes: package gateway's client
+//     is a [Service] too.
+//
+// Most types and constants here are aliases. Their fields and values are
+// documented in package [github.com/codexsup/go-sdk/codexsup/api], under the same names.
 //
 // Every refusal is an [*Error] with a stable [Code]. The program that calls
 // Open is the owner; it serves others through [Supervisor.As].
