@@ -10,7 +10,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/model"
 )
 
 func (s *Service) modelCommand(ctx context.Context, chat store.Chat, name string) (string, error) {
@@ -90,6 +89,8 @@ func policyWords(policy api.Policy) string {
 
 func (s *Service) fastCommand(ctx context.Context, chat store.Chat, args string) (string, error) {
 	switch {
+	case (args == "" || args == "status") && chat.Route.Remote():
+		return "`fast` is as Codex on the node is configured.", nil
 	case args == "" || args == "status":
 		return "`fast` is " + map[bool]string{true: "on", false: "off"}[chat.Fast] + ".", nil
 	case args != "on" && args != "off":
@@ -114,7 +115,7 @@ func (s *Service) permissionsCommand(ctx context.Context, chat store.Chat, args 
 
 func (s *Service) setOption(ctx context.Context, chat store.Chat, change func(*store.Details)) error {
 	if chat.Route.Remote() {
-		return explain.Refusal(model.OnNode, chat.Key)
+		return api.ErrIneligible.Errorf("a node's Chat runs as that machine's Codex is configured; change config.toml there, or copy the thread here and continue the copy")
 	}
 	return s.Store.Amend(ctx, chat.Key, change)
 }

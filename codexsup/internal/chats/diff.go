@@ -10,8 +10,10 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
+	"github.com/codexsup/go-sdk/codexsup/internal/fleet"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/textx"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 const (
@@ -20,23 +22,45 @@ const (
 	maxNewFiles = 100
 )
 
-// diffCommand shows what Codex's own /diff does: the changes in the folder's Git
-// work tree, untracked files included.
 func (s *Service) diffCommand(ctx context.Context, chat store.Chat) (string, error) {
+	if chat.Route.Remote() {
+		return s.diffOnNode(ctx, chat)
+	}
 	if h, err := s.homeOf(chat); err != nil || h.Dir == "" {
 		return "", api.ErrIneligible.Errorf("the Chat's folder is on another machine; each turn's own changes are in its history")
 	}
-	untracked, err := git(ctx, chat.Cwd, "ls-files", "-z", "--others", "--exclude-standard")
+	return Diff(ctx, chat.Cwd)
+}
+
+func (s *Service) diffOnNode(ctx context.Context, chat store.Chat) (string, error) {
+	node, err := s.Nodes.Live(fleet.NodeOf(chat.Route))
+	if err != nil {
+		return "", err
+	}
+	if !node.Has(nodecmd.Diff.Name) {
+		return "", api.ErrIneligible.Errorf("the Chat's node does not offer %s, or it is not allowed and approved; ask in the Chat for `git diff`, or run that on the node", nodecmd.Diff.Name)
+	}
+	reply, err := fleet.Call(ctx, s.Nodes, node.ID, nodecmd.Diff, nodecmd.DiffParams{ThreadID: chat.Thread, SourceHomeID: chat.NodeHome})
+	if errors.Is(err, api.ErrUncertain) { // a diff changes nothing, so nothing is in doubt
+		return "", api.ErrUnavailable.Errorf("the node did not answer; try again").Because(err)
+	}
+	return reply.Text, err
+}
+
+// Diff is what Codex's own /diff shows, in Markdown: the changes in the folder's
+// Git work tree, untracked files included.
+func Diff(ctx context.Context, dir string) (string, error) {
+	untracked, err := git(ctx, dir, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return "", api.ErrIneligible.Errorf("the Chat's folder is not in a Git repository, or Git is not installed; each turn's own changes are in the history").Because(err)
 	}
 	// The repository must not choose a program for Git to run.
-	diff := append(noFilters(ctx, chat.Cwd), "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
-	text, _ := git(ctx, chat.Cwd, diff...)
+	diff := append(noFilters(ctx, dir), "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty")
+	text, _ := git(ctx, dir, diff...)
 	files := strings.FieldsFunc(untracked, func(r rune) bool { return r == 0 })
 	for _, file := range files[:min(len(files), maxNewFiles)] {
 		if len(text) < maxDiff {
-			added, _ := git(ctx, chat.Cwd, append(diff, "--no-index", "--", os.DevNull, file)...) // it exits 1 for a difference
+			added, _ := git(ctx, dir, append(diff, "--no-index", "--", os.DevNull, file)...) // it exits 1 for a difference
 			text += added
 		}
 	}

@@ -26,7 +26,7 @@ var refusals = map[model.Reason]struct {
 	model.NotReady:   {api.ErrUncertain, "this fork was cut short, and it is not known what Codex had done; close it and fork again", api.StepClose},
 	model.Unbound:    {api.ErrIneligible, "the Chat has no Codex thread yet; send it a message first", api.StepSend},
 	model.HasBinding: {api.ErrIneligible, "the Chat has a Codex thread; close or delete it instead", api.StepClose},
-	model.OnNode:     {api.ErrIneligible, "the thread is on a paired node, which cannot do this from here", ""},
+	model.OnNode:     {api.ErrIneligible, "the thread is on a paired node, which cannot do this from here; do it in Codex on that machine, or copy the thread here and continue the copy", ""},
 	model.Away:       {api.ErrUnavailable, "the Chat's turn runs on its node, which only a Gateway can reach; start that, or close the Chat", ""},
 	model.Left:       {api.ErrUncertain, "the Gateway is shutting down, and the turn goes on on its node; attach to it once the Gateway is back", ""},
 	model.KeyReused:  {api.ErrInvalidArgument, "the idempotency key %[1]q was used for other text; use a new key", ""},
