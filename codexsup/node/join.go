@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -50,6 +51,20 @@ func findGateway(dir string, opts Options) (wire.Invite, error) {
 		return wire.Invite{URL: opts.URL, Pin: last.Pin, Token: opts.Token}, nil
 	}
 	return wire.Invite{URL: opts.URL, Token: opts.Token}, nil
+}
+
+// nameOf keeps the name that a node joins under, so that it has it after a restart.
+func nameOf(dir string, opts Options) (string, error) {
+	path := filepath.Join(dir, "name")
+	switch {
+	case opts.Name != "" && opts.Code != "":
+		return opts.Name, privatefile.Write(path, []byte(opts.Name))
+	case opts.Name != "":
+		return opts.Name, nil
+	}
+	kept, _ := os.ReadFile(path)
+	machine, _ := os.Hostname() // without one, the Gateway shows the address
+	return cmp.Or(string(kept), machine), nil
 }
 
 func keepJoined(dir string, invite wire.Invite) error {

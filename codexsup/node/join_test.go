@@ -44,13 +44,14 @@ func TestANodeJoinsWithOneCodeAndTrustsOnlyItsCertificate(t *testing.T) {
 	refused(m, node.Options{Code: code, URL: wrong}, codexsup.ErrForbidden)
 	expect.Same(t, "the open invites", len(expect.Must(g.ListTokens(t.Context()))(t)), 1)
 
-	for _, opts := range []node.Options{{Code: code}, {}, {Code: code}, {URL: right}} {
+	for _, opts := range []node.Options{{Code: code, Name: "build-server"}, {}, {Code: code}, {URL: right}} {
 		statuses := make(chan node.Status, 100)
 		opts.OnStatus = func(s node.Status) { statuses <- s }
 		_, stop := m.RunNode(t, opts)
 		status := <-statuses
 		expect.Same(t, "the first state", status.State, node.Connected)
 		expect.Same(t, "the commands that can be invoked", g.Nodes()[0].Commands, status.Commands)
+		expect.Same(t, "the name", g.Nodes()[0].Label, "build-server")
 		expect.OK(t, stop())
 	}
 	refused(fleettest.NewMachine(t, nil), node.Options{Code: code}, codexsup.ErrForbidden)

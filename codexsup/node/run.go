@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -33,7 +32,8 @@ type Options struct {
 	RootCAs *x509.CertPool
 	// StateDir keeps the device key. See [codexsup.DefaultStateDir].
 	StateDir string
-	// Name is what the Gateway shows. It is the machine's name when empty.
+	// Name is what the Gateway shows. One that is given with a Code is kept
+	// for later runs. With none, it is the machine's name.
 	Name string
 	// AllowResume lets the Gateway run turns on this machine's threads, and
 	// answer their requests for approval.
@@ -109,9 +109,6 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 	if opts.Logger == nil {
 		opts.Logger = slog.New(slog.DiscardHandler)
 	}
-	if opts.Name == "" {
-		opts.Name, _ = os.Hostname() // without one, the Gateway shows the address
-	}
 	if opts.StateDir == "" {
 		var err error
 		if opts.StateDir, err = codexsup.DefaultStateDir(); err != nil {
@@ -128,6 +125,9 @@ func Run(ctx context.Context, sup *codexsup.Supervisor, opts Options) error {
 		return err
 	}
 	defer device.close()
+	if opts.Name, err = nameOf(dir, opts); err != nil {
+		return err
+	}
 	n := &node{sup: sup, parts: adapter.Of(sup), opts: opts, gateway: gateway, device: device, commands: consented(opts)}
 	defer n.turnsOwned.stopAll()
 

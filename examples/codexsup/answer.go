@@ -97,13 +97,24 @@ func (c *answerCommand) Run(ctx context.Context, a *app) error {
 	default:
 		err = fillAnswer(request, given, &answer)
 	}
-	if err == nil {
-		err = r.turn.Answer(ctx, request.ID, answer)
-	}
 	if err != nil {
 		return err
 	}
-	return a.print(okResult{true}, func() { a.Out.Printf("%s\n", decisionTexts[answer.Decision]) })
+	confirmed, err := submit(ctx, r.turn, request.ID, answer)
+	if err != nil {
+		return err
+	}
+	text := unconfirmedText
+	if confirmed {
+		text = decisionTexts[answer.Decision]
+	}
+	return a.print(answerResult{true, confirmed}, func() { a.Out.Printf("%s\n", text) })
+}
+
+type answerResult struct {
+	OK bool `json:"ok"`
+	// Confirmed is false where another client's answer may have come first.
+	Confirmed bool `json:"confirmed"`
 }
 
 var decisionTexts = map[codexsup.Decision]string{

@@ -41,7 +41,7 @@ func (p *prompt) run(ctx context.Context) error {
 		history.Messages = nil
 	}
 	a.showHistory(a.Err, history, false)
-	a.hint("\nDuring a turn, Enter adds your line to it, Tab queues the line, and Ctrl-C stops it.\nCtrl-D leaves, and /codex help lists the commands.")
+	a.hint("\nDuring a turn, Enter adds your line to it, Tab queues it, and Ctrl-C stops.\nCtrl-D leaves, and /codex help lists the commands.")
 	for changes := p.changes(ctx); ; {
 		turn, guest, err := p.nextTurn(ctx, changes)
 		if err == nil {

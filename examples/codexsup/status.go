@@ -27,10 +27,7 @@ func (c *statusCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	q := codexsup.StatusQuery{Agent: c.Place.Agent}
-	if c.Place.Host != "" {
-		q.HostIDs = []string{c.Place.Host}
-	}
+	q := codexsup.StatusQuery{Agent: c.Place.Agent, HostIDs: c.Place.hostIDs()}
 	if c.Watch {
 		return a.unlessStopped(c.watch(ctx, a, service, q))
 	}
@@ -80,7 +77,7 @@ func (c *statusCommand) show(a *app, overview codexsup.Overview) {
 	}
 	elsewhere := slices.ContainsFunc(overview.Items, onOtherHost)
 	if elsewhere {
-		columns = slices.Insert(columns, 3, console.Column{Title: "HOST", Least: 12})
+		columns = slices.Insert(columns, 3, console.Column{Title: "HOST", Least: 16})
 	}
 	var rows [][]console.Cell
 	for _, work := range overview.Items {
@@ -90,7 +87,11 @@ func (c *statusCommand) show(a *app, overview codexsup.Overview) {
 			{Text: a.folder(work.Cwd), Style: console.Dim},
 		}
 		if elsewhere {
-			row = slices.Insert(row, 3, console.Cell{Text: cmp.Or(work.HostLabel, a.hostID(work.HostID))})
+			host := console.Cell{Text: "local", Style: console.Dim}
+			if onOtherHost(work) {
+				host = console.Cell{Text: cmp.Or(work.HostLabel, a.hostID(work.HostID))}
+			}
+			row = slices.Insert(row, 3, host)
 		}
 		rows = append(rows, row)
 	}

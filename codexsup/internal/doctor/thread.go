@@ -50,7 +50,7 @@ func (s *Doctor) diagnoseThread(ctx context.Context, d *report, a *homes.Agent, 
 			return nil
 		}
 	}
-	d.fail("thread", "Check the id and CODEX_HOME; for a thread on a paired node, run doctor there. If the rollout was deleted, only a backup can bring it back.", "No Codex home here has thread %s, in its database or as a file", id)
+	d.fail("thread", "Check the id and CODEX_HOME; for a thread on a paired node, name that host. If the rollout was deleted, only a backup can bring it back.", "No Codex home here has thread %s, in its database or as a file", id)
 	s.checkChats(ctx, d, id)
 	return nil
 }
