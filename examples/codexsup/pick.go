@@ -122,7 +122,7 @@ func underWay(ctx context.Context, service codexsup.Service, at *place, search s
 	for _, work := range overview.Items {
 		if (work.State == codexsup.WorkWaiting || work.State == codexsup.WorkWorking) && hasText(work.Name, search) {
 			c := choice{ref: codexsup.Ref{HostID: work.HostID, ThreadID: work.ThreadID}, folder: work.Cwd, touched: time.Unix(work.Since, 0)}
-			c.title = console.Cell{Text: title(codexsup.Session{Name: work.Name}).Text + " · " + work.Doing, Style: workStyles[work.State]}
+			c.title = console.Cell{Text: work.Doing + " · " + title(codexsup.Session{Name: work.Name}).Text, Style: workStyles[work.State]}
 			if !work.Joinable {
 				c.key = work.SessionKey
 			}
