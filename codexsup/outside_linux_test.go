@@ -84,7 +84,7 @@ var outsideEvents = []outsideEvent{
 	}},
 	{"Codex hangs", func(o *outside) {
 		if pids := o.ownCodexes(); len(pids) > 0 {
-			o.ok(syscall.Kill(pids[o.random.IntN(len(pids))], syscall.SIGSTOP))
+			o.hang(pids[o.random.IntN(len(pids))])
 		}
 	}},
 }
@@ -126,6 +126,17 @@ func (o *outside) ownCodexes() (pids []int) {
 		}
 	}
 	return pids
+}
+
+// hang stops a process. Its threads can still answer for a while after the signal.
+func (o *outside) hang(pid int) {
+	o.ok(syscall.Kill(pid, syscall.SIGSTOP))
+	o.eventually("Codex has stopped", func() bool {
+		return !slices.ContainsFunc(expect.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", pid)))(o.t), func(path string) bool {
+			status, err := os.ReadFile(path)
+			return err == nil && !bytes.Contains(status, []byte("\nState:\tT")) && !bytes.Contains(status, []byte("\nState:\tZ"))
+		})
+	})
 }
 
 func (o *outside) otherCodex() *appserver.Conn {
@@ -253,8 +264,9 @@ func TestDoctorFindsAHungCodexAndSeesItReplaced(t *testing.T) {
 	o.impatient()
 	key := o.chat("one")
 	for _, pid := range o.ownCodexes() {
-		o.ok(syscall.Kill(pid, syscall.SIGSTOP))
+		o.hang(pid)
 	}
-	o.diagnoses("", "warning codex", "had stopped answering", "ok home")
+	report := o.diagnoses("", "warning codex", "had stopped answering", "ok home")
+	same(t, "whether it is called an error", strings.Contains(report, "error "), false)
 	o.remembers(key, "one")
 }

@@ -35,16 +35,20 @@ func (s *Doctor) checkAnswering(ctx context.Context, d *report) {
 				}
 				reporting.Lock()
 				defer reporting.Unlock()
-				if h.Shared() {
-					d.fail("codex", "Restart that App Server.", "The App Server that is reached over %s has stopped answering", h.Server.Transport)
-				} else {
-					d.warn("codex", "Send again any message whose turn was cut short.",
-						"The Codex for %s (pid %d) had stopped answering, so it was ended, and a new one takes its place", h.Dir, lease.Info().PID)
-				}
+				d.hung(h, lease.Conn)
 			})
 		}
 	}
 	asking.Wait()
+}
+
+func (d *report) hung(h *homes.Home, conn *appserver.Conn) {
+	if h.Shared() {
+		d.fail("codex", "Restart that App Server.", "The App Server that is reached over %s has stopped answering", h.Server.Transport)
+		return
+	}
+	d.warn("codex", "Send again any message whose turn was cut short.",
+		"The Codex for %s (pid %d) had stopped answering, so it was ended, and a new one takes its place", h.Dir, conn.Info().PID)
 }
 
 // unreachable says why a home's App Server gave no connection.
@@ -91,7 +95,11 @@ func (d *report) checkHome(ctx context.Context, host homes.Host, first bool) {
 
 	listed := map[string]bool{}
 	for thread, err := range catalog.Threads(ctx, lease.Conn, appserver.ListParams{}) {
-		if err != nil {
+		if errors.Is(err, appserver.ErrUnresponsive) {
+			d.hung(host.Home, lease.Conn)
+			d.warn("home", "Ask for another diagnosis.", "%s was not checked, since its Codex hung", host.Label)
+			return
+		} else if err != nil {
 			d.fail("home", "Run `codex resume` to see whether Codex itself can list them.", "%s: the threads cannot be listed: %v", host.Label, err)
 			return
 		}
