@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
@@ -140,11 +141,14 @@ func (h *Home) Env() []string {
 	return append(h.isolation(), "CODEX_HOME="+h.Dir, "CODEX_BIN="+h.Codex)
 }
 
-// isolation keeps Codex from the person's own folders, and the model from their HTTP proxy.
+// isolation keeps Codex from the person's own folders and from the network. The
+// model stands as its proxy, and refuses, so even a home with no configuration
+// reaches no provider.
 func (h *Home) isolation() []string {
 	// On Linux, Codex warns unless it finds a bubblewrap on the PATH.
 	path := os.Getenv("PATH") + string(filepath.ListSeparator) + h.resources()
-	return []string{"HOME=" + h.User, "CODEX_SQLITE_HOME=", "NO_PROXY=127.0.0.1,localhost", "PATH=" + path}
+	proxy := strings.TrimSuffix(h.Model.URL, "/v1")
+	return []string{"HOME=" + h.User, "CODEX_SQLITE_HOME=", "HTTPS_PROXY=" + proxy, "NO_PROXY=127.0.0.1,localhost", "PATH=" + path}
 }
 
 // resources is the folder of the programs that come with Codex.

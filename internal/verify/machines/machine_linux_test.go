@@ -78,7 +78,7 @@ func newMachine(t *testing.T) *machine {
 func (m *machine) command(args ...string) *exec.Cmd {
 	args = slices.Concat(m.enter, args)
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env = append(m.home.Env(), "PATH="+os.Getenv("PATH"), "CODEXSUP_HOME="+m.state)
+	cmd.Env = append(m.home.Env(), "PATH="+os.Getenv("PATH"), "CODEXSUP_HOME="+m.state, "NO_PROXY=127.0.0.1,192.0.2.1")
 	return cmd
 }
 
