@@ -68,6 +68,8 @@ type Loaded struct {
 	Model, ModelProvider string
 	Mode                 Mode
 	Policy
+	// Profile is the permission profile that Sandbox stands for, if any.
+	Profile string
 }
 
 // Mode is a way of working, with the model and reasoning effort that go with it.
@@ -123,6 +125,12 @@ func (c *Conn) load(ctx context.Context, fence Fence, method string, params any)
 				l.Approval = s.Raw().Clone()
 			case "approvalsReviewer":
 				l.Reviewer = s.Text()
+			case "activePermissionProfile":
+				var active struct {
+					ID string `json:"id"`
+				}
+				_ = jsonx.Unmarshal(s.Raw(), &active) // likewise
+				l.Profile = active.ID
 			case "sandbox":
 				l.Sandbox = scanSandbox(s)
 			}

@@ -94,21 +94,28 @@ func (p Policy) Loading(o Overrides) Overrides {
 // given p. It keeps Codex from marking a folder that has no verdict as trusted
 // in the user's config.toml, which would let the folder's own configuration run programs.
 func (c Config) Starting(p Policy, o Overrides) Overrides {
-	switch readOnly, allowed := c.sandboxIn(SandboxReadOnly); {
-	case c.trust != "":
-	case allowed:
+	if readOnly, allowed := c.sandboxIn(SandboxReadOnly); c.trust == "" && allowed {
 		p.Sandbox = readOnly
-	default:
-		// A verdict for this thread alone will do. Untrusted also keeps AGENTS.md
-		// from the model, so it is only for a folder with a configuration to keep out.
-		level := "trusted"
-		if c.hasUntrustedLayer {
-			level = "untrusted"
-		}
-		verdict, _ := jsonx.Marshal(projects{c.cwd: {Trust: level}})
-		config := map[string]jsonx.Raw{"projects": verdict}
-		maps.Copy(config, o.Config)
-		o.Config = config
+		return p.Loading(o)
 	}
-	return p.Loading(o)
+	return p.Loading(c.Inheriting(o))
+}
+
+// Inheriting returns o for a fork that is given no policy, and so shows the one
+// that Codex hands down. Like [Config.Starting], it leaves config.toml as it is.
+func (c Config) Inheriting(o Overrides) Overrides {
+	if c.trust != "" {
+		return o
+	}
+	// A verdict for this thread alone will do. Untrusted also keeps AGENTS.md
+	// from the model, so it is only for a folder with a configuration to keep out.
+	level := "trusted"
+	if c.hasUntrustedLayer {
+		level = "untrusted"
+	}
+	verdict, _ := jsonx.Marshal(projects{c.cwd: {Trust: level}})
+	config := map[string]jsonx.Raw{"projects": verdict}
+	maps.Copy(config, o.Config)
+	o.Config = config
+	return o
 }

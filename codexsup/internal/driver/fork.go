@@ -78,7 +78,7 @@ func (o *operation) rolloutOf(thread string) (file rollout.File, err error) {
 	case o.seen.Archived():
 		return file, appserver.ErrArchived
 	case file.Home == "":
-		return file, api.ErrIneligible.Errorf("this needs the thread's rollout file, which a WebSocket App Server does not share")
+		return file, explain.NoFiles()
 	}
 	return file, nil
 }

@@ -24,6 +24,11 @@ func (o *operation) fork(e model.Effect) model.Result {
 	if o.Chat.Mode != "" && o.seen.ID == e.Thread {
 		params.Overrides = withEffort(params.Overrides, o.seen.Effort)
 	}
+	// Where the source's rollout cannot be seen, only Codex can say what it ran under.
+	asksPolicy := e.Kind == model.Probe && o.home.Files(o.Lease.Conn) == ""
+	if asksPolicy {
+		params.Overrides = o.plan.user.Inheriting(o.plan.settings(e.Selection))
+	}
 	err := o.makeRoom()
 	switch {
 	case e.Kind == model.ForkThread:
@@ -36,6 +41,9 @@ func (o *operation) fork(e model.Effect) model.Result {
 		return notSent(explain.Native(err, e.Thread))
 	}
 	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
+	if asksPolicy && err == nil {
+		o.plan.handedDown = &loaded
+	}
 	return o.subscribed(e, loaded, err)
 }
 
@@ -60,7 +68,7 @@ func (o *operation) forkWhole(e model.Effect) model.Result {
 func ProviderOf(config appserver.Config) string { return cmp.Or(config.ModelProvider, "openai") }
 
 func (o *operation) startThread(e model.Effect) model.Result {
-	if err := o.makeRoom(); err != nil {
+	if err := cmp.Or(o.inheritLimit(), o.makeRoom()); err != nil {
 		return notSent(err)
 	}
 	params := appserver.StartParams{Overrides: o.plan.overrides(e.Selection), ThreadSource: threadSource, DynamicTools: o.plan.tools}

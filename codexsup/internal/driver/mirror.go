@@ -160,7 +160,16 @@ func (o *operation) countMessages(e model.Effect) (total int, known bool) {
 func (o *operation) readSettings(thread string, read *mirrored) (err error) {
 	read.origin.Selection = model.Selection{Model: o.seen.Model, Provider: o.seen.ModelProvider}
 	file, visible := o.seenFile(thread)
-	if !visible || o.Req.Verb == model.Rebind {
+	switch mode := cmp.Or(o.Chat.Mode, o.Req.Mode); {
+	case o.Req.Verb == model.Rebind, o.Lease == nil:
+		return nil
+	case !visible && mode == model.Full && o.Req.Verb == model.Continue:
+		return explain.NoFiles()
+	case !visible:
+		// A branch learns its limit from the probe, which the other modes do not make.
+		if mode != "" {
+			read.limit = unknownLimit
+		}
 		return nil
 	}
 	// Codex's index may lag behind a thread that has changed its model.
@@ -201,7 +210,6 @@ func (o *operation) readSource(e model.Effect) model.Result {
 		}
 	}
 	seen := o.look(e)
-	same.Seen = seen.Seen
 	switch {
 	case seen.Err != nil || seen.Seen.Missing || seen.Seen.Archived:
 		return seen

@@ -133,12 +133,8 @@ func (s *Driver) newOwner() (owner string, release func(), err error) {
 
 func (o *operation) runAs(owner string) error {
 	defer o.disconnect()
-	caller := o.ctx
-	ctx, cancel := syncx.Until(caller, o.s.Life.Open)
-	defer func() {
-		cancel()
-		o.ctx = caller
-	}()
+	ctx, cancel := syncx.Until(o.ctx, o.s.Life.Open)
+	defer cancel()
 	o.ctx, o.Req.Owner = ctx, owner
 
 	op, effect := model.Begin(o.Req)

@@ -46,6 +46,8 @@ type plan struct {
 	tools        []appserver.ToolSpec
 	// declared fingerprints the tools of the thread that this operation made.
 	declared string
+	// handedDown is a probe that shows its source's policy.
+	handedDown *appserver.Loaded
 }
 
 // makePlan asks Codex what the user's configuration gives for the folder, and

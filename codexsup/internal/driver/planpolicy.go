@@ -16,17 +16,22 @@ import (
 // profileMark comes before the name of a permission profile in a [store.Policy].
 const profileMark = "profile "
 
-// sourceLimit returns what a thread's last policy forbids. One that cannot be
-// read is taken for read-only: the Chat still runs, and an admin can lift that.
+// unknownLimit stands for a policy that cannot be read. The Chat still runs, and an admin can lift it.
+var unknownLimit = store.Policy{Sandbox: appserver.SandboxReadOnly}
+
+// sourceLimit returns what a thread's last policy forbids.
 func sourceLimit(ctx context.Context, file rollout.File) (store.Policy, error) {
 	last, err := rollout.LastPolicy(ctx, file)
 	switch {
 	case explain.Cancelled(err):
 		return store.Policy{}, api.AsError(err)
 	case err != nil:
-		return store.Policy{Sandbox: appserver.SandboxReadOnly}, nil
+		return unknownLimit, nil
 	}
-	var limit store.Policy
+	return limitOf(last), nil
+}
+
+func limitOf(last rollout.Policy) (limit store.Policy) {
 	switch {
 	case last.Profile != "":
 		limit.Sandbox = last.Sandbox + ", " + profileMark + last.Profile
@@ -36,7 +41,32 @@ func sourceLimit(ctx context.Context, file rollout.File) (store.Policy, error) {
 	if last.Approval == appserver.ApprovalUntrusted {
 		limit.Approval = last.Approval
 	}
-	return limit, nil
+	return limit
+}
+
+// inheritLimit takes the source's limit from a probe, if one was asked for it.
+func (o *operation) inheritLimit() (err error) {
+	probe := o.plan.handedDown
+	if probe == nil {
+		return nil
+	}
+	last := rollout.Policy{Sandbox: probe.Sandbox.Mode(), Approval: probe.ApprovalName()}
+	if !strings.HasPrefix(probe.Profile, ":") {
+		last.Profile = probe.Profile
+	}
+	if err := o.setLimit(limitOf(last)); err != nil {
+		return err
+	}
+	o.plan.policy, err = o.choosePolicy(o.plan.user)
+	return err
+}
+
+func (o *operation) setLimit(limit store.Policy) error {
+	if limit == o.Chat.Limit {
+		return nil
+	}
+	o.Chat.Limit, o.NewDetails.Limit = limit, limit
+	return o.s.Store.Amend(o.ctx, o.Req.Key, func(d *store.Details) { d.Limit = limit })
 }
 
 // limit is that of the Chat's source. A relayed turn has no Chat, and runs on the source itself.
@@ -69,11 +99,10 @@ func (o *operation) followLimit() error {
 		return explain.Native(err, o.Chat.Thread)
 	}
 	limit, err := sourceLimit(o.ctx, file)
-	if err != nil || limit == o.Chat.Limit {
+	if err != nil {
 		return err
 	}
-	o.Chat.Limit, o.NewDetails.Limit = limit, limit
-	return o.s.Store.Amend(o.ctx, o.Req.Key, func(d *store.Details) { d.Limit = limit })
+	return o.setLimit(limit)
 }
 
 // choosePolicy lays the harness, the source's limit and an admin's grant over the user's configuration.

@@ -124,3 +124,8 @@ func OversizedTurn(thread, past string) *api.Error {
 func NoHistory(id string) *api.Error {
 	return api.ErrIneligible.Errorf("Codex shows no turns for thread %[1]s, as after its rollout was copied from another home; open it once with `codex resume %[1]s`", id)
 }
+
+// NoFiles refuses what cannot be done through Codex's protocol alone.
+func NoFiles() *api.Error {
+	return api.ErrIneligible.Errorf("this needs the Codex home's files, which a WebSocket App Server does not share; do it on that server's machine")
+}

@@ -10,10 +10,6 @@ import (
 	"github.com/codexsup/go-sdk/rollout"
 )
 
-func errNoFiles() *api.Error {
-	return api.ErrIneligible.Errorf("this needs the Codex home's files, which a WebSocket App Server does not share; do it on that server's machine")
-}
-
 func errNoRoom(cause error) *api.Error {
 	return api.ErrUnavailable.Errorf("a temporary file cannot be used; check the space in the temporary folder and the state folder").Because(cause)
 }

@@ -72,7 +72,7 @@ func locate(ctx context.Context, t target.Target, read func(context.Context, *ap
 	defer lease.Release()
 	dir := t.Home.Files(lease.Conn)
 	if dir == "" {
-		return appserver.Thread{}, rollout.File{}, errNoFiles()
+		return appserver.Thread{}, rollout.File{}, explain.NoFiles()
 	}
 	thread, err := read(ctx, lease.Conn, t.Thread)
 	return thread, rollout.File{Home: dir, Path: thread.Path, ThreadID: t.Thread}, err

@@ -58,7 +58,7 @@ func (c *Carrier) mayMake(on target.Target, opts api.NewThread) error {
 			return err
 		}
 	} else if on.Home.Dir == "" {
-		return errNoFiles()
+		return explain.NoFiles()
 	}
 	return records.CheckLabels(&opts.Model, &opts.Provider, &opts.IdempotencyKey)
 }

@@ -3,7 +3,5 @@ package main
 // harmless gives, for each mutant that may survive, the reason why no test
 // should tell it from the real code. These still count as not caught.
 var harmless = map[string]string{
-	"driver/mirror.go:readSource:e066cf":   "The model asks of this sighting only whether the thread is absent, and an absent one returns another result.",
 	"driver/nodeturn.go:lostOnNode:fdf2ce": "It only writes a line to the log. The caller is told that the turn is uncertain either way.",
-	"driver/operation.go:runAs:061cdd":     "Nothing reads an operation's context once it has run.",
 }
