@@ -79,6 +79,11 @@ func (a *author) turn(method string, params map[string]any) {
 	defer events.Close()
 	params["threadId"] = a.thread
 	a.write(method, params)
+	a.awaitEnd(events)
+}
+
+func (a *author) awaitEnd(events *appserver.Subscription) {
+	a.t.Helper()
 	for {
 		if e := expect.Must(events.Next(a.ctx))(a.t); e.Method == appserver.EventTurnCompleted && e.ThreadID == a.thread {
 			return

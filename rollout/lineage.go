@@ -163,11 +163,13 @@ func baseOf(text *io.SectionReader) (*baseEnd, error) {
 }
 
 // in returns where the history ends in the base, and whether the base has all of it.
-// If damage has moved the lines, the offset is not between two, and ordinals decide.
+// If damage has moved the lines, the offset is not where it was meant to be, and ordinals decide.
 func (b *baseEnd) in(base *io.SectionReader) (end int64, reached bool, _ error) {
 	var before [1]byte
 	if _, err := base.ReadAt(before[:], b.Offset-1); err == nil && before[0] == '\n' {
-		return b.Offset, true, nil
+		if next := NewRecords(base, b.Offset); !next.Next() || next.Record().Ordinal <= b.Ordinal {
+			return b.Offset, true, next.Err()
+		}
 	}
 	r := NewRecords(base, 0)
 	for r.Next() {

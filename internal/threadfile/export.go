@@ -67,6 +67,10 @@ func Export(ctx context.Context, w io.Writer, file rollout.File, name string, pr
 	if total > MaxSize-frameSize {
 		return Exported{}, fmt.Errorf("%w: the limit is %d GiB", ErrTooLarge, MaxSize>>30)
 	}
+	undone, err := findRollbacks(ctx, lineage, false)
+	if err != nil {
+		return Exported{}, err
+	}
 	frames, err := newFrameWriter(w)
 	if err != nil {
 		return Exported{}, err
@@ -78,7 +82,7 @@ func Export(ctx context.Context, w io.Writer, file rollout.File, name string, pr
 	out := &recordWriter{Writer: bufio.NewWriterSize(frames, blockSize)}
 	_ = out.write(nil, kindHeader, header{formatVersion})
 	var spoken bool
-	err = pass.walk(ctx, lineage, func(r *rollout.Records, role role) error {
+	err = pass.walk(ctx, lineage, undone, func(r *rollout.Records, role role) error {
 		spoken = spoken || speaks(r.Record(), role)
 		if payload := carried(r.Record(), unchanged); payload != nil {
 			return out.copy(r, payload)

@@ -124,7 +124,7 @@ func (t *Thread) walkExport(ctx context.Context, text *io.SectionReader, visit v
 		case record.Kind == kindTrailer:
 			told.lostSome("unknown_record", foreign, "record is", "records are", "no part of a conversation that this version knows, and left out")
 			return told, t.readTrailer(r, count)
-		case role == forModel || role == forView:
+		case role == forModel || role == forView && record.Event != eventRollback:
 			if err := visit(r, role); err != nil {
 				return told, err
 			}

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
@@ -23,10 +21,8 @@ var (
 
 const (
 	// maxStaged is the most that Codex is asked to fork.
-	maxStaged = 2 << 30
-	// A rollback can undo compactions, so some earlier ones are remembered.
-	maxCompactions = 64
-	clippedText    = 2 << 10
+	maxStaged   = 2 << 30
+	clippedText = 2 << 10
 )
 
 // weight is the size of some records, and of those among them that hold an image.
@@ -35,21 +31,18 @@ type weight struct{ all, images int64 }
 // checkpoint is a compaction that replaces all of the model's input before it.
 type checkpoint struct {
 	index  int
-	turns  int    // the user's turns up to it
 	before weight // of the model's records
-	sealed bool
 }
 
 // plan is what a first pass learns, to decide what the new thread keeps.
 type plan struct {
 	count       int
 	model, view weight
-	checkpoints []checkpoint
-	turns       int
-	prompted    bool // the current turn has been counted
-	spoken      bool
-	reasons     bool // the model's input has reasoning
-	rejected    bool // the last turn failed on encrypted content
+	// The last compaction, and the last that is not sealed. An index is 0 if there is none.
+	latest, readable checkpoint
+	spoken           bool
+	reasons          bool // the model's input has reasoning
+	rejected         bool // the last turn failed on encrypted content
 
 	cut        int   // the model's records before this one are left out
 	shrunk     int64 // the size of the kept records that are to be shrunk
@@ -68,11 +61,12 @@ func (t *Thread) survey(ctx context.Context) error {
 	p.rejected = p.rejected && t.rescue
 	kept := weight{p.model.all + p.view.all, p.model.images + p.view.images}
 	isLarge := kept.all > large
-	for _, c := range slices.Backward(p.checkpoints) {
-		if isLarge && (!c.sealed || !p.rejected) {
-			p.cut, p.superseded, kept = c.index, c.before.all, weight{kept.all - c.before.all, kept.images - c.before.images}
-			break
+	if isLarge {
+		c := p.latest
+		if p.rejected {
+			c = p.readable
 		}
+		p.cut, p.superseded, kept = c.index, c.before.all, weight{kept.all - c.before.all, kept.images - c.before.images}
 	}
 	if t.rescue && isLarge && kept.all > comfortable {
 		p.shrunk, p.clip = kept.all-spared, kept.all-kept.images > comfortable
@@ -91,8 +85,8 @@ func (p *plan) weigh(r *rollout.Records, role role) error {
 	if role == forModel {
 		sum = &p.model
 		p.followModel(record)
-	} else {
-		p.followTurns(record)
+	} else if record.Event == eventComplete {
+		p.rejected = strings.Contains(textOf(memberOf(record.Payload, "error"), "message"), "encrypted")
 	}
 	size := sizeOf(record)
 	if sum.all += size; bytes.Contains(record.Payload, inlineImage) {
@@ -116,7 +110,10 @@ func (p *plan) followModel(record *rollout.Record) {
 		return
 	}
 	if replaces, sealed := compactionKind(record.Payload); replaces {
-		p.checkpoints = append(p.checkpoints[max(len(p.checkpoints)-maxCompactions, 0):], checkpoint{p.count, p.turns, p.model, sealed})
+		p.latest = checkpoint{p.count, p.model}
+		if !sealed {
+			p.readable = p.latest
+		}
 	}
 }
 
@@ -131,27 +128,6 @@ func compactionKind(payload jsonx.Raw) (replaces, isSealed bool) {
 		}
 	}
 	return replaces, isSealed
-}
-
-func (p *plan) followTurns(record *rollout.Record) {
-	switch record.Event {
-	case eventStarted:
-		p.prompted = false
-	case eventPrompt:
-		if !p.prompted {
-			p.turns, p.prompted = p.turns+1, true
-		}
-	case eventComplete:
-		p.rejected = strings.Contains(textOf(memberOf(record.Payload, "error"), "message"), "encrypted")
-	case eventRollback:
-		p.turns -= undone(record)
-		p.checkpoints = slices.DeleteFunc(p.checkpoints, func(c checkpoint) bool { return c.turns >= p.turns })
-	}
-}
-
-// undone is the number of turns that a rollback takes back.
-func undone(rollback *rollout.Record) int {
-	return int(min(max(jsonx.Scan(memberOf(rollback.Payload, "num_turns")).Int(), 0), math.MaxInt32))
 }
 
 // memberOf returns a member of an object, or nil.

@@ -9,8 +9,17 @@ import (
 
 // Rescue reads what is left of a thread, however damaged or large. The files
 // stay open, and are read under ctx, until the Thread is closed.
-func Rescue(ctx context.Context, file rollout.File) (*Thread, error) {
+func Rescue(ctx context.Context, file rollout.File) (_ *Thread, err error) {
 	lineage, err := rollout.OpenLineage(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			lineage.Close()
+		}
+	}()
+	undone, err := findRollbacks(ctx, lineage, true)
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +29,7 @@ func Rescue(ctx context.Context, file rollout.File) (*Thread, error) {
 		if lineage.Broken {
 			pass.lost("missing_history", "%v, so its turns are missing", ErrMissingHistory)
 		}
-		if err := pass.walk(ctx, lineage, visit); err != nil {
+		if err := pass.walk(ctx, lineage, undone, visit); err != nil {
 			return notes{}, err
 		}
 		t.Facts = pass.settle(ctx, file)
@@ -28,7 +37,6 @@ func Rescue(ctx context.Context, file rollout.File) (*Thread, error) {
 		return pass.notes, nil
 	}
 	if err := t.survey(ctx); err != nil {
-		lineage.Close()
 		return nil, err
 	}
 	return t, nil

@@ -49,6 +49,11 @@ func TestRescueFollowsTheLineageThroughDamage(t *testing.T) {
 			t.Errorf("%s: the notes are %v", name, staged.Notes)
 		}
 	}
+	// The base has lost just as much as it takes for the offset to follow a line that was reverted.
+	home, reverted := t.TempDir(), numbered(6, output("dropped"))
+	store(t, home, baseID, kept+reverted+numbered(7, turn("dropped")))
+	text, _ := rescued(t, store(t, home, ownID, strings.Replace(own, fmt.Sprint(":", len(kept)), fmt.Sprint(":", len(kept+reverted)), 1)))
+	holds(t, text, map[string]int{"in one": 1, "dropped": 0})
 	if _, err := threadfile.Export(t.Context(), io.Discard, store(t, t.TempDir(), ownID, own), "", nil); !errors.Is(err, threadfile.ErrMissingHistory) {
 		t.Errorf("without its base, the export gives %v", err)
 	}
@@ -74,7 +79,7 @@ func TestRescueShrinksALargeThreadByAsLittleAsItCan(t *testing.T) {
 		want  map[string]int
 	}{
 		"compacted, and then again in a turn that was rolled back": {
-			[]string{turn("one", output(bulk)), turn("two", compacted(message("user", "summary"))), turn("three"), turn("four", compacted(message("user", "undone"))), event("thread_rolled_back", `,"num_turns":1`)},
+			[]string{turn("one", output(bulk)), turn("two", compacted(message("user", "summary"))), turn("three"), turn("four", compacted(message("user", "undone"))), rollback(1)},
 			"[superseded_context]", map[string]int{"in one": 0, "shown one": 1, "summary": 1, "in three": 1},
 		},
 		"images": {

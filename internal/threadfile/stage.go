@@ -130,8 +130,6 @@ func (s *staging) convert(record *rollout.Record) []jsonx.Raw {
 	}
 	if record.Kind == kindEvent && record.Event == eventStarted {
 		s.turns++
-	} else if record.Kind == kindEvent && record.Event == eventRollback {
-		s.turns = max(s.turns-undone(record), 0)
 	}
 	if record.Kind == kindCompacted && s.plan.rejected {
 		if _, sealed := compactionKind(record.Payload); sealed {

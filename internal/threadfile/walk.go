@@ -33,7 +33,33 @@ type reading struct {
 	repeats   repeats
 }
 
-func (p *reading) walk(ctx context.Context, lineage *rollout.Lineage, visit visitor) error {
+// findRollbacks makes the pass that must come before any walk with the same repair.
+func findRollbacks(ctx context.Context, lineage *rollout.Lineage, repair bool) (*rollbacks, error) {
+	found := &rollbacks{undone: map[uint64]bool{}}
+	pass := reading{repair: repair}
+	return found, pass.scan(ctx, lineage, found.follow)
+}
+
+// walk visits the conversation, without what has been rolled back.
+func (p *reading) walk(ctx context.Context, lineage *rollout.Lineage, undone *rollbacks, visit visitor) error {
+	place := -1
+	err := p.scan(ctx, lineage, func(r *rollout.Records, role role) error {
+		if place++; undone.took(place, r.Record(), role) {
+			return nil
+		}
+		if role == forView && r.Record().Event == eventStarted {
+			p.turns++
+		}
+		return visit(r, role)
+	})
+	if count := undone.unseen(); count > 0 {
+		p.mended("steered_turn", "a rollback took back only the end of a steered turn, which Codex then hides whole; the model still gets the messages before that end, so they come along (%d in all)", count)
+	}
+	return err
+}
+
+// scan visits every record that is for the model or the view.
+func (p *reading) scan(ctx context.Context, lineage *rollout.Lineage, visit visitor) error {
 	var done int64
 	for i, part := range lineage.Parts {
 		p.part, p.inherited, p.ordinal, p.repeats = part, i < len(lineage.Parts)-1, -1, repeats{}
@@ -112,13 +138,6 @@ func (p *reading) examine(record *rollout.Record, first bool) role {
 	switch {
 	case role == unknown:
 		p.unknown++
-	case role == forView && record.Event == eventStarted:
-		p.turns++
-	case role == forView && record.Event == eventRollback:
-		p.turns = max(p.turns-undone(record), 0)
-		if !p.repair {
-			p.mended("rolled_back", "%s: turns that were rolled back stay hidden, but their text comes along", p.at(record))
-		}
 	case record.Kind == kindMeta, record.Kind == kindTurn, record.Event == eventSettings:
 		p.facts.learn(record, p.part.File)
 		p.tools = p.tools || bytes.Contains(record.Payload, []byte(`"dynamic_tools":[{`))
@@ -160,7 +179,9 @@ func (s *repeats) has(record *rollout.Record) bool {
 	sum := xxh3.HashSeed(record.Payload, xxh3.HashSeed(record.Timestamp, uint64(record.Ordinal)))
 	earlier, found := s.seen[sum]
 	opens := record.Kind == kindEvent && record.Event == eventStarted
-	if found && (record.Ordinal >= 0 || opens || earlier == s.count || s.echo > 0 && earlier == s.echo+1 || earlier > s.turn && identified(record)) {
+	// Two rollbacks in a row take back two turns, and neither may return.
+	twice := earlier == s.count && record.Event != eventRollback
+	if found && (record.Ordinal >= 0 || opens || twice || s.echo > 0 && earlier == s.echo+1 || earlier > s.turn && identified(record)) {
 		s.echo = earlier
 		return true
 	}
