@@ -101,7 +101,7 @@ func (s *Supervisor) Rename(ctx context.Context, ref Ref, name string) error {
 	return s.carrier().Rename(ctx, ref, name)
 }
 
-// Unarchive brings a thread back to the catalog. On a node it needs [ScopeAdmin].
+// Unarchive brings a thread back to the catalog, with the threads that it spawned. On a node it needs [ScopeAdmin].
 func (s *Supervisor) Unarchive(ctx context.Context, ref Ref) error {
 	return s.carrier().Unarchive(ctx, ref)
 }

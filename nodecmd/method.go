@@ -32,8 +32,17 @@ func Commands(access ...Access) []string {
 }
 
 // OptIns returns, sorted, the kinds of access that a node must allow.
-func OptIns() []Access {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(maps.Values(commands))), func(access Access) bool { return access == Reads })
+func OptIns() []Access { return OptInsOf(slices.Collect(maps.Keys(commands))) }
+
+// OptInsOf returns, sorted, those that these commands need.
+func OptInsOf(names []string) (kinds []Access) {
+	for _, name := range names {
+		if access := commands[name]; access != Reads && access != "" {
+			kinds = append(kinds, access)
+		}
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }
 
 // Method is a command between a codexsup Gateway and a codexsup node, with the

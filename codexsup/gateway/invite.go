@@ -20,8 +20,17 @@ type InviteOptions struct {
 	// AllowTurns approves the commands that run turns, and has
 	// [Options.AllowCommands] add them to the node policy. The node must consent too.
 	AllowTurns bool `json:"allowTurns,omitzero"`
+	// Allow does the same for any kinds of access, such as [nodecmd.Imports].
+	Allow []nodecmd.Access `json:"allow,omitempty"`
 	// URL is where the node finds the Gateway, in place of [Options.URL].
 	URL string `json:"url,omitzero"`
+}
+
+func (o InviteOptions) access() []nodecmd.Access {
+	if o.AllowTurns {
+		return append(slices.Clip(o.Allow), nodecmd.Turns)
+	}
+	return o.Allow
 }
 
 // Invitation is good for one node, until it expires.
@@ -53,7 +62,8 @@ func (i invite) admits(nodeID string) bool {
 }
 
 func (i invite) token(hash string) Token {
-	return Token{ID: tokenID(hash), Kind: InviteKind, CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt, AllowTurns: slices.ContainsFunc(i.Commands, nodecmd.Dangerous)}
+	access := nodecmd.OptInsOf(i.Commands)
+	return Token{ID: tokenID(hash), Kind: InviteKind, CreatedAt: i.CreatedAt, ExpiresAt: i.ExpiresAt, AllowTurns: slices.Contains(access, nodecmd.Turns), Allow: access}
 }
 
 // Invite makes a code with which one node joins in the next ten minutes, and
@@ -70,18 +80,11 @@ func (g *Gateway) Invite(_ context.Context, opts InviteOptions) (Invitation, err
 	if g.opts.Pinned != nil {
 		code.Pin = wire.Pin(g.opts.Pinned)
 	}
+	if err := g.allow(opts.access()); err != nil {
+		return Invitation{}, err
+	}
 	now := time.Now()
-	kept := invite{Commands: nodecmd.Commands(nodecmd.Reads), CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(g.timing.invite).UnixMilli()}
-	if opts.AllowTurns {
-		kept.Commands = nodecmd.Commands(nodecmd.Reads, nodecmd.Turns)
-	}
-	if opts.AllowTurns && g.opts.AllowCommands != nil {
-		policy, err := g.opts.AllowCommands(nodecmd.Commands(nodecmd.Turns))
-		if err != nil {
-			return Invitation{}, err
-		}
-		g.SetNodePolicy(policy)
-	}
+	kept := invite{Commands: nodecmd.Commands(append([]nodecmd.Access{nodecmd.Reads}, opts.access()...)...), CreatedAt: now.UnixMilli(), ExpiresAt: now.Add(g.timing.invite).UnixMilli()}
 	hash := hashToken(code.Token)
 	err := g.update(func(r *registry) error {
 		maps.DeleteFunc(r.Invites, func(_ string, old invite) bool { return old.expired() })
@@ -94,7 +97,7 @@ func (g *Gateway) Invite(_ context.Context, opts InviteOptions) (Invitation, err
 	if err != nil {
 		return Invitation{}, err
 	}
-	g.opts.Logger.Info("a node was invited", "token", tokenID(hash), "allowTurns", opts.AllowTurns)
+	g.opts.Logger.Info("a node was invited", "token", tokenID(hash), "allow", opts.access())
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return Invitation{
@@ -131,7 +134,7 @@ func (g *Gateway) redeem(hash, id string, now profile) (deviceToken string, refu
 }
 
 var inviteMethod = writing("codexsup.nodes.invite", func(ctx context.Context, c *call, opts InviteOptions) (Invitation, error) {
-	if opts.AllowTurns {
+	if len(opts.access()) > 0 {
 		if err := c.sup.Caller().Require(codexsup.ScopeAdmin); err != nil {
 			return Invitation{}, err
 		}
@@ -140,7 +143,7 @@ var inviteMethod = writing("codexsup.nodes.invite", func(ctx context.Context, c 
 }, codexsup.ScopePairing, codexsup.ScopeWrite)
 
 // Invite is [Gateway.Invite]. It needs [codexsup.ScopeWrite] too, and
-// [codexsup.ScopeAdmin] to allow turns.
+// [codexsup.ScopeAdmin] to allow more than reading.
 func (c *Client) Invite(ctx context.Context, opts InviteOptions) (Invitation, error) {
 	return inviteMethod.ask(ctx, c, opts)
 }

@@ -12,6 +12,7 @@ import (
 
 var _ = []bool{
 	mayCall("codexsup.nodes.invite", "", granters), mayCall("codexsup.nodes.invite", `"allowTurns":true`, admins),
+	mayCall("codexsup.nodes.invite", `"allow":["imports"]`, admins), mayCall("codexsup.nodes.allow", `"nodeId":"far","allow":["imports"]`, admins),
 	mayCall("codexsup.nodes.reject", `"nodeId":"far"`, pairers), mayCall("codexsup.nodes.watch", "", granters),
 	mayCall("codexsup.tokens.list", "", pairers), mayCall("codexsup.tokens.cancel", `"id":"none"`, pairers),
 	mayCall("codexsup.tokens.issue", `"scope":"operator.read"`, admins),
@@ -63,6 +64,30 @@ func TestASecondInviteGivesAPairedNodeMoreRights(t *testing.T) {
 	_, second := f.invited(InviteOptions{AllowTurns: true}, wanted...)
 	second.Identity, second.DeviceToken = first.Identity, paired.Hello.Auth.DeviceToken
 	expect.Same(t, "the commands", f.status(expect.Must(f.dialRaw(second))(t).id).Commands, wanted)
+}
+
+func TestAllowingImportsGivesThemToOneNodeAlone(t *testing.T) {
+	var allowed []string
+	f := newFixture(t, func(s *setup) {
+		s.AllowCommands = func(commands []string) (nodecmd.Policy, error) {
+			allowed = append(allowed, commands...)
+			return nodecmd.Policy{Allow: allowed}, nil
+		}
+	})
+	wanted := []string{nodecmd.ThreadsList, nodecmd.Import.Name, nodecmd.Rename.Name}
+	join := func(opts InviteOptions) string {
+		_, dial := f.invited(opts, wanted...)
+		return expect.Must(f.dialRaw(dial))(t).id
+	}
+	chosen, other := join(InviteOptions{}), join(InviteOptions{})
+	expect.Refused(t, expect.ErrOf(f.g.AllowNode(f.ctx, chosen, "import")), codexsup.ErrInvalidArgument)
+	expect.Refused(t, expect.ErrOf(f.g.AllowNode(f.ctx, "absent", nodecmd.Imports)), codexsup.ErrNotFound)
+	expect.Same(t, "what the refusals allowed", allowed, nil)
+
+	expect.Must(f.client(f.g.opts.Token).AllowNode(f.ctx, chosen, nodecmd.Imports))(t)
+	editor := join(InviteOptions{Allow: []nodecmd.Access{nodecmd.Edits}})
+	expect.Same(t, "the commands", [][]string{f.status(chosen).Commands, f.status(other).Commands, f.status(editor).Commands},
+		[][]string{wanted[:2], wanted[:1], {wanted[0], wanted[2]}})
 }
 
 func TestAnExpiredCancelledOrAlteredInviteIsRefused(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 // Pairing manages a Gateway's nodes. A [Gateway] does it as the owner, and a
@@ -21,6 +22,7 @@ type Pairing interface {
 	ListNodes(ctx context.Context) ([]NodeStatus, error)
 	WatchNodes(ctx context.Context) iter.Seq2[[]NodeStatus, error]
 	ApproveNode(ctx context.Context, node string) (Approval, error)
+	AllowNode(ctx context.Context, node string, access ...nodecmd.Access) (Approval, error)
 	RejectNode(ctx context.Context, node string) error
 	RevokeNode(ctx context.Context, node string) error
 
@@ -121,10 +123,15 @@ func (g *Gateway) ApproveNode(ctx context.Context, node string) (Approval, error
 	if err != nil {
 		return Approval{}, err
 	}
-	if found.ApprovalState == Rejected || found.DeclinedRequestID == strings.TrimSpace(node) {
-		return g.grant(ctx, found, found.DeclinedCommands)
+	return g.grant(ctx, found, found.asked(node))
+}
+
+// asked returns the commands that an approval of the node by that name is for.
+func (n NodeStatus) asked(name string) []string {
+	if n.ApprovalState == Rejected || n.DeclinedRequestID == strings.TrimSpace(name) {
+		return n.DeclinedCommands
 	}
-	return g.grant(ctx, found, found.PendingCommands)
+	return n.PendingCommands
 }
 
 // grant pairs the device if need be, and approves the commands.

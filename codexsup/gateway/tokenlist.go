@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 // Token describes an invite or a token that is in force, without its secret.
@@ -15,8 +16,9 @@ type Token struct {
 	ID     string           `json:"id"`
 	Kind   TokenKind        `json:"kind"`
 	Scopes []codexsup.Scope `json:"scopes,omitempty"`
-	// AllowTurns is an invite's.
-	AllowTurns bool `json:"allowTurns,omitzero"`
+	// Allow is what an invite gives beyond reading, and AllowTurns whether turns are among that.
+	Allow      []nodecmd.Access `json:"allow,omitempty"`
+	AllowTurns bool             `json:"allowTurns,omitzero"`
 	// CreatedAt and ExpiresAt are in Unix milliseconds, and 0 for unknown and never.
 	CreatedAt int64 `json:"createdAt,omitzero"`
 	ExpiresAt int64 `json:"expiresAt,omitzero"`

@@ -26,9 +26,6 @@ func (c *copyCommand) Run(ctx context.Context, a *app) error {
 		return err
 	}
 	to := place{Host: c.To, Agent: ref.Agent}
-	if c.To == "local" {
-		to.Host = codexsup.LocalHost
-	}
 	if err := to.resolve(ctx, service); err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (c *exportCommand) Run(ctx context.Context, a *app) error {
 	var exported codexsup.Exported
 	err = c.write(func(file io.Writer) (err error) {
 		exported, err = service.Export(ctx, ref, file, codexsup.ExportOptions{Progress: a.showProgress})
-		return suggestHost(ctx, service, ref, err)
+		return err
 	})
 	if err != nil {
 		return err

@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
@@ -45,7 +45,10 @@ func (a *app) pairing(ctx context.Context, more ...codexsup.Scope) (gateway.Pair
 	if err != nil {
 		return nil, err
 	}
-	g, err := gateway.Open(gateway.Options{StateDir: here.stateDir, Store: shared, NodePolicy: nodecmd.Policy(cfg.NodeCommands)})
+	g, err := gateway.Open(gateway.Options{
+		StateDir: here.stateDir, Store: shared, NodePolicy: nodecmd.Policy(cfg.NodeCommands),
+		AllowCommands: func(commands []string) (nodecmd.Policy, error) { return allowCommands(here.config, commands) },
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +64,7 @@ type nodesResult struct {
 
 var nodeColumns = []console.Column{
 	{Title: "NODE"}, {Title: "NAME", Least: 16}, {Title: "LINK"}, {Title: "APPROVAL"},
-	{Title: "COMMANDS", Optional: true}, {Title: "ADDRESS", Optional: true}, {Title: "PLATFORM", Least: 10, Optional: true},
+	{Title: "ALLOWS", Optional: true}, {Title: "ADDRESS", Optional: true}, {Title: "PLATFORM", Least: 10, Optional: true},
 }
 
 func (nodesListCommand) Run(ctx context.Context, a *app) error {
@@ -92,9 +95,13 @@ func (a *app) showNodes(nodes []gateway.NodeStatus) {
 		if node.PendingRequestID != "" {
 			approval.Style = console.Yellow
 		}
+		allows := "nothing"
+		if len(node.Commands) > 0 {
+			allows = accessText(nodecmd.OptInsOf(node.Commands), ", ")
+		}
 		rows[i] = []console.Cell{
 			{Text: a.hostID(node.NodeID), Style: console.Cyan}, {Text: node.DisplayName}, link, approval,
-			{Text: strconv.Itoa(len(node.Commands))}, {Text: node.RemoteIP, Style: console.Dim}, {Text: node.Platform, Style: console.Dim},
+			{Text: allows}, {Text: node.RemoteIP, Style: console.Dim}, {Text: node.Platform, Style: console.Dim},
 		}
 	}
 	a.Out.Table(nodeColumns, rows)
@@ -104,11 +111,44 @@ func (a *app) showNodes(nodes []gateway.NodeStatus) {
 		} else if node.DeclinedRequestID != "" {
 			a.hint("To grant %s what was rejected after all: %s", console.Line(node.DisplayName), a.next("nodes", "approve", node.DeclinedRequestID))
 		}
+		a.offerToAllow(node)
 	}
 }
 
+// offerToAllow gives the command for what a node has consented to, and the Gateway has not.
+func (a *app) offerToAllow(node gateway.NodeStatus) {
+	if access := nodecmd.OptInsOf(node.BlockedCommands); len(access) > 0 {
+		command := append([]string{"nodes", "approve", a.hostID(node.NodeID)}, allowFlags(access)...)
+		a.hint("%s offers more than this Gateway allows. To allow it: %s", console.Line(node.DisplayName), a.next(command...))
+	}
+}
+
+// accessText names reading, and the other kinds of access.
+func accessText(more []nodecmd.Access, between string) string {
+	text := string(nodecmd.Reads)
+	for _, access := range more {
+		text += between + string(access)
+	}
+	return text
+}
+
+func allowFlags(access []nodecmd.Access) (flags []string) {
+	for _, kind := range access {
+		flags = append(flags, "--allow", string(kind))
+	}
+	return flags
+}
+
 type nodesApproveCommand struct {
-	Node string `arg:"" help:"The node's id, the start of it, or its name."`
+	Node  string           `arg:"" help:"The node's id, the start of it, or its name."`
+	Allow []nodecmd.Access `placeholder:"WHAT" help:"Grant turns, imports or edits too, and allow that in the configuration."`
+}
+
+func (c *nodesApproveCommand) approve(ctx context.Context, pairing gateway.Pairing) (gateway.Approval, error) {
+	if len(c.Allow) > 0 {
+		return pairing.AllowNode(ctx, c.Node, c.Allow...)
+	}
+	return pairing.ApproveNode(ctx, c.Node)
 }
 
 func (c *nodesApproveCommand) Run(ctx context.Context, a *app) error {
@@ -116,7 +156,7 @@ func (c *nodesApproveCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	approval, err := pairing.ApproveNode(ctx, c.Node)
+	approval, err := c.approve(ctx, pairing)
 	if err != nil {
 		return err
 	}
@@ -132,11 +172,24 @@ func (c *nodesApproveCommand) Run(ctx context.Context, a *app) error {
 			a.Out.Printf("Granted to %s:\n", name)
 			a.Out.Quote(strings.Join(approval.Commands, "\n"), console.Plain.Look)
 		}
-		if len(node.BlockedCommands) > 0 {
-			a.hint("It also offers these, which gateway.nodes.commands.allow in the configuration would have to name:")
-			a.Err.Quote(strings.Join(node.BlockedCommands, "\n"), console.Dim.Look)
-		}
+		c.showWhatIsLeft(a, node)
 	})
+}
+
+func (c *nodesApproveCommand) showWhatIsLeft(a *app, node gateway.NodeStatus) {
+	offered := nodecmd.OptInsOf(slices.Concat(node.Commands, node.BlockedCommands))
+	if lacking := slices.DeleteFunc(slices.Clone(c.Allow), func(kind nodecmd.Access) bool { return slices.Contains(offered, kind) }); len(lacking) > 0 {
+		a.hint("The node must consent too. There, start `%s`.", commandText(append([]string{"node", "run"}, allowFlags(lacking)...)...))
+	}
+	// No flag helps with a command that is denied, or that is not codexsup's.
+	denied := slices.DeleteFunc(slices.Clone(node.BlockedCommands), func(name string) bool {
+		return slices.Contains(nodecmd.OptIns(), nodecmd.AccessOf(name)) && !slices.Contains(c.Allow, nodecmd.AccessOf(name))
+	})
+	if len(denied) > 0 {
+		a.warn("gateway.nodes.commands in the configuration blocks %s.", console.Line(strings.Join(denied, ", ")))
+	} else {
+		a.offerToAllow(node)
+	}
 }
 
 type nodesRejectCommand struct {

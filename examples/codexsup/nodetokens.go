@@ -9,11 +9,13 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 type nodesInviteCommand struct {
-	AllowTurns bool   `help:"Let this Gateway run turns on the node, and allow that in the configuration."`
-	Address    string `placeholder:"URL" help:"Where the node reaches this Gateway, if not where it listens."`
+	AllowTurns bool             `help:"Let this Gateway run turns on the node, and allow that in the configuration."`
+	Allow      []nodecmd.Access `placeholder:"WHAT" help:"The same for imports, which copy and rescue need, or edits."`
+	Address    string           `placeholder:"URL" help:"Where the node reaches this Gateway, if not where it listens."`
 }
 
 func (c *nodesInviteCommand) Run(ctx context.Context, a *app) error {
@@ -24,7 +26,7 @@ func (c *nodesInviteCommand) Run(ctx context.Context, a *app) error {
 	if _, unserved := pairing.(*gateway.Gateway); unserved {
 		return codexsup.ErrUnavailable.Errorf("an invite leads to a running Gateway; start `%s` first", commandText("serve", "--bind", "0.0.0.0"))
 	}
-	invite, err := pairing.Invite(ctx, gateway.InviteOptions{AllowTurns: c.AllowTurns, URL: c.Address})
+	invite, err := pairing.Invite(ctx, gateway.InviteOptions{AllowTurns: c.AllowTurns, Allow: c.Allow, URL: c.Address})
 	if err != nil {
 		return err
 	}
@@ -34,6 +36,7 @@ func (c *nodesInviteCommand) Run(ctx context.Context, a *app) error {
 		if c.AllowTurns {
 			join = append(join, "--allow-resume")
 		}
+		join = append(join, allowFlags(c.Allow)...)
 		a.hint("It is good for one node, until %s. There, run: %s", time.UnixMilli(invite.ExpiresAt).Format("15:04"), commandText(join...))
 		if invite.Loopback {
 			a.warn("The Gateway listens on this machine alone. For another, start it with `%s` and invite again.", commandText("serve", "--bind", "0.0.0.0"))
@@ -107,10 +110,8 @@ func (nodesTokensCommand) Run(ctx context.Context, a *app) error {
 
 func tokenRights(token gateway.Token) string {
 	switch {
-	case token.AllowTurns:
-		return "reads and turns"
 	case token.Kind == gateway.InviteKind:
-		return "reads"
+		return accessText(token.Allow, " and ")
 	case token.Kind == gateway.NodeKind:
 		return "a request to pair"
 	}

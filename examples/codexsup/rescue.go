@@ -32,7 +32,7 @@ func (c *rescueCommand) Run(ctx context.Context, a *app) error {
 	a.Status("Reading the rollout…")
 	made, err := service.Rescue(ctx, ref, opts)
 	if err != nil {
-		return suggestHost(ctx, service, ref, err)
+		return err
 	}
 	if len(made.Repairs) == 0 && !a.JSON {
 		a.hint("Its rollout needs no repair. A new thread still helps if Codex's index of it is wrong.")

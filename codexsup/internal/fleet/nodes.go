@@ -44,7 +44,7 @@ func (s *Nodes) Live(id string, commands ...string) (api.Node, error) {
 	}
 	advice := "approve its commands, check gateway.nodes.commands.deny, and update it if it does not offer that"
 	if i := slices.IndexFunc(missing, nodecmd.Dangerous); i >= 0 {
-		advice = "the node must allow " + string(nodecmd.AccessOf(missing[i])) + ", gateway.nodes.commands.allow must name the command, and an operator must approve it"
+		advice = "the node must allow " + string(nodecmd.AccessOf(missing[i])) + " when it starts, and an admin must then approve it for that, as the list of nodes shows"
 	}
 	return api.Node{}, api.ErrIneligible.Errorf("the node cannot be asked for %s; %s", strings.Join(missing, " or "), advice).Then(api.StepListNodes, "")
 }
