@@ -112,22 +112,16 @@ var decisions = []codexsup.Decision{codexsup.Accept, codexsup.Accept, codexsup.A
 
 // seeTo has someone answer a request, on either host or at the terminal.
 func (w *world) seeTo(ask *Ask) {
-	decision := pick(w, decisions)
-	if ask.Thread.ID == w.terminal && w.choose(3) == 2 {
-		// Most often that is only as an answer of ours is about to arrive.
-		if w.choose(8) == 7 || w.isReplying() {
-			w.note("the terminal answers")
-			w.home.AnswerAtTerminal(ask, string(decision))
-		}
-		return
+	if ask.Thread.ID == w.terminal && w.choose(20) == 19 {
+		w.answerAtTerminal(ask)
+	} else {
+		w.lookAndAnswer(pick(w, w.hosts[:]), ask.Thread, pick(w, decisions))
 	}
-	w.lookAndAnswer(pick(w, w.hosts[:]), ask.Thread, decision)
 }
 
-func (w *world) isReplying() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.ContainsFunc(w.gates, func(g *gate) bool { return g.kind == "reply-joined" || g.kind == "await-settled" })
+func (w *world) answerAtTerminal(ask *Ask) {
+	w.note("the terminal answers")
+	w.home.AnswerAtTerminal(ask, string(pick(w, decisions)))
 }
 
 func (w *world) lookAndAnswer(h *host, t *Thread, decision codexsup.Decision) {

@@ -166,6 +166,10 @@ func (w *world) stepsOf(s *Server, faults bool, fate func() Fate) (steps []func(
 		if faults && w.answering.Load() < 2 {
 			step("has a request that a person sees to", func() { w.seeTo(ask) })
 		}
+		// The terminal is the most trouble just as an answer of ours is on its way.
+		if faults && ask.Thread.ID == w.terminal && slices.ContainsFunc(backlog.Writes, func(write Write) bool { return write.Method == "" }) {
+			steps = append(steps, func() { w.answerAtTerminal(ask) })
+		}
 	}
 	return steps
 }
