@@ -53,6 +53,12 @@ func (w *world) auditWrite(op *operation, e *stop) {
 		t.injected = true
 		w.require(c.source == 0 || op.caveat == allowed || pairs.value(t.model).Provider == pairs.value(op.sourcePair).Provider,
 			SameProvider, "a mirror goes to another provider than its source's")
+	case model.Reply:
+		w.require(op.wish == answers || op.wish == cancels, AnswersAsShown, "a request is answered though nobody has answered it")
+		op.wish = noFault
+	case model.InterruptTurn:
+		// One that names its turn is for a turn that no operation serves.
+		w.require(e.turn != 0 || op.wish == stopped || op.wish == closing && (!c.detached || op.is(model.Ask)), LeavingStopsNothing, "a turn is stopped that nobody asked to stop")
 	case model.SteerTurn:
 		if i := c.find(e.send); !op.is(model.Steer) && w.require(i >= 0 && fates.value(c.rows[i].fate) == model.InFlight, NoLostMessage, "a steer leaves before it is stored") {
 			w.require(t.through(e.send) == 0, NoReplay, "a steer is written twice")

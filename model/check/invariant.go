@@ -5,28 +5,29 @@ type Invariant string
 
 // The invariants.
 const (
-	SourceUntouched   Invariant = "SourceUntouched"
-	OneChatPerSource  Invariant = "OneChatPerSource"
-	OneBinding        Invariant = "OneBinding"
-	BoundBeforeTurn   Invariant = "BoundBeforeTurn"
-	ProbeReleased     Invariant = "ProbeReleased"
-	NativeSelection   Invariant = "NativeSelection"
-	ArchiveGate       Invariant = "ArchiveGate"
-	FencedWrites      Invariant = "FencedWrites"
-	NoReplay          Invariant = "NoReplay"
-	RefreshBeforeTurn Invariant = "RefreshBeforeTurn"
-	ExactCompensation Invariant = "ExactCompensation"
-	LockHolds         Invariant = "LockHolds"
-	AuthorityFirst    Invariant = "AuthorityFirst"
-	NoStuckChat       Invariant = "NoStuckChat"
-	NoLostMessage     Invariant = "NoLostMessage"
-	TurnsAppearOnce   Invariant = "TurnsAppearOnce"
-	ExactCut          Invariant = "ExactCut"
-	OneCopy           Invariant = "OneCopy"
-	NothingLeftLoaded Invariant = "NothingLeftLoaded"
-	NoUnseenTurn      Invariant = "NoUnseenTurn"
-	StopStops         Invariant = "StopStops"
-	SameProvider      Invariant = "SameProvider"
+	SourceUntouched     Invariant = "SourceUntouched"
+	OneChatPerSource    Invariant = "OneChatPerSource"
+	OneBinding          Invariant = "OneBinding"
+	BoundBeforeTurn     Invariant = "BoundBeforeTurn"
+	ProbeReleased       Invariant = "ProbeReleased"
+	NativeSelection     Invariant = "NativeSelection"
+	ArchiveGate         Invariant = "ArchiveGate"
+	FencedWrites        Invariant = "FencedWrites"
+	NoReplay            Invariant = "NoReplay"
+	RefreshBeforeTurn   Invariant = "RefreshBeforeTurn"
+	ExactCompensation   Invariant = "ExactCompensation"
+	LockHolds           Invariant = "LockHolds"
+	AuthorityFirst      Invariant = "AuthorityFirst"
+	NoStuckChat         Invariant = "NoStuckChat"
+	NoLostMessage       Invariant = "NoLostMessage"
+	TurnsAppearOnce     Invariant = "TurnsAppearOnce"
+	ExactCut            Invariant = "ExactCut"
+	OneCopy             Invariant = "OneCopy"
+	NothingLeftLoaded   Invariant = "NothingLeftLoaded"
+	NoUnseenTurn        Invariant = "NoUnseenTurn"
+	StopStops           Invariant = "StopStops"
+	LeavingStopsNothing Invariant = "LeavingStopsNothing"
+	SameProvider        Invariant = "SameProvider"
 )
 
 // Invariants lists all that a search checks.
@@ -35,7 +36,7 @@ func Invariants() []Invariant {
 		SourceUntouched, OneChatPerSource, OneBinding, BoundBeforeTurn, ProbeReleased, NativeSelection,
 		ArchiveGate, FencedWrites, NoReplay, RefreshBeforeTurn, ExactCompensation, LockHolds,
 		AuthorityFirst, NoStuckChat, NoLostMessage, TurnsAppearOnce, ExactCut, OneCopy, NothingLeftLoaded,
-		NoUnseenTurn, StopStops, SameProvider,
+		NoUnseenTurn, StopStops, LeavingStopsNothing, SameProvider,
 		JoinsOnlyWhatRuns, AnswersAsShown, OneAnswerWins,
 	}
 }

@@ -317,6 +317,8 @@ type operation struct {
 	mustInterrupt, interrupted bool
 	// ran means that it has served a turn, and stopped that a caller asked it to stop.
 	ran, stopped bool
+	// wish is the stop, shutdown or answer that it has heard of and not yet passed on.
+	wish fault
 	// excused means that Codex has failed a step of that stop.
 	excused bool
 	// sourcePair is what it last read of its Chat's source.

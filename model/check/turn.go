@@ -7,6 +7,9 @@ import "github.com/codexsup/go-sdk/model"
 func (w *world) awaitTurn(op *operation, id threadID, f fault) reply {
 	t, c := &w.threads[id], &w.chats[op.chat]
 	op.ran, op.turn = true, id
+	if op.wish = noFault; f >= stopped {
+		op.wish = f
+	}
 	switch f {
 	case stopped:
 		op.stopped = true
