@@ -394,3 +394,22 @@ func TestTheWaitOfASecondSpawnedThreadIsToldOnce(t *testing.T) {
 	watch.until("finished")
 	same(t, "the waits that were told", watch.waits(), 2)
 }
+
+func TestTheTurnsThatAForkInheritsAreNotItsWork(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	held := obeyPrompts(f.home)
+	theirs := codextest.Dial(t, f.home.Daemon(t).Options)
+	finished := expect.Must(codextest.NewThread(f.ctx, theirs, "hello"))(t)
+	working := inDaemon(t, theirs, "hold on")
+	<-held.Started
+	for _, id := range []string{finished, working} {
+		expect.Must(theirs.ForkThread(f.ctx, nil, appserver.ForkParams{ThreadID: id}))(t)
+		expect.Must(f.sup().Rescue(f.ctx, codexsup.Ref{ThreadID: id}, codexsup.RescueOptions{}))(t)
+	}
+	var shown []string
+	for _, work := range f.status().Items {
+		shown = append(shown, work.ThreadID)
+	}
+	sameList(t, "the threads", shown, working, finished)
+}

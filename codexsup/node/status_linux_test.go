@@ -6,10 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
@@ -24,6 +27,8 @@ var statusThreads = flag.Int("status.threads", 5000, "size of the home for Bench
 // BenchmarkStatus watches a large home whose daemon runs 50 turns. p95-ms is
 // from the model asking for a command until a watch shows the thread waiting,
 // so it includes Codex's own time. The node's way ends at a client of its Gateway.
+// idle-cpu-% is of one core, for this process with its resident Supervisor, node
+// and Gateway, and codex-idle-cpu-% for the Codex processes that those have started.
 func BenchmarkStatus(b *testing.B) {
 	const running = 50
 	ctx := b.Context()
@@ -50,10 +55,10 @@ func BenchmarkStatus(b *testing.B) {
 	}
 	expect.Eventually(b, "all of them run", func() bool { return home.Model.Count() == running })
 
-	open := func() fleettest.Machine {
+	open := func(resident bool) fleettest.Machine {
 		m := fleettest.Machine{Home: home, StateDir: b.TempDir()}
 		m.Sup = expect.Must(codexsup.Open(ctx, codexsup.Options{
-			StateDir: m.StateDir, CodexHome: home.Dir, Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: home.Codex}},
+			Resident: resident, StateDir: m.StateDir, CodexHome: home.Dir, Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: home.Codex}},
 			AppServer: func(o *appserver.Options) { o.Env = append(o.Env, home.Env()...) },
 		}))(b)
 		b.Cleanup(func() { _ = m.Sup.Close() })
@@ -64,15 +69,18 @@ func BenchmarkStatus(b *testing.B) {
 	}
 	b.Run("cold", func(b *testing.B) {
 		for b.Loop() {
-			sup := open().Sup
+			sup := open(false).Sup
 			expect.Same(b, "whether all work", allWork(expect.Must(sup.Status(ctx, codexsup.StatusQuery{}))(b)), true)
 			expect.OK(b, sup.Close())
 		}
 	})
 
-	m, g := open(), fleettest.NewGateway(b)
+	m, g := open(true), fleettest.NewGateway(b)
 	m.RunNode(b, node.Options{URL: g.URL, Token: g.Token(), Name: "laptop"})
 	g.Approve(b, "laptop")
+	for _, err := range m.Sup.List(ctx, codexsup.Query{Search: "no title has this"}) {
+		expect.OK(b, err) // A search waits for the catalog's index.
+	}
 	for _, way := range []struct {
 		name    string
 		service codexsup.Service
@@ -95,25 +103,33 @@ func BenchmarkStatus(b *testing.B) {
 
 			const settle, idle = 3 * time.Second, 10 * time.Second
 			time.Sleep(settle)
-			before := ownTicks(b, daemon.PID)
+			children := childrenOf(b, os.Getpid(), daemon.PID)
+			own, codex := timeOnCPU(b, os.Getpid()), timeOnCPU(b, children...)
 			time.Sleep(idle)
-			b.ReportMetric(float64(ownTicks(b, daemon.PID)-before)/idle.Seconds(), "idle-cpu-%")
+			b.ReportMetric(100*(timeOnCPU(b, os.Getpid())-own).Seconds()/idle.Seconds(), "idle-cpu-%")
+			b.ReportMetric(100*(timeOnCPU(b, children...)-codex).Seconds()/idle.Seconds(), "codex-idle-cpu-%")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
 }
 
-// ownTicks is the processor time, in hundredths of a second, of this process and of its children but one.
-func ownTicks(b *testing.B, except int) (ticks int) {
-	for _, path := range expect.Must(filepath.Glob("/proc/[0-9]*/stat"))(b) {
-		stat, _ := os.ReadFile(path) // The process may have ended.
-		var pid, parent, user, system int
-		if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > 12 {
-			expect.Must(fmt.Sscan(filepath.Base(filepath.Dir(path))+" "+fields[1]+" "+fields[11]+" "+fields[12], &pid, &parent, &user, &system))(b)
-		}
-		if pid == os.Getpid() || parent == os.Getpid() && pid != except {
-			ticks += user + system
+func childrenOf(b *testing.B, pid, except int) (children []int) {
+	for _, path := range expect.Must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)))(b) {
+		for word := range strings.FieldsSeq(string(expect.Must(os.ReadFile(path))(b))) {
+			if child := expect.Must(strconv.Atoi(word))(b); child != except {
+				children = append(children, child)
+			}
 		}
 	}
-	return ticks
+	return children
+}
+
+// timeOnCPU reads each process's own clock, as its ticks are too coarse for one that idles.
+func timeOnCPU(b *testing.B, pids ...int) (total time.Duration) {
+	for _, pid := range pids {
+		var used unix.Timespec
+		expect.OK(b, unix.ClockGettime(int32(^pid<<3|2), &used)) // The id is as clock_getcpuclockid(3) makes it.
+		total += time.Duration(used.Nano())
+	}
+	return total
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
-	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -186,7 +185,7 @@ func (t *localTurn) hearItem(event appserver.Event, descendant string) (reported
 		run.Record(step)
 	case finished:
 		delete(t.open, step.ID)
-		step.Text = textx.Clip(step.Text, maxEntryText, "\n…")
+		step.ShortenOutput(maxEntryText)
 	default:
 		t.open[step.ID] = step.Entry
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/internal/mirror"
-	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -233,7 +232,7 @@ func (v *visit) hearItem(thread string, item appserver.Item, finished bool) {
 		v.said = slices.DeleteFunc(v.said, func(m store.Message) bool { return m.Item == step.ID || m.Phase != appserver.PhasePartialAnswer })
 		v.said = append(v.said, store.Message{Role: mirror.Assistant, Item: step.ID, Text: step.Text, Phase: step.Phase})
 	case !step.IsMessage():
-		step.Text = textx.Clip(step.Text, maxEntryText, "\n…")
+		step.ShortenOutput(maxEntryText)
 	}
 	v.emit(api.Event{Type: api.EventItem, ThreadID: v.spawned(thread), ItemID: step.ID, Entry: &step.Entry})
 }

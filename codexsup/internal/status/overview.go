@@ -261,6 +261,10 @@ func (w *watch) gather(ctx context.Context) (api.Overview, error) {
 	}
 	items := map[itemKey]api.Work{}
 	for _, work := range w.chats.items() {
+		if h := w.hosts[work.HostID]; h != nil && h.source.nodeID != "" && !ended(work) && w.isAway(h) {
+			// What it waited for cannot be answered now, and may be long settled.
+			work.State, work.Doing, work.Detail, work.WaitID = api.WorkUnknown, outOfReach, "", ""
+		}
 		items[keyOf(work)] = work
 	}
 	for h, r := range reports {
@@ -278,6 +282,11 @@ func (w *watch) gather(ctx context.Context) (api.Overview, error) {
 	overview.Items = append(overview.Items, w.onHosts(slices.SortedFunc(maps.Values(items), compare))...)
 	overview.Changed = w.changes(w.onHosts(steps), overview)
 	return overview, nil
+}
+
+func (w *watch) isAway(node *host) bool {
+	_, err := w.s.Nodes.Live(node.source.nodeID)
+	return fleet.Lost(err)
 }
 
 // onHosts keeps the items of the watch's hosts, and labels them.

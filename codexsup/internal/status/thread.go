@@ -36,6 +36,7 @@ const (
 	stopped        = "stopped"
 	failed         = "failed"
 	died           = "its process ended in mid-turn"
+	outOfReach     = "running a turn on a node that is out of reach"
 )
 
 // thread is all that is known of one thread. The rollout says when its turns
@@ -112,10 +113,17 @@ func (t *thread) read(ctx context.Context, dir string, ended func(api.Work)) {
 	for _, progress := range steps {
 		t.died = t.died && progress.Written.Equal(t.progress.Written)
 		known := t.progress.TurnID == progress.TurnID && t.progress.Phase == progress.Phase
-		if t.progress = progress; !known && progress.Phase != rollout.Open && progress.Phase != rollout.NoTurn {
+		if t.progress = progress; !known && progress.Phase != rollout.Open && progress.Phase != rollout.NoTurn && !t.inherited() {
 			ended(t.ending())
 		}
 	}
+}
+
+// inherited reports whether the newest turn came with the thread, as in a fork
+// or an import. Codex's ids begin with the time at which they were made.
+func (t *thread) inherited() bool {
+	timed := func(id string) bool { return len(id) == 36 && id[14] == '7' }
+	return timed(t.ID) && timed(t.progress.TurnID) && t.progress.TurnID[:13] < t.ID[:13]
 }
 
 // atRisk reports whether the thread's process could die without any notice.
@@ -188,7 +196,7 @@ func (t *thread) standing() api.Work {
 		return work(api.WorkFinished, time.Time{}, completed, "")
 	case t.unread != nil && !t.inDaemon() && t.lock.Held:
 		return work(api.WorkUnknown, time.Time{}, "open, with a rollout that cannot be read", "")
-	case t.unread != nil, p.Phase == rollout.NoTurn:
+	case t.unread != nil, p.Phase == rollout.NoTurn, !active && t.inherited():
 
 	case p.Phase != rollout.Open:
 		return t.ending()
