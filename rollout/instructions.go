@@ -16,16 +16,10 @@ func LastInstruction(ctx context.Context, file File, wanted func(text string) bo
 }
 
 func (l *lines) lastInstruction(threadID string, wanted func(string) bool) (string, error) {
-	_, headEnd, err := l.head(threadID)
-	if err != nil {
-		return "", err
-	}
-	for end, budget := l.text.Size(), int64(maxScan); end > headEnd && budget > 0; {
-		line, err := l.upTo(end)
+	for line, err := range l.recent(threadID) {
 		if err != nil {
 			return "", err
 		}
-		budget, end = budget-line.cost(), line.start-1
 		e, err := l.envelope(line)
 		if err != nil && !errors.Is(err, ErrMalformed) {
 			return "", err

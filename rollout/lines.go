@@ -2,7 +2,9 @@ package rollout
 
 import (
 	"bytes"
+	"errors"
 	"io"
+	"iter"
 	"slices"
 )
 
@@ -57,6 +59,39 @@ func (s span) cost() int64 {
 		return 0
 	}
 	return s.size() + 1
+}
+
+// backward yields the lines between two places, last first, and charges each to a
+// budget. The line that overdraws it comes with [ErrScanBudget]. An error ends them.
+func (l *lines) backward(floor, end int64, budget *int64) iter.Seq2[span, error] {
+	return func(yield func(span, error) bool) {
+		for end > floor {
+			line, err := l.upTo(end)
+			if *budget -= line.cost(); err == nil && *budget < 0 {
+				err = ErrScanBudget
+			}
+			if !yield(line, err) || err != nil {
+				return
+			}
+			end = line.start - 1
+		}
+	}
+}
+
+// recent yields the lines after a file's head, last first, as far as the scan budget allows.
+func (l *lines) recent(threadID string) iter.Seq2[span, error] {
+	return func(yield func(span, error) bool) {
+		_, headEnd, err := l.head(threadID)
+		if err != nil {
+			yield(span{}, err)
+			return
+		}
+		for line, err := range l.backward(headEnd, l.text.Size(), new(int64(maxScan))) {
+			if errors.Is(err, ErrScanBudget) || !yield(line, err) {
+				return
+			}
+		}
+	}
 }
 
 // upTo returns the line that ends there.

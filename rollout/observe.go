@@ -86,21 +86,18 @@ func (s scan) run(l *lines) (scan, error) {
 		}
 		end = *s.cut
 	}
-	for end > headEnd && !s.found.complete() {
-		line, err := l.upTo(end)
+	if s.head = head; s.found.complete() {
+		return s, nil
+	}
+	for line, err := range l.backward(headEnd, end, &s.budget) {
 		if err != nil {
 			return s, err
-		}
-		if s.budget -= line.cost(); s.budget < 0 {
-			return s, ErrScanBudget
 		}
 		set, err := l.settings(line, s.threadID)
-		if err != nil {
+		if s.found = s.found.or(set); err != nil || s.found.complete() {
 			return s, err
 		}
-		s.found, end = s.found.or(set), line.start-1
 	}
-	s.head = head
 	return s, nil
 }
 

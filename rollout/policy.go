@@ -61,24 +61,20 @@ func (s policyScan) run(l *lines) (policyScan, error) {
 	if s.base != nil {
 		end = min(end, s.base.End)
 	}
-	for s.base = head.Base; end > headEnd && s.found == (Policy{}); {
-		line, err := l.upTo(end)
+	s.base = head.Base
+	for line, err := range l.backward(headEnd, end, &s.budget) {
 		if err != nil {
 			return s, err
-		}
-		if s.budget -= line.cost(); s.budget < 0 {
-			return s, ErrScanBudget
 		}
 		e, err := l.envelope(line)
 		if err != nil && !errors.Is(err, ErrMalformed) {
 			return s, err
 		}
 		if e.is(kindTurn) || e.isEvent(eventSettings) {
-			if s.found, err = policyIn(e); err != nil {
+			if s.found, err = policyIn(e); err != nil || s.found != (Policy{}) {
 				return s, err
 			}
 		}
-		end = line.start - 1
 	}
 	return s, nil
 }

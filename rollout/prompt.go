@@ -18,17 +18,11 @@ func TurnsWithPrompt(ctx context.Context, file File, text, after string) ([]stri
 }
 
 func (l *lines) turnsWithPrompt(threadID, text, after string) (turns []string, err error) {
-	_, headEnd, err := l.head(threadID)
-	if err != nil {
-		return nil, err
-	}
 	prompted := false
-	for end, budget := l.text.Size(), int64(maxScan); end > headEnd && budget > 0; {
-		line, err := l.upTo(end)
+	for line, err := range l.recent(threadID) {
 		if err != nil {
 			return nil, err
 		}
-		budget -= line.cost()
 		var record struct {
 			Turn    string `json:"turn_id"`
 			Role    string `json:"role"`
@@ -54,7 +48,6 @@ func (l *lines) turnsWithPrompt(threadID, text, after string) (turns []string, e
 			// Any images come before the text.
 			prompted = prompted || record.Content[len(record.Content)-1].Text == text
 		}
-		end = line.start - 1
 	}
 	return turns, nil
 }

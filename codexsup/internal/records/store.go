@@ -12,14 +12,34 @@ import (
 	"github.com/codexsup/go-sdk/model"
 )
 
+// Store is the store as long as the Supervisor is open. Its own methods give an *Error.
+type Store struct {
+	store.Store
+	life *life.Life
+	feed feed
+}
+
+// New does not take over the closing of db.
+func New(l *life.Life, db store.Store) *Store { return &Store{Store: db, life: l} }
+
 // Read reads the store, and gives an *Error.
 func (c *Store) Read(ctx context.Context, read func(store.Reader) error) error {
+	return c.admit(func() error { return c.View(ctx, read) })
+}
+
+// Write is Read for a change.
+func (c *Store) Write(ctx context.Context, change func(store.Tx) error) error {
+	return c.admit(func() error { return c.Update(ctx, change) })
+}
+
+// admit keeps the store open while it is used.
+func (c *Store) admit(use func() error) error {
 	leave, err := c.life.Enter()
 	if err != nil {
 		return err
 	}
 	defer leave()
-	if err := c.View(ctx, read); err != nil {
+	if err := use(); err != nil {
 		return explain.Store(err)
 	}
 	return nil
@@ -54,27 +74,4 @@ func (c *Store) Amend(ctx context.Context, key string, change func(*store.Detail
 		chat.UpdatedAt = time.Now().UnixMilli()
 		return tx.PutChat(chat)
 	})
-}
-
-// Store is the store as long as the Supervisor is open. Its own methods give an *Error.
-type Store struct {
-	store.Store
-	life *life.Life
-	feed feed
-}
-
-// New does not take over the closing of db.
-func New(l *life.Life, db store.Store) *Store { return &Store{Store: db, life: l} }
-
-// Write is Read for a change.
-func (c *Store) Write(ctx context.Context, change func(store.Tx) error) error {
-	leave, err := c.life.Enter()
-	if err != nil {
-		return err
-	}
-	defer leave()
-	if err := c.Update(ctx, change); err != nil {
-		return explain.Store(err)
-	}
-	return nil
 }
