@@ -61,6 +61,9 @@ type Host struct {
 	Total int `json:"total,omitzero"`
 	// Error is this host's failure alone. A failed host has no Sessions.
 	Error *HostError `json:"error,omitzero"`
+	// Pending is set only for an OpenClaw client that allows partial results. The
+	// host has no Sessions yet, and its event will follow.
+	Pending bool `json:"pending,omitzero"`
 	// CanStartTerminal comes only from OpenClaw's Gateway.
 	CanStartTerminal *bool `json:"canStartTerminal,omitzero"`
 }

@@ -95,6 +95,7 @@ func appendHost(o object, h *codexsup.Host) object {
 		anyText(`,"nextCursor":`, h.NextCursor).
 		anyNumber(`,"total":`, int64(h.Total)).
 		rare(`,"error":`, h.Error, h.Error != nil).
+		rare(`,"pending":`, h.Pending, h.Pending).
 		rare(`,"canStartTerminal":`, h.CanStartTerminal, h.CanStartTerminal != nil), '}')
 }
 

@@ -47,6 +47,8 @@ type session struct {
 	// socket is nil over plain HTTP.
 	socket      *peer
 	historyMark atomic.Pointer[historyMark]
+	// partialLists counts the calls of promptHosts whose lists have not ended.
+	partialLists atomic.Int32
 }
 
 // call is one request.

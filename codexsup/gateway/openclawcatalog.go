@@ -37,8 +37,7 @@ func catalogOf(hosts ...codexsup.Host) catalog {
 type catalogListParams struct {
 	CatalogID string `json:"catalogId,omitzero"`
 	listParams
-	// AllowPartialResults changes nothing: each host goes out in its event as it
-	// settles, and the reply waits for all.
+	// AllowPartialResults lets the reply go without a slow node, whose event follows.
 	AllowPartialResults bool `json:"allowPartialResults,omitzero"`
 	// MetadataOnly asks for the catalog without its hosts.
 	MetadataOnly bool `json:"metadataOnly,omitzero"`
@@ -61,8 +60,12 @@ var catalogList = reading("sessions.catalog.list", func(ctx context.Context, c *
 	if p.MetadataOnly {
 		return catalogListResult{[]catalog{catalogOf()}}, c.sup.Caller().Require(codexsup.ScopeWrite)
 	}
-	hosts, err := c.eachHost(ctx, p.listParams, func(host codexsup.Host) bool {
-		_ = c.socket.sendEvent(eventCatalogHost, &catalogHostEvent{p.ProgressID, cmp.Or(p.Agent, codexsup.MainAgent), catalogOf(host)}) // the reply has it too
+	list := c.eachHost
+	if p.AllowPartialResults && c.mayBePartial(p.listParams) {
+		list = c.promptHosts
+	}
+	hosts, err := list(ctx, p.listParams, func(host codexsup.Host) bool {
+		_ = c.socket.sendEvent(eventCatalogHost, &catalogHostEvent{p.ProgressID, cmp.Or(p.Agent, codexsup.MainAgent), catalogOf(host)}) // only a closed connection fails
 		return true
 	})
 	if errors.Is(err, codexsup.ErrForbidden) {

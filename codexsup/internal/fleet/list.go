@@ -38,10 +38,15 @@ func nodeLabel(n api.Node) string { return cmp.Or(n.Label, n.ID) }
 
 func nodeHostID(n api.Node) string { return api.NodeHostPrefix + n.ID }
 
+// HostOf is a node as a host, with no rows.
+func HostOf(node api.Node) api.Host {
+	return api.Host{HostID: nodeHostID(node), Label: nodeLabel(node), Kind: "node", Connected: node.Connected, NodeID: node.ID}
+}
+
 // List returns one page of a node's catalog, or the host with its Error.
 // The query is valid and has its Limit. The caller adds each SessionKey.
 func (s *Nodes) List(ctx context.Context, agent string, node api.Node, q api.Query) api.Host {
-	host := api.Host{HostID: nodeHostID(node), Label: nodeLabel(node), Kind: "node", Connected: node.Connected, NodeID: node.ID}
+	host := HostOf(node)
 	fail := func(code string, e *api.Error) api.Host {
 		host.NextCursor, host.Error = "", &api.HostError{Code: code, Message: e.Message, Reason: e.Code}
 		return host
