@@ -89,21 +89,21 @@ func (f field) member(key string, v *json5.Value) field {
 
 func (f field) at(keys ...string) field {
 	for _, key := range keys {
-		f = f.object().member(key, f.value.At(key)).led(f.straysAt(key, true))
+		f = f.object().member(key, f.value.At(key)).withStrays(f.straysAt(key, true))
 	}
 	return f
 }
 
 // named is at for a key that the user chose.
 func (f field) named(key string) field {
-	return f.object().member(key, f.value.At(key)).led(f.straysAt(key, false))
+	return f.object().member(key, f.value.At(key)).withStrays(f.straysAt(key, false))
 }
 
 func (f field) members() []field {
 	f.refuseStrays()
 	var members []field
 	for _, v := range f.object().value.Members() {
-		members = append(members, f.member(v.Key, v).led(f.replacedAt(v)))
+		members = append(members, f.member(v.Key, v).withStrays(f.replacedAt(v)))
 	}
 	return members
 }

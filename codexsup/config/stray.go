@@ -17,8 +17,8 @@ type stray struct {
 	mistake *Error
 }
 
-// straysAt returns the strays for the member key of f. A name that the user
-// chose has no slips, since a similar name is another thing's.
+// straysAt returns the strays for the member key of f. slips counts misspellings
+// too, which is wrong for a name that the user chose: a similar one is another thing's.
 func (f field) straysAt(key string, slips bool) []stray {
 	var found []stray
 	for _, member := range f.value.Members() {
@@ -37,7 +37,8 @@ func (f field) straysAt(key string, slips bool) []stray {
 	return found
 }
 
-// replacedAt returns the objects that counted, a member of f, replaces.
+// replacedAt returns the earlier objects under the same key as counted, the member
+// of f that is read. An earlier value of another kind gets only a warning.
 func (f field) replacedAt(counted *json5.Value) (found []stray) {
 	for _, earlier := range f.reader.files.replaced[counted] {
 		if earlier.Is(json5.Object) {
@@ -67,13 +68,14 @@ func meantFor(member *json5.Value, key string, slips bool) (value *json5.Value, 
 // misplaced adds a value that belongs at f and is written elsewhere.
 func (f field) misplaced(elsewhere field) field {
 	if elsewhere.present() {
-		f = f.led(append(f.strays, stray{elsewhere.value, elsewhere.describe("this belongs at %s", f.key)}))
+		f = f.withStrays(append(f.strays, stray{elsewhere.value, elsewhere.describe("this belongs at %s", f.key)}))
 	}
 	return f
 }
 
-// led gives f its strays. One that is no object is a setting that would be lost.
-func (f field) led(strays []stray) field {
+// withStrays gives f its strays. One that is no object is a setting that would be
+// lost, and so a mistake at once.
+func (f field) withStrays(strays []stray) field {
 	f.strays = strays
 	for _, s := range strays {
 		if !s.value.Is(json5.Object) {

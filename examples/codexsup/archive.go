@@ -15,6 +15,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupThreads, 70, "archive", "Move threads out of the catalog.", &archiveCommand{})
+}
+
 type archiveCommand struct {
 	Threads              []string `arg:"" optional:"" name:"thread" help:"Ids, or the short forms that the table shows."`
 	OlderThan            age      `placeholder:"AGE" help:"Take every thread unused for this long, such as 36h, 30d or 8w."`
@@ -68,7 +72,7 @@ func (c *archiveCommand) Run(ctx context.Context, a *app) error {
 	case filtered == (len(c.Threads) > 0):
 		return usage("name the threads to archive, or choose them with --older-than and --cwd, but not both")
 	case slices.ContainsFunc(c.Threads, func(id string) bool { return strings.TrimSpace(id) == "" }):
-		return errBlankThread
+		return errBlankTarget
 	case c.Cwd != nil && *c.Cwd == "":
 		return usage("--cwd is blank, which would take the threads of every folder")
 	case !c.ConfirmNoOtherRunner && !c.DryRun:

@@ -59,10 +59,6 @@ func commandOptions(args []string) []kong.Option {
 }
 
 func init() {
-	register(groupStart, 10, "demo", "See it work on sample threads, with no account.", &demoCommand{})
-	register(groupThreads, 30, "transcript", "Read a thread.", &transcriptCommand{})
-	register(groupThreads, 40, "follow", "Watch a thread that another process is running.", &followCommand{})
-	register(groupThreads, 70, "archive", "Move threads out of the catalog.", &archiveCommand{})
 	register(groupServing, 30, "nodes", "Manage the machines that are paired with this Gateway.", &nodesCommand{})
 	register(groupServing, 40, "node", "Be a node of another machine's Gateway.", &nodeCommand{})
 	register(groupServing, 50, "mcp", "Serve the agent tools over MCP, on standard input and output.", &mcpCommand{})

@@ -109,6 +109,9 @@ func (a *app) dialServe(ctx context.Context) (*gateway.Client, error) {
 		return nil, nil
 	}
 	if !a.agreesWith(serve, here) {
+		if _, err := a.loadConfig(); err != nil {
+			return nil, err
+		}
 		a.passedOver.Do(func() {
 			a.hint("The serve that is running has other settings than this command, which therefore runs on its own, with no nodes.")
 		})

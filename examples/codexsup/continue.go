@@ -76,6 +76,7 @@ func (c *continueCommand) Run(ctx context.Context, a *app) error {
 // explainKind says what a person might not expect of the Chat that they were given.
 func (a *app) explainKind(chat codexsup.Chat) {
 	switch {
+	case chat.Cause != "": // what to do about that comes last
 	case onNode(chat):
 		a.hint("A node's Chat runs there, and adds its turns to the thread itself.")
 	case chat.Mode == "" && chat.ThreadID == "":

@@ -13,6 +13,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupStart, 10, "demo", "See it work on sample threads, with no account.", &demoCommand{})
+}
+
 type demoCommand struct {
 	Serve bool `help:"Show the web UI, with a paired node, until Ctrl-C."`
 }

@@ -23,14 +23,23 @@ func (c *releaseCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	where := whereToResume(ctx, service, key)
 	handoff, err := service.Release(ctx, key)
 	if err != nil {
 		return err
 	}
 	return a.print(handoff, func() {
-		a.hint("The Chat's thread is free. Carry on in Codex with:")
+		a.hint("The Chat's thread is free. Carry on in Codex%s with:", where)
 		a.Out.Printf("%s\n", handoff.Command)
 	})
+}
+
+// whereToResume is empty for a thread on this machine.
+func whereToResume(ctx context.Context, service codexsup.Service, key string) string {
+	if chat, _ := service.Chat(ctx, key); onNode(chat) { // the call that follows reports a failure
+		return " on its node"
+	}
+	return ""
 }
 
 type closeCommand struct {
@@ -47,6 +56,7 @@ func (c *closeCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	where := whereToResume(ctx, service, key)
 	handoff, err := service.CloseChat(ctx, key)
 	if err != nil {
 		return err
@@ -54,7 +64,7 @@ func (c *closeCommand) Run(ctx context.Context, a *app) error {
 	return a.print(closeResult{true, handoff}, func() {
 		a.Out.Printf("Closed Chat %s.\n", shortKey(key))
 		if handoff.Command != "" {
-			a.hint("Its thread stays in Codex: %s", handoff.Command)
+			a.hint("Its thread stays in Codex%s: %s", where, handoff.Command)
 		}
 	})
 }

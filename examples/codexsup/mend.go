@@ -13,21 +13,22 @@ func (a *app) askToMend(ctx context.Context, refusal error) (patch codexsup.Chat
 	if refusal == nil || a.Keyboard == nil || asError(refusal).Next == nil {
 		return patch, false
 	}
+	failure := asError(refusal)
 	question, known := map[codexsup.Action]string{
 		codexsup.StepAllowProvider: "Send them to the new provider? [y/N]: ",
 		codexsup.StepSetFolder:     "Folder to work in (Enter alone gives up): ",
-	}[asError(refusal).Next.Action]
+	}[failure.Next.Action]
 	if !known {
 		return patch, false
 	}
 	a.deadline.stop()
-	a.warn("%s", a.Err.Wrap(asError(refusal).Message, 0))
+	a.warn("%s", a.Err.Wrap(failure.Message, 0))
 	a.Keyboard.Discard()
 	text, err := a.Keyboard.Read(ctx, question)
 	if text = strings.TrimSpace(text); err != nil || text == "" {
 		return patch, false
 	}
-	if asError(refusal).Next.Action == codexsup.StepAllowProvider {
+	if failure.Next.Action == codexsup.StepAllowProvider {
 		patch.AllowProviderChange = decisions[strings.ToLower(text)] == codexsup.Accept
 		return patch, patch.AllowProviderChange
 	}

@@ -115,9 +115,7 @@ func (c *statusCommand) showChanges(a *app, before, now codexsup.Overview) {
 			text += " on " + cmp.Or(work.HostLabel, a.hostID(work.HostID))
 		}
 		text += " · " + title(codexsup.Session{Name: work.Name}).Text + " · " + doing(work)
-		a.Out.Paint(console.Dim, "%s  ", time.Now().Format(time.TimeOnly))
-		a.Out.Paint(workStyles[work.State], "%-8s  ", work.State)
-		a.Out.Printf("%s\n", a.Out.Fit(text, len("15:04:05  finished  ")))
+		a.printTimed(workStyles[work.State], string(work.State), len(codexsup.WorkFinished), text)
 		if work.State == codexsup.WorkWaiting {
 			a.hintAtAnswer(work)
 		}

@@ -12,6 +12,10 @@ import (
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
 )
 
+func init() {
+	register(groupThreads, 30, "transcript", "Read a thread.", &transcriptCommand{})
+}
+
 type transcriptCommand struct {
 	Target   oneTarget `embed:""`
 	Turn     string    `placeholder:"ID" help:"End the page with this turn, as search names it."`

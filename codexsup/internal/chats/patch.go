@@ -55,8 +55,11 @@ func (s *Service) Patch(ctx context.Context, key string, patch api.ChatPatch) (a
 }
 
 func checkFolder(h *homes.Home, cwd string) error {
-	if !filepath.IsAbs(cwd) || len(cwd) > target.MaxQueryText || h.Dir != "" && !homes.IsDir(cwd) {
+	if !filepath.IsAbs(cwd) || len(cwd) > target.MaxQueryText {
 		return api.ErrInvalidArgument.Errorf("%.300q is not the absolute path of a folder", cwd)
+	}
+	if h.Dir != "" && !homes.IsDir(cwd) {
+		return api.ErrInvalidArgument.Errorf("there is no folder %.300q; make it, or name another", cwd)
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"reflect"
-	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/examples/codexsup/internal/console"
@@ -73,7 +72,5 @@ func (c *sessionsCommand) showChange(a *app, line watchLine) {
 	if line.Session != nil {
 		text += " · " + standing(*line.Session).Text + " · " + title(*line.Session).Text
 	}
-	a.Out.Paint(console.Dim, "%s  ", time.Now().Format(time.TimeOnly))
-	a.Out.Paint(style, "%-7s  ", line.Type)
-	a.Out.Printf("%s\n", a.Out.Fit(text, len("15:04:05  changed  ")))
+	a.printTimed(style, string(line.Type), len(codexsup.ChangeChanged), text)
 }

@@ -6,7 +6,9 @@ import (
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
-var errBlankThread = usage("the thread id is blank; `codexsup sessions` shows the ids")
+func init() {
+	register(groupThreads, 40, "follow", "Watch a thread that another process is running.", &followCommand{})
+}
 
 type followCommand struct {
 	Target oneTarget `embed:""`
