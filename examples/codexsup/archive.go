@@ -188,7 +188,10 @@ func (c *archiveCommand) archiveAll(ctx context.Context, a *app, service codexsu
 		if c.DryRun {
 			a.hint("%d of %s would be archived (%s). Nothing was changed.", passed, count(len(results), "thread"), size(bytes))
 		} else {
-			a.hint("Archived %d of %s. `codexsup unarchive THREAD...` brings any back.", passed, count(len(results), "thread"))
+			a.hint("Archived %d of %s.", passed, count(len(results), "thread"))
+		}
+		if !c.DryRun && passed > 0 {
+			a.hint("To undo, give their ids to `codexsup unarchive`.")
 		}
 	})
 	if status != statusDone {
