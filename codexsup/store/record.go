@@ -58,6 +58,10 @@ type Details struct {
 	Outbox []Outgoing
 	Last   *api.TurnEnd
 
+	// WantedAt is when a process last asked whichever other keeps the thread
+	// loaded to let go of it, in Unix milliseconds.
+	WantedAt int64
+
 	// CreatedAt, UpdatedAt and Since are Unix milliseconds.
 	CreatedAt, UpdatedAt int64
 }

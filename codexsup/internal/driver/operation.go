@@ -40,6 +40,8 @@ type operation struct {
 	ranOn      model.Selection
 	pausedGoal bool
 	importing  *importing
+	// waitedInVain spares a second wait for a thread that another Codex keeps.
+	waitedInVain bool
 }
 
 // Given is what a caller hands an operation beside the model's request.
@@ -136,6 +138,7 @@ func (o *operation) runAs(owner string) error {
 	ctx, cancel := syncx.Until(o.ctx, o.s.Life.Open)
 	defer cancel()
 	o.ctx, o.Req.Owner = ctx, owner
+	o.askForThread()
 
 	op, effect := model.Begin(o.Req)
 	var last *ledger

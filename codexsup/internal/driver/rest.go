@@ -81,22 +81,26 @@ func (s *Driver) attend(chat string, place model.Place) {
 // releaseWhenIdle needs the table's lock.
 func (s *Driver) releaseWhenIdle(thread *loadedThread) {
 	thread.stopIdling()
-	var timer *time.Timer
-	release := func() {
-		if s.descendantWorks(thread) || s.free(thread.place) != nil {
-			s.Loaded.mu.Lock()
-			defer s.Loaded.mu.Unlock()
-			if thread.idle == timer {
-				timer.Reset(releaseRetry)
-			}
-		}
-	}
-	idle := s.IdleRelease
+	idle, used, chat := max(s.IdleRelease, pollInterval), time.Now(), thread.chat
 	if thread.inPlace {
 		idle = min(idle, inPlaceIdle)
 	}
-	timer = time.AfterFunc(max(idle, pollInterval), func() { s.Life.Spawn(release) })
-	thread.idle, thread.used = timer, time.Now()
+	var timer *time.Timer
+	release := func() {
+		next := releaseRetry
+		if left := idle - time.Since(used); left > 0 && !s.wanted(chat, used) {
+			next = min(left, wantedPoll)
+		} else if !s.descendantWorks(thread) && s.free(thread.place) == nil {
+			return
+		}
+		s.Loaded.mu.Lock()
+		defer s.Loaded.mu.Unlock()
+		if thread.idle == timer {
+			timer.Reset(next)
+		}
+	}
+	timer = time.AfterFunc(min(idle, wantedPoll), func() { s.Life.Spawn(release) })
+	thread.idle, thread.used = timer, used
 }
 
 // inUse keeps a thread from being let go while its turn runs.

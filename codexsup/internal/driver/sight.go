@@ -68,6 +68,9 @@ func (o *operation) inspect(e model.Effect) model.Result {
 
 // poll repeats look until it fails, is settled, or has had quietWait.
 func (o *operation) poll(look func() model.Result) model.Result {
+	if o.waitedInVain {
+		return look()
+	}
 	deadline := time.Now().Add(quietWait)
 	for pause := pollInterval; ; pause = min(2*pause, quietWait/6) {
 		result := look()
