@@ -56,7 +56,7 @@ type action func(call) (outcome, error)
 func actionNamed(name string) action {
 	return map[string]action{
 		"dialog": call.dialog, "signout": call.signOut,
-		"continue": call.continueThread, "preview": call.previewArchive, "archive": call.archive, "unarchive": call.unarchive,
+		"continue": call.continueThread, "preview": call.previewArchive, "tidy": call.tidy, "archive": call.archive, "unarchive": call.unarchive,
 		"destination": call.destination, "copy": call.copyThread, "import": call.importThread, "rescue": call.rescue,
 		"send": call.send, "resend": call.resend, "ask": call.ask, "answer": call.answer, "stop": call.stop,
 		"fork": call.fork, "release": call.release, "close": call.closeChat, "patch": call.patch, "rename": call.rename,

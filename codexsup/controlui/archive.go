@@ -1,6 +1,7 @@
 package controlui
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -47,10 +48,13 @@ type selection struct {
 	Begun bool
 	// Leave is set on a thread's own page, which an archive ends.
 	Leave string
+	// Beyond counts the threads that were asked for too, and that one archive has no room for.
+	Beyond int
 }
 
 func (c call) selection() (selection, error) {
 	s := selection{Leave: c.field("leave")}
+	s.Beyond, _ = strconv.Atoi(c.field("beyond")) // it is only shown
 	for _, value := range c.Form["pick"] {
 		fields, _ := url.ParseQuery(value) // without an id the Service refuses it
 		descendants, _ := strconv.Atoi(fields.Get("descendants"))
@@ -94,8 +98,39 @@ func (c call) previewArchive() (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	return c.preview(s), nil
+}
+
+func (c call) preview(s selection) outcome {
 	c.archiveNext(s, maxSelection, codexsup.ArchiveOptions{DryRun: true})
-	return outcome{Dialog: render("archive", s)}, nil
+	return outcome{Dialog: render("archive", s)}
+}
+
+// tidy previews the archive of the local threads that have been unused for some days, oldest first.
+func (c call) tidy() (outcome, error) {
+	var s selection
+	usedBefore := since(c.field("days"))
+	query := codexsup.Query{HostIDs: []string{codexsup.LocalHost}, Cwd: c.trimmed("cwd"), Limit: codexsup.MaxPageRows}
+	for more := true; more; {
+		more = false
+		for host, err := range c.Service.List(c.ctx, query) {
+			if err = cmp.Or(err, host.Err()); err != nil {
+				return outcome{}, err
+			}
+			for _, session := range host.Sessions {
+				if r := rowOf(host.HostID, session); r.Used().Unix() < usedBefore {
+					s.Picks = append(s.Picks, r.pick())
+				}
+			}
+			query.Cursors, more = map[string]string{host.HostID: host.NextCursor}, host.NextCursor != ""
+		}
+	}
+	if len(s.Picks) == 0 {
+		return outcome{}, codexsup.ErrNotFound.Errorf("no thread there has been unused for that long")
+	}
+	slices.Reverse(s.Picks)
+	s.Picks, s.Beyond = s.Picks[:min(len(s.Picks), maxSelection)], max(0, len(s.Picks)-maxSelection)
+	return c.preview(s), nil
 }
 
 // unarchive is the Undo of an archive.

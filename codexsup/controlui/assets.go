@@ -2,8 +2,10 @@ package controlui
 
 import (
 	"embed"
+	"html/template"
 	"io/fs"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,6 +26,16 @@ var assetVersion = sync.OnceValue(func() string {
 
 // assetAddress has the version as a folder, which a script's imports inherit.
 func assetAddress(name string) string { return "./" + assetVersion() + "/" + name }
+
+// scriptPreloads lets a browser fetch every script at once, and not import by import.
+var scriptPreloads = sync.OnceValue(func() template.HTML {
+	scripts, _ := fs.Glob(files, "assets/*.js")
+	var links strings.Builder
+	for _, script := range scripts {
+		links.WriteString(`<link rel="modulepreload" href="` + assetAddress(path.Base(script)) + `">`)
+	}
+	return template.HTML(links.String())
+})
 
 func isAsset(name string) bool {
 	_, err := fs.Stat(files, "assets/"+name)

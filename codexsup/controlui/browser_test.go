@@ -11,6 +11,7 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -59,7 +60,7 @@ type window struct {
 }
 
 // open signs in and goes to a page.
-func (s *site) open(page string) window {
+func (s *site) open(address string) window {
 	s.t.Helper()
 	if findChromium() == "" && os.Getenv("CI") == "" {
 		s.t.Skip("no Chromium was found; put chromium on PATH, or name one in CHROME_BIN")
@@ -68,17 +69,28 @@ func (s *site) open(page string) window {
 	s.ok(err)
 	w := s.newWindow(browser)
 	w.do(chromedp.Navigate(s.link()))
-	if page != "" {
-		w.visit(page)
+	if address != "" {
+		w.visit(address)
 	}
 	return w
 }
+
+// untimed keeps the machine's speed out of a test. A toast stays until it is replaced,
+// a request settles at once, and a page that is being left says so.
+const untimed = `{
+	const later = setTimeout, settling = 1000, shortestToast = 4000;
+	window.setTimeout = (act, delay) => delay >= shortestToast ? 0 : later(act, delay === settling ? 20 : delay);
+	navigation.addEventListener("navigate", ({destination}) => window.leaving ||= !destination.sameDocument);
+	addEventListener("pageshow", () => window.leaving = false);
+}`
 
 func (s *site) newWindow(parent context.Context) window {
 	s.t.Helper()
 	ctx, cancel := chromedp.NewContext(parent)
 	// A tab that counts as hidden draws no frames.
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	s.ok(err)
+	_, err = chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: untimed})
 	s.ok(err)
 	var listening sync.WaitGroup
 	console := chromedp.Console(ctx)
@@ -100,8 +112,8 @@ func (w window) do(steps ...chromedp.Action[chromedp.Void]) {
 	w.ok(chromedp.Do(ctx, steps...))
 }
 
-func (w window) visit(page string) { w.t.Helper(); w.do(chromedp.Navigate(w.url(page))) }
-func (w window) reload()           { w.t.Helper(); w.do(chromedp.Reload()) }
+func (w window) visit(address string) { w.t.Helper(); w.do(chromedp.Navigate(w.url(address))) }
+func (w window) reload()              { w.t.Helper(); w.do(chromedp.Reload()) }
 
 // press sends a key's text with its keydown, as a keyboard does, so that a
 // handler can prevent it.
@@ -142,7 +154,7 @@ func read[T any](w window, expression string, values ...any) T {
 // await waits, across navigations too, until an expression is truthy.
 func (w window) await(expression string, values ...any) {
 	w.t.Helper()
-	source := "!!" + script(expression, values...)
+	source := "!window.leaving && Promise.resolve(" + script(expression, values...) + ").then(Boolean)"
 	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
 		holds, err := try[bool](w, source)
 		if holds {

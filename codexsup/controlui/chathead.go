@@ -60,14 +60,14 @@ func (c chatHead) NoSend() string {
 	if c.Cause == "" && c.HeldBy != nil && !c.Busy {
 		return "Another Codex has this thread open, and its turns show here. Close it there to send from here."
 	}
-	return sentence(c.Cause)
+	return worded(c.Cause)
 }
 
 func (c chatHead) NoAsk() string {
 	if c.ThreadID == "" && !c.OnNode() {
 		return "Side questions need the Chat's own thread, which its first message starts."
 	}
-	return sentence(c.Cause)
+	return worded(c.Cause)
 }
 
 func (c chatHead) WhileBusy() string {
@@ -98,5 +98,5 @@ func (c chatHead) Context() string {
 	if c.Usage == nil || c.Usage.ContextWindow == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d%% of context", min(100, 100*c.Usage.Last.Total/c.Usage.ContextWindow))
+	return fmt.Sprintf("%d%% of context used", min(100, 100*c.Usage.Last.Total/c.Usage.ContextWindow))
 }

@@ -15,12 +15,13 @@ import (
 )
 
 var templateFuncs = template.FuncMap{
-	"asset": assetAddress, "address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
+	"asset": assetAddress, "scriptPreloads": scriptPreloads, "address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
 	"row": rowOf, "short": codexsup.ShortID,
 	"markdown": markdown, "moment": time.UnixMilli, "digest": digest, "exact": textx.Exact,
 	"count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted, "plain": plain, "onNode": onNode, "tokens": tokens, "rights": rights, "spaced": spaced,
 	"continueFull": func() codexsup.Mode { return codexsup.ContinueFull }, "continueInPlace": func() codexsup.Mode { return codexsup.ContinueInPlace },
-	"list": func(items ...string) []string { return items },
+	"shellWord": shellWord,
+	"list":      func(items ...string) []string { return items },
 }
 
 func count(n int, noun string) string {
@@ -63,6 +64,21 @@ func quoted(message string) template.HTML {
 
 // plain is quoted for where there can be no markup.
 func plain(message string) string { return backticked.ReplaceAllString(message, "$1") }
+
+var markdownMarks = regexp.MustCompile("```\\w*|`|\\*\\*")
+
+// unmarked is a piece of a reply without the marks for code and bold, for where it is shown in one line.
+func unmarked(reply string) string { return markdownMarks.ReplaceAllString(reply, "") }
+
+var bareWord = regexp.MustCompile(`^\w[-\w]*$`)
+
+// shellWord keeps a text that another machine chose from being more than one word of a command.
+func shellWord(text string) string {
+	if bareWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
 
 var wordStart = regexp.MustCompile(`[A-Z]`)
 

@@ -3,6 +3,7 @@ package controlui_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -125,6 +126,30 @@ func TestBulkArchiveByKeyboardNeedsItsConfirmation(t *testing.T) {
 	}
 }
 
+func TestOldThreadsAreListedForAnArchiveOldestFirst(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	unused := func(name string, days int) codextest.Thread {
+		return s.home.Add(codextest.Thread{Name: name, Time: time.Now().AddDate(0, 0, -days)})
+	}
+	oldest, old := unused("Oldest", 200), unused("Old", 100)
+	for range codexsup.MaxPageRows {
+		unused("Recent", 80)
+	}
+	w := s.start().open("")
+	w.menu("Archive old threads")
+	w.fill("cwd", "/no/such/folder")
+	w.see("dialog .problem", "No thread")
+	w.fill("cwd", "")
+	w.await(`find("dialog li").map(e => e.textContent).join() === "Oldest,Old"`)
+	w.click("dialog [name=confirmed]", "")
+	w.click("dialog button", "Archive")
+	w.see("#toast", "Archived 2 threads")
+	if !s.archived(oldest) || !s.archived(old) {
+		t.Errorf("archived: the oldest %t, the old one %t", s.archived(oldest), s.archived(old))
+	}
+}
+
 func TestActiveRowOffersNeitherBranchNorArchive(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -164,6 +189,8 @@ func TestNodeIsPairedListedAndRevoked(t *testing.T) {
 	w.see("#pages", "1 waiting")
 	nodes.click(".node button", "Approve")
 	nodes.see(".node", "Connected")
+	nodes.see(".node dd span", "--allow imports")
+	nodes.count(".node", "--allow-resume", 0)
 
 	w.see("#recent", "There")
 	w.count("#rows .row", "", 2)

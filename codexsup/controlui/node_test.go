@@ -110,6 +110,7 @@ func TestRejectedNodeStaysRejectedAndInvitesAreCancelled(t *testing.T) {
 	m := s.joinNode("stranger")
 	w.see(".node", "run turns, and so commands")
 	w.count(".node", "codex.", 0)
+	w.count(".node", "does not know", 0)
 	w.click(".node button", "Reject")
 	w.see(".node .badge", "Rejected")
 	m.leave()

@@ -72,9 +72,29 @@ var linkBadges = map[string]badge{
 func (n nodeCard) Standing() badge { return linkBadges[n.Link()] }
 
 var accessWords = map[nodecmd.Access]string{
-	nodecmd.Reads: "read and search its threads",
-	nodecmd.Turns: "run turns, and so commands, as its user",
-	"imports":     "copy threads to it",
+	nodecmd.Reads:   "read and search its threads",
+	nodecmd.Turns:   "run turns, and so commands, as its user",
+	nodecmd.Imports: "copy threads to it, and rescue its own",
+	nodecmd.Edits:   "rename and unarchive its threads",
+}
+
+// consent is a right that a node has not offered, with the flag that offers it.
+type consent struct{ Right, Flag string }
+
+// Withheld is empty for an OpenClaw host, which has no such flags.
+func (n nodeCard) Withheld() (rights []consent) {
+	offered := slices.Concat(n.Commands, n.PendingCommands, n.DeclinedCommands, n.BlockedCommands)
+	for _, access := range []nodecmd.Access{nodecmd.Turns, nodecmd.Imports, nodecmd.Edits} {
+		flag := "--allow " + string(access)
+		if access == nodecmd.Turns {
+			flag = "--allow-resume"
+		}
+		offers := slices.ContainsFunc(offered, func(command string) bool { return nodecmd.AccessOf(command) == access })
+		if !offers && slices.Contains(n.Commands, nodecmd.ReadRows.Name) {
+			rights = append(rights, consent{accessWords[access], flag})
+		}
+	}
+	return rights
 }
 
 // rights says what a node's commands let this Gateway do.

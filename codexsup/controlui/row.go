@@ -29,8 +29,10 @@ func (r row) Address() string { return threadAddress(r.HostID, r.ThreadID) }
 func (r row) Title() string   { return cmp.Or(r.Name, r.Opening, untitled(r.ThreadID)) }
 
 // Pick is the row as a form's value. The title goes along only to be shown again.
-func (r row) Pick() string {
-	return pick{Ref: codexsup.Ref{HostID: r.HostID, ThreadID: r.ThreadID}, Title: r.Title()}.Value()
+func (r row) Pick() string { return r.pick().Value() }
+
+func (r row) pick() pick {
+	return pick{Ref: codexsup.Ref{HostID: r.HostID, ThreadID: r.ThreadID}, Title: r.Title()}
 }
 
 func untitled(threadID string) string { return "Untitled " + codexsup.ShortID(threadID) }
@@ -49,9 +51,9 @@ func heldBy(h *codexsup.Holder) badge {
 func (r row) Standing() badge {
 	switch {
 	case r.Active() && slices.Contains(r.ActiveFlags, "waitingOnApproval"):
-		return badge{"Waiting for approval", "warn"}
+		return badge{"Needs approval", "warn"}
 	case r.Active() && slices.Contains(r.ActiveFlags, "waitingOnUserInput"):
-		return badge{"Waiting for an answer", "warn"}
+		return badge{"Needs an answer", "warn"}
 	case r.Active():
 		return badge{"Active", "good"}
 	case r.Status == "systemError":
@@ -97,6 +99,9 @@ func (r row) NoArchive() string {
 	}
 	return "To archive it, first send its Chat a message or close that Chat."
 }
+
+// Resumable is true of a thread that a plain `codex resume` finds, on its own machine.
+func (r row) Resumable() bool { return !r.OfChat && (r.HostID == codexsup.LocalHost || r.OnNode()) }
 
 // Reason says why the thread's page offers no way to continue it, or is empty.
 func (r row) Reason() string {

@@ -78,6 +78,9 @@ func (h hit) Said() time.Time { return time.Unix(h.At, 0) }
 // Marked pairs each piece of the snippet with whether it matched.
 func (h hit) Marked() (pieces []piece) {
 	for i, text := range h.Pieces() {
+		if h.Kind == codexsup.HitAssistant {
+			text = unmarked(text)
+		}
 		pieces = append(pieces, piece{text, i%2 == 1})
 	}
 	return pieces

@@ -28,7 +28,7 @@ func TestSearchFindsTitlesIDsAndTurns(t *testing.T) {
 	for i := range 45 {
 		long.Turns = append(long.Turns, codextest.Turn{User: fmt.Sprint("question ", i), Assistant: "an answer"})
 	}
-	long.Turns[22].Assistant = "The culprit is a stale <b>semaphore</b>."
+	long.Turns[22].Assistant = "The **culprit** is a stale <b>semaphore</b>."
 	long = s.home.Add(long)
 	untitled := s.home.Add(codextest.Thread{Time: time.Now(), Turns: []codextest.Turn{{User: "an opening line", Assistant: "yes"}}})
 	w := s.start().open("usage")
@@ -54,7 +54,9 @@ func TestSearchFindsTitlesIDsAndTurns(t *testing.T) {
 	w.visit("")
 	w.search("stale semaph")
 	w.see(".snippet mark", "semaph")
-	w.click(".hit .title", "")
+	w.see(".snippet", "The culprit is a stale <b>")
+	w.await(`find("#hits [data-answers]")[0].dataset.answers === "stale semaph"`)
+	w.press(kb.ArrowDown + kb.Enter)
 	w.await(`find(".found", "question 22").some(e => e.getBoundingClientRect().top >= 0 && e.getBoundingClientRect().bottom < innerHeight)`)
 	w.click("#bottom a", "Later turns")
 	w.see(".user", "question 23")

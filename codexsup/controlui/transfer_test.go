@@ -19,6 +19,9 @@ func TestThreadIsRenamedCopiedExportedImportedAndRescued(t *testing.T) {
 		w.await(`!location.search.includes($1)`, source.ID)
 		w.visit("thread?id=" + source.ID)
 	}
+	w.menu("Resume in Codex")
+	w.await(`find("dialog pre")[0].textContent === "codex resume " + $1`, source.ID)
+	w.click("dialog button", "Close")
 	w.menu("Rename")
 	w.fill("title", "A better name")
 	w.see("h1", "A better name")
@@ -42,7 +45,7 @@ func TestThreadIsRenamedCopiedExportedImportedAndRescued(t *testing.T) {
 		t.Errorf("the file comes as %s", got)
 	}
 	w.visit("")
-	w.click("#import", "")
+	w.menu("Import")
 	w.await(`(chosen => {
 		chosen.items.add(new File([Uint8Array.from(atob($1), c => c.charCodeAt(0))], "a.codexthread"));
 		return find("dialog [type=file]")[0].files = chosen.files;

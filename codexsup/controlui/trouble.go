@@ -1,6 +1,8 @@
 package controlui
 
 import (
+	"regexp"
+
 	"github.com/codexsup/go-sdk/codexsup"
 )
 
@@ -11,13 +13,19 @@ type trouble struct {
 	Label, Post, Link string
 }
 
+// namedThread matches a thread's id in a sentence, and not in a command. Its second group is the short id.
+var namedThread = regexp.MustCompile(`\b(thread|descendant) [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{4}([0-9a-f]{8})\b`)
+
+// worded makes a sentence of a failure's message, with threads named as their rows are.
+func worded(message string) string { return sentence(namedThread.ReplaceAllString(message, "$1 $2")) }
+
 // explain gives the words of a failure that any caller may see.
 func (h *Handler) explain(err error) string {
 	if err == nil {
 		return ""
 	}
 	h.opts.Logger.Debug("a call of the Control UI failed", "cause", err)
-	return sentence(codexsup.AsError(err).Message)
+	return worded(codexsup.AsError(err).Message)
 }
 
 func nextStep(err error) *codexsup.Step {

@@ -32,12 +32,10 @@ func (w work) Address() string {
 	return threadAddress(w.HostID, w.ThreadID)
 }
 
-var markup = strings.NewReplacer("`", "", "**", "")
-
 // Gist is the Detail, and for a reply without Markdown's marks.
 func (w work) Gist() string {
 	if w.State == codexsup.WorkFinished {
-		return markup.Replace(w.Detail)
+		return unmarked(w.Detail)
 	}
 	return w.Detail
 }

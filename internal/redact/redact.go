@@ -77,6 +77,9 @@ func hideHomes(text string, homes ...string) string {
 var nameGoesOn = regexp.MustCompile(`^[-\w]`)
 
 func hideHome(text, home string) string {
+	if !strings.Contains(text, home) {
+		return text
+	}
 	pieces := strings.Split(text, home)
 	for i, after := range pieces[1:] {
 		if nameGoesOn.MatchString(after) && !strings.ContainsAny(home[len(home)-1:], `/\`) {

@@ -53,6 +53,13 @@ on("click", ".skip", (_, event) => {
   one("main", HTMLElement)?.focus();
 });
 
+on("keydown", "#search", (_, event) => {
+  const first = (event.key === "Enter" || event.key === "ArrowDown") && !event.isComposing && one(".row .title", HTMLElement, scroller);
+  if (!first) return;
+  event.preventDefault();
+  first.focus();
+});
+
 on("keydown", "body", (_, event) => {
   const { key, target } = event;
   if (dialog.open || !(target instanceof HTMLElement)) return;

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"errors"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/nodecmd"
@@ -18,7 +19,9 @@ func (s *Nodes) Rows(ctx context.Context, nodeID string, threads []string) map[s
 	defer cancel()
 	reply, err := Call(ctx, s, nodeID, nodecmd.ReadRows, nodecmd.RowsParams{ThreadIDs: threads})
 	if err != nil {
-		s.life.Log.Warn("cannot read a node's rows", "node", nodeID, "error", err)
+		if !errors.Is(ctx.Err(), context.Canceled) {
+			s.life.Log.Warn("cannot read a node's rows", "node", nodeID, "error", err)
+		}
 		return nil
 	}
 	sessions := make(map[string]api.Session, len(reply.Rows))
