@@ -151,6 +151,9 @@ func (ix *Index) attempt(ctx context.Context, progress Progress, read func() err
 	if err := ix.db.exec("COMMIT"); err != nil {
 		return err
 	}
+	if err := ix.shed(); err != nil {
+		return err
+	}
 	if err := ix.db.exec("BEGIN"); err != nil {
 		return err
 	}
@@ -179,6 +182,20 @@ func (ix *Index) connect() (err error) {
 	}
 	ix.version, ix.behind = version, true
 	ix.table, err = loadTable(ix.db)
+	return err
+}
+
+// shed opens the file anew after many changes, since SQLite gives memory back
+// only when a connection closes. The lock is held, so the table stays true.
+func (ix *Index) shed() (err error) {
+	const manyChanges = 5000
+	if ix.db.conn.TotalChanges() < manyChanges {
+		return nil
+	}
+	ix.db.close()
+	if ix.db, err = openDatabase(ix.Path); err == nil {
+		ix.version, err = ix.db.number("PRAGMA data_version")
+	}
 	return err
 }
 

@@ -24,7 +24,7 @@ var errRewritten = errors.New("the rollout was rewritten")
 // job is the reading of one rollout, from where its ledger ends.
 type job struct {
 	// file is a copy, which takes the place of the table's once all is stored.
-	file   file
+	file   *file
 	ledger *ledger
 	// blocks is closed when the rest is final.
 	blocks  chan *block

@@ -148,7 +148,7 @@ func (s *search) candidates(expression string, below int64) (tier []candidate, l
 	err = s.db.each(`SELECT rowid FROM terms WHERE terms MATCH ? AND rowid < ? ORDER BY rowid DESC`, func(row *sqlite3.Stmt) bool {
 		k := key(row.ColumnInt64(0))
 		if f == nil || f.id != k.rollout() {
-			f = s.table.byID[k.rollout()]
+			f = s.table.file(k.rollout())
 			if open = f != nil && f.Used >= s.Since && s.threadShowing(f, 0) != nil; open {
 				fresh = s.freshness(f.Used)
 			}
@@ -182,7 +182,10 @@ func (s *search) admits(thread *file) bool {
 // threadShowing picks the one thread that a passage counts for: the one that
 // said it, or else the oldest that inherits it.
 func (s *search) threadShowing(f *file, offset int64) (thread *file) {
-	for _, share := range f.shownBy {
+	if s.table.isCurrent(f) && s.admits(f) {
+		return f
+	}
+	for _, share := range s.table.heirs[f] {
 		if offset < share.end && (thread == nil || share.by.thread == f.thread) && s.admits(share.by) {
 			thread = share.by
 		}
@@ -194,15 +197,15 @@ func (s *search) threadShowing(f *file, offset int64) (thread *file) {
 func (s *search) findByName() {
 	const shortestID = 8
 	if id := strings.ToLower(strings.TrimSpace(s.Text)); len(id) >= shortestID && strings.Trim(id, "0123456789abcdef-") == "" {
-		for whole, thread := range s.table.current {
-			if strings.HasSuffix(whole, id) {
-				s.matchTitle(thread, whole[len(whole)-len(id):])
+		for f := range s.table.files() {
+			if strings.HasSuffix(f.thread, id) && s.table.isCurrent(f) {
+				s.matchTitle(f, id)
 			}
 		}
 	}
 	for id, title := range s.Chats {
 		if title != "" {
-			s.matchTitle(s.table.current[id], title)
+			s.matchTitle(s.table.current(id), title)
 		}
 	}
 }
@@ -215,7 +218,7 @@ func (s *search) matchTitle(thread *file, title string) {
 
 // verify reads a candidate, and adds it to the batch if it does match.
 func (s *search) verify(k key) error {
-	f := s.table.byID[k.rollout()]
+	f := s.table.file(k.rollout())
 	if k.kind() == said.Title {
 		s.matchTitle(f, f.title)
 		return nil
@@ -281,7 +284,7 @@ func (s *search) describe(f *finding, hit *api.Hit) error {
 func (s *search) origin(f *finding) (*file, error) {
 	origin := f.thread
 	for at, step := origin, 0; at != nil && at.Base == "" && len(f.Turn) > 0 && !said.IsNumbered(f.Turn) && step < maxLineage; step++ {
-		if at = s.table.current[at.Parent]; !s.admits(at) {
+		if at = s.table.current(at.Parent); !s.admits(at) {
 			continue
 		}
 		l, err := s.ledger(at)

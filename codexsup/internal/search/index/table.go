@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -25,9 +26,6 @@ type file struct {
 	said.Facts
 	// title is set only in a thread's current file.
 	title string
-
-	// shownBy has the threads whose transcripts have this file's passages, oldest first.
-	shownBy []share
 }
 
 // share is the bytes of a file, up to end, that a thread shows.
@@ -42,22 +40,30 @@ func (f *file) see(s sighting) {
 	f.thread, f.fileID = rollout.IDsInName(s.name)
 }
 
-// table is the index's files in memory.
+// table is the index's files in memory. A home may have a hundred thousand, so
+// what is true of few of them is kept apart.
 type table struct {
-	byID     map[int64]*file
+	// byID has nil for an id that is not in use.
+	byID     []*file
 	byFileID map[string]*file
-	// current has the file that each thread writes to now.
-	current map[string]*file
+	// reverted has the current file of each thread that has left its first one.
+	reverted map[string]*file
+	// heirs has the threads that show a file which is not their current one, oldest first.
+	heirs map[*file][]share
+	// folders lets the files of one project share its name.
+	folders map[string]string
 	// newest is the latest use of any.
 	newest int64
 }
 
 func loadTable(db *database) (*table, error) {
-	var (
-		files     []*file
-		errUndone error
-	)
-	err := db.each(`SELECT id, name, size, modified, inode, source, cwd, parent, base, base_end, used, undone, title FROM rollouts`, func(row *sqlite3.Stmt) bool {
+	count, err := db.number(`SELECT count(*) FROM rollouts`)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{byID: make([]*file, 0, count+1), byFileID: make(map[string]*file, count), folders: map[string]string{}}
+	var errUndone error
+	err = db.each(`SELECT id, name, size, modified, inode, source, cwd, parent, base, base_end, used, undone, title FROM rollouts`, func(row *sqlite3.Stmt) bool {
 		f := &file{id: row.ColumnInt64(0), title: row.ColumnText(12), Facts: said.Facts{
 			Source: said.Source(row.ColumnInt64(5)), Cwd: row.ColumnText(6), Parent: row.ColumnText(7),
 			Base: row.ColumnText(8), BaseEnd: row.ColumnInt64(9), Used: row.ColumnInt64(10),
@@ -66,21 +72,65 @@ func loadTable(db *database) (*table, error) {
 		if undone := row.ColumnRawText(11); len(undone) > len("[]") && jsonx.Unmarshal(undone, &f.Undone) != nil {
 			errUndone = errDamaged
 		}
-		files = append(files, f)
+		t.put(f)
 		return true
 	})
-	t := &table{byID: make(map[int64]*file, len(files)), byFileID: make(map[string]*file, len(files))}
-	for _, f := range files {
-		t.put(f)
-	}
 	return t, cmp.Or(err, errUndone)
 }
 
-func (t *table) put(f *file) { t.byID[f.id], t.byFileID[f.fileID] = f, f }
+func (t *table) put(f *file) {
+	if _, known := t.folders[f.Cwd]; !known {
+		t.folders[f.Cwd] = f.Cwd
+	}
+	f.Cwd = t.folders[f.Cwd]
+	for int64(len(t.byID)) <= f.id {
+		t.byID = append(t.byID, nil)
+	}
+	t.byID[f.id], t.byFileID[f.fileID] = f, f
+}
 
 func (t *table) remove(f *file) {
-	delete(t.byID, f.id)
+	if t.file(f.id) != nil {
+		t.byID[f.id] = nil
+	}
 	delete(t.byFileID, f.fileID)
+}
+
+// file is nil if no file has that id.
+func (t *table) file(id int64) *file {
+	if id < 0 || id >= int64(len(t.byID)) {
+		return nil
+	}
+	return t.byID[id]
+}
+
+// files gives them in the order of their ids.
+func (t *table) files() iter.Seq[*file] {
+	return func(yield func(*file) bool) {
+		for _, f := range t.byID {
+			if f != nil && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// current is the file that a thread writes to now, or nil.
+func (t *table) current(thread string) *file {
+	if f := t.reverted[thread]; f != nil {
+		return f
+	}
+	if f := t.byFileID[thread]; f != nil && t.isCurrent(f) && f.thread == thread {
+		return f
+	}
+	return nil
+}
+
+func (t *table) isCurrent(f *file) bool {
+	if later := t.reverted[f.thread]; later != nil {
+		return later == f
+	}
+	return f.Source != said.ByNobody
 }
 
 func (db *database) saveFile(f *file) error {
@@ -94,21 +144,29 @@ func (db *database) saveFile(f *file) error {
 
 // link works out each thread's current file, and which threads show which files.
 func (t *table) link() {
-	t.current, t.newest = make(map[string]*file, len(t.byID)), 0
-	for _, f := range t.byID {
-		f.shownBy, t.newest = f.shownBy[:0], max(t.newest, f.Used)
+	t.reverted, t.heirs, t.newest = map[string]*file{}, map[*file][]share{}, 0
+	for f := range t.files() {
+		t.newest = max(t.newest, f.Used)
+		if f.fileID == f.thread || f.Source == said.ByNobody {
+			continue
+		}
 		// The id of a revert's file tells its time.
-		if other := t.current[f.thread]; f.Source != said.ByNobody && (other == nil || other.fileID == f.thread || f.fileID != f.thread && f.fileID > other.fileID) {
-			t.current[f.thread] = f
+		if other := t.reverted[f.thread]; other == nil || f.fileID > other.fileID {
+			t.reverted[f.thread] = f
 		}
 	}
-	for _, current := range t.current {
-		if !current.archived() {
-			t.lineage(current, func(f *file, end int64) { f.shownBy = append(f.shownBy, share{current, end}) })
+	for heir := range t.files() {
+		if heir.Base == "" || !t.isCurrent(heir) || heir.archived() {
+			continue
 		}
+		t.lineage(heir, func(f *file, end int64) {
+			if f != heir {
+				t.heirs[f] = append(t.heirs[f], share{heir, end})
+			}
+		})
 	}
-	for _, f := range t.byID {
-		slices.SortFunc(f.shownBy, func(a, b share) int { return cmp.Compare(a.by.thread, b.by.thread) })
+	for _, shares := range t.heirs {
+		slices.SortFunc(shares, func(a, b share) int { return cmp.Compare(a.by.thread, b.by.thread) })
 	}
 }
 
@@ -148,7 +206,7 @@ func (f *file) isOlder(other *file) bool {
 func (t *table) family(f *file) string {
 	root := f.thread
 	for step := 0; f != nil && f.Parent != "" && step < maxLineage; step++ {
-		root, f = f.Parent, t.current[f.Parent]
+		root, f = f.Parent, t.current(f.Parent)
 	}
 	return root
 }

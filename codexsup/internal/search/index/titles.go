@@ -3,8 +3,6 @@ package index
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup/internal/search/words"
 	"github.com/codexsup/go-sdk/internal/catalog"
@@ -28,15 +26,15 @@ func (ix *Index) updateTitles() error {
 	if err != nil {
 		return err
 	}
-	for _, id := range slices.Sorted(maps.Keys(ix.table.byID)) {
-		f, title := ix.table.byID[id], ""
-		if ix.table.current[f.thread] == f {
+	for f := range ix.table.files() {
+		title := ""
+		if ix.table.isCurrent(f) {
 			title = titles[f.thread]
 		}
 		if title == f.title {
 			continue
 		}
-		if err := cmp.Or(ix.db.setTitle(f, title), ix.db.exec(`UPDATE rollouts SET title = ? WHERE id = ?`, title, id)); err != nil {
+		if err := cmp.Or(ix.db.setTitle(f, title), ix.db.exec(`UPDATE rollouts SET title = ? WHERE id = ?`, title, f.id)); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/codexsup/go-sdk/internal/catalog"
-	"github.com/codexsup/go-sdk/rollout"
 )
 
 // stamp tells one state of a file from another. It is zero if there is no file.
@@ -30,6 +29,14 @@ type sighting struct {
 func (s sighting) packed() bool { return strings.HasSuffix(s.name, ".zst") }
 
 func (s sighting) archived() bool { return strings.HasPrefix(s.name, catalog.Archive) }
+
+// outranks says which of a rollout's two places counts: the plain one, and then the one outside the archive.
+func (s sighting) outranks(other sighting) bool {
+	if s.packed() != other.packed() {
+		return other.packed()
+	}
+	return !s.archived() && other.archived()
+}
 
 // tree is the files of a home.
 type tree struct {
@@ -124,24 +131,18 @@ func (t *tree) read(f *folder, depth int) {
 	}
 }
 
-// rollouts gives each by its file id. Where one is in two places for a moment,
-// the plain one wins, and then the one outside the archive.
-func (t *tree) rollouts(about int) map[string]sighting {
-	all := make(map[string]sighting, about)
-	var add func(*folder)
-	add = func(f *folder) {
-		for _, seen := range f.rollouts {
-			_, id := rollout.IDsInName(seen.name)
-			if other, twice := all[id]; !twice || other.packed() && !seen.packed() {
-				all[id] = seen
-			}
+// each visits every rollout. One may be in two places for a moment.
+func (t *tree) each(visit func(*sighting)) {
+	var descend func(*folder)
+	descend = func(f *folder) {
+		for i := range f.rollouts {
+			visit(&f.rollouts[i])
 		}
 		for _, inner := range f.folders {
-			add(inner)
+			descend(inner)
 		}
 	}
 	for _, root := range t.roots {
-		add(root)
+		descend(root)
 	}
-	return all
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -31,54 +32,49 @@ const (
 // update makes the index agree with the tree.
 func (ix *Index) update(ctx context.Context, progress Progress) error {
 	var (
-		seen    = ix.tree.rollouts(len(ix.table.byID))
-		jobs    []*job
-		dropped []*file
+		news, stale = ix.compare()
+		jobs        []*job
+		dropped     []*file
 	)
-	for id, f := range ix.table.byFileID {
-		switch now, there := seen[id]; {
-		case there && now == f.sighting:
-		case there && now.isOnlyMoved(f.sighting):
-			f.see(now)
+	for _, f := range stale {
+		switch now := news[f.fileID]; {
+		case now != nil && now.isOnlyMoved(f.sighting):
+			f.see(*now)
 			if err := ix.db.saveFile(f); err != nil {
 				return err
 			}
-		case there && now.hasOnlyGrown(f.sighting):
+		case now != nil && now.hasOnlyGrown(f.sighting):
 			l, err := ix.db.ledger(f.id)
 			if err != nil {
 				return err
 			}
-			j := &job{file: *f, ledger: l}
-			j.file.see(now)
+			j := &job{file: new(*f), ledger: l}
+			j.file.see(*now)
 			jobs = append(jobs, j)
 		default:
 			dropped = append(dropped, f)
 			continue
 		}
-		delete(seen, id)
-	}
-
-	var fresh []sighting
-	for _, s := range seen {
-		fresh = append(fresh, s)
+		delete(news, f.fileID)
 	}
 	if err := ix.drop(dropped...); err != nil {
 		return err
 	}
-	for len(jobs)+len(fresh) > 0 {
+	for fresh := slices.Collect(maps.Values(news)); len(jobs)+len(fresh) > 0; {
 		all, err := ix.number(jobs, fresh)
-		if err == nil {
-			err = ix.run(ctx, all, progress)
+		if err != nil {
+			return err
 		}
+		failed, err := ix.run(ctx, all, progress)
 		if err != nil {
 			return err
 		}
 		jobs, fresh = nil, nil
-		for _, j := range all {
+		for _, j := range failed {
 			switch {
 			case errors.Is(j.err, errRewritten):
-				fresh = append(fresh, j.file.sighting)
-			case j.err == nil, errors.Is(j.err, fs.ErrNotExist), errors.Is(j.err, rollout.ErrNotFound):
+				fresh = append(fresh, &j.file.sighting)
+			case errors.Is(j.err, fs.ErrNotExist), errors.Is(j.err, rollout.ErrNotFound):
 			case !ix.unreadable[j.file.name]:
 				ix.unreadable[j.file.name] = true
 				ix.Log.Warn("a rollout cannot be read, and is left out of search", "thread", j.file.thread, "cause", j.err)
@@ -88,6 +84,34 @@ func (ix *Index) update(ctx context.Context, progress Progress) error {
 	ix.table.link()
 	ix.behind = false
 	return ix.updateTitles()
+}
+
+// compare gives, by file id, the rollouts that are not as the table has them,
+// and the table's files that have changed or gone.
+func (ix *Index) compare() (news map[string]*sighting, stale []*file) {
+	news = map[string]*sighting{}
+	unchanged := make([]bool, len(ix.table.byID))
+	ix.tree.each(func(now *sighting) {
+		_, id := rollout.IDsInName(now.name)
+		if f := ix.table.byFileID[id]; f != nil && f.sighting == *now {
+			unchanged[f.id], now.name = true, f.name // one copy for both
+		} else if other := news[id]; other == nil || now.outranks(*other) {
+			news[id] = now
+		}
+	})
+	for id, now := range news {
+		if f := ix.table.byFileID[id]; f != nil && unchanged[f.id] {
+			if unchanged[f.id] = !now.outranks(f.sighting); unchanged[f.id] {
+				delete(news, id)
+			}
+		}
+	}
+	for f := range ix.table.files() {
+		if !unchanged[f.id] {
+			stale = append(stale, f)
+		}
+	}
+	return news, stale
 }
 
 // isOnlyMoved covers an archive, its undoing, and compression, which keeps the time.
@@ -102,29 +126,28 @@ func (s sighting) hasOnlyGrown(was sighting) bool {
 	return !s.packed() && !was.packed() && s.inode == was.inode && s.size > was.size
 }
 
-// number adds the jobs for new rollouts, and puts all in the order of their
-// ids. FTS5 takes keys quickly only as long as they rise.
-func (ix *Index) number(jobs []*job, fresh []sighting) ([]*job, error) {
+// number adds the jobs for new rollouts, after those that are in the order of
+// their ids already. FTS5 takes keys quickly only as long as they rise.
+func (ix *Index) number(jobs []*job, fresh []*sighting) ([]*job, error) {
 	last, err := ix.db.number(`SELECT coalesce(max(id), 0) FROM rollouts`)
 	if err == nil && len(fresh) > 0 {
 		err = ix.db.doubtTitles()
 	}
-	slices.SortFunc(jobs, func(a, b *job) int { return cmp.Compare(a.file.id, b.file.id) })
-	slices.SortFunc(fresh, func(a, b sighting) int {
+	slices.SortFunc(fresh, func(a, b *sighting) int {
 		return cmp.Or(cmp.Compare(a.modified, b.modified), strings.Compare(a.name, b.name))
 	})
 	for _, s := range fresh {
 		last++
-		j := &job{file: file{id: last}}
-		j.file.see(s)
+		j := &job{file: &file{id: last}}
+		j.file.see(*s)
 		jobs = append(jobs, j)
 	}
 	return jobs, err
 }
 
-// run reads rollouts side by side and stores them in order. A job that
-// failed keeps its error, and its rollout leaves the index.
-func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) error {
+// run reads rollouts side by side and stores them in order, emptying jobs as it
+// goes. The rollout of a job that failed leaves the index.
+func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) (failed []*job, _ error) {
 	var (
 		done    atomic.Int64
 		total   int64
@@ -142,7 +165,8 @@ func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) error 
 	working.Go(func() {
 		defer close(toRead)
 		defer close(toStore)
-		for _, j := range jobs {
+		for i, j := range jobs {
+			jobs[i] = nil
 			j.blocks, j.ledger = make(chan *block, aheadBlocks), cmp.Or(j.ledger, new(ledger))
 			select {
 			case toStore <- j:
@@ -167,24 +191,25 @@ func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) error 
 	committed := time.Now()
 	for j := range toStore {
 		if err := ix.store(j, report.C, func() { progress(min(done.Load(), total), total) }); err != nil {
-			return err
+			return nil, err
 		}
 		if ctx.Err() != nil {
 			break
 		}
 		if j.err != nil {
-			if err := ix.drop(&j.file); err != nil {
-				return err
+			failed = append(failed, j)
+			if err := ix.drop(j.file); err != nil {
+				return nil, err
 			}
 		}
 		if time.Since(committed) > commitEvery {
 			if err := ix.db.conn.Exec("COMMIT; BEGIN"); err != nil {
-				return err
+				return nil, err
 			}
 			committed = time.Now()
 		}
 	}
-	return ctx.Err()
+	return failed, ctx.Err()
 }
 
 // store takes a job's blocks as they come, and calls report at each tick.
@@ -207,10 +232,8 @@ func (ix *Index) store(j *job, tick <-chan time.Time, report func()) error {
 	if j.err != nil {
 		return nil
 	}
-	encoded := j.encoded
-	j.ledger, j.encoded, j.blocks = nil, nil, nil
-	ix.table.put(&j.file)
-	return cmp.Or(ix.db.saveFile(&j.file), ix.db.exec(`REPLACE INTO ledgers VALUES (?, ?)`, j.file.id, encoded))
+	ix.table.put(j.file)
+	return cmp.Or(ix.db.saveFile(j.file), ix.db.exec(`REPLACE INTO ledgers VALUES (?, ?)`, j.file.id, j.encoded))
 }
 
 // The two ways to give FTS5 a key and its terms.

@@ -20,7 +20,7 @@ func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, scope Scope) (rows
 			var key string
 			switch q.By {
 			case api.ByProject:
-				key = cmp.Or(ix.table.current[f.thread], f).Cwd
+				key = cmp.Or(ix.table.current(f.thread), f).Cwd
 			case api.ByModel:
 				key = s.Model
 			case api.ByThread:
@@ -36,7 +36,7 @@ func (ix *Index) Usage(ctx context.Context, q api.UsageQuery, scope Scope) (rows
 		rows = make([]api.UsageRow, 0, len(sums))
 		for key, sum := range sums {
 			row := api.UsageRow{Key: key, Input: sum[0], Cached: sum[1], Output: sum[2]}
-			if thread := ix.table.current[key]; q.By == api.ByThread && scope.shows(thread, !q.CatalogOnly) && err == nil {
+			if thread := ix.table.current(key); q.By == api.ByThread && scope.shows(thread, !q.CatalogOnly) && err == nil {
 				if row.Name = cmp.Or(scope.Chats[key], thread.title); row.Name == "" {
 					_, row.Name, err = ix.table.beginning(thread, func(f *file) (*ledger, error) { return ix.db.ledger(f.id) })
 				}
@@ -64,7 +64,7 @@ func (ix *Index) eachSpend(since int64, visit func(*file, said.Spend)) error {
 		}
 	}
 	forked := map[string]bool{}
-	for _, f := range ix.table.byID {
+	for f := range ix.table.files() {
 		if f.Parent != "" {
 			forked[ix.table.family(f)] = true
 		}
@@ -72,7 +72,7 @@ func (ix *Index) eachSpend(since int64, visit func(*file, said.Spend)) error {
 	fullest := map[[2]string]copyOf{}
 	var errDecode error
 	err := ix.db.each(`SELECT id, ledger FROM ledgers`, func(row *sqlite3.Stmt) bool {
-		f := ix.table.byID[row.ColumnInt64(0)]
+		f := ix.table.file(row.ColumnInt64(0))
 		if f == nil {
 			errDecode = errDamaged
 			return false
