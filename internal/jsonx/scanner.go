@@ -109,9 +109,20 @@ func (s *Scanner) TextLike(likely string) string {
 	}
 	text := raw[1 : len(raw)-1]
 	if bytes.IndexByte(text, '\\') >= 0 || !utf8.Valid(text) {
-		// The only errors are bad UTF-8, which is mended, and bad escapes.
-		text, _ = jsontext.AppendUnquote(make([]byte, 0, len(text)), raw)
+		return unquote(raw, likely)
 	}
+	return textLike(text, likely)
+}
+
+// unquote is apart from TextLike so that only escaped text needs its room on the stack.
+func unquote(raw Raw, likely string) string {
+	var room [2048]byte
+	// The only errors are bad UTF-8, which is mended, and bad escapes.
+	text, _ := jsontext.AppendUnquote(room[:0], raw)
+	return textLike(text, likely)
+}
+
+func textLike(text []byte, likely string) string {
 	if string(text) == likely {
 		return likely
 	}

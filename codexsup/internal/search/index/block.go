@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -50,6 +51,10 @@ type block struct {
 func (b *block) fill(rollout int64, first int, passages []byte) {
 	b.id, b.compressed = blockID(rollout, first), s2.EncodeBetter(b.compressed[:cap(b.compressed)], passages)
 	b.analyze(passages)
+}
+
+func (b *block) clone() *block {
+	return &block{id: b.id, compressed: slices.Clone(b.compressed), terms: slices.Clone(b.terms), keys: slices.Clone(b.keys)}
 }
 
 // analyze works out the terms and keys. To take a passage out, FTS5 needs them

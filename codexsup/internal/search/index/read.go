@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -32,8 +31,6 @@ type job struct {
 	err     error
 }
 
-var spareBlocks = sync.Pool{New: func() any { return new(block) }}
-
 // reader turns rollouts into blocks, one rollout at a time.
 type reader struct {
 	home string
@@ -43,6 +40,8 @@ type reader struct {
 	room     *semaphore.Weighted
 	records  *rollout.Records
 	passages []byte
+	// draft keeps its memory from block to block.
+	draft block
 }
 
 func (r *reader) do(ctx context.Context, j *job) {
@@ -106,14 +105,13 @@ func (r *reader) read(ctx context.Context, j *job, text *io.SectionReader) (err 
 // send hands the passages to the writer as a block. Without room it waits
 // until that block is stored, and not for room, which later jobs may hold.
 func (r *reader) send(ctx context.Context, j *job, first int) {
-	b := spareBlocks.Get().(*block)
-	b.fill(j.file.id, first, r.passages)
-	size, stored := int64(cap(b.compressed)+cap(b.terms)), make(chan struct{})
+	r.draft.fill(j.file.id, first, r.passages)
+	b := r.draft.clone()
+	size, stored := int64(len(b.compressed)+len(b.terms)), make(chan struct{})
 	fits := r.room.TryAcquire(size)
 	b.stored = func() {
 		if fits {
 			r.room.Release(size)
-			spareBlocks.Put(b)
 		}
 		close(stored)
 	}

@@ -23,7 +23,7 @@ const (
 	// maxReaders is as many as the one writer can keep up with.
 	maxReaders = 3
 	// The readers get this far ahead of the writer, which keeps them busy while FTS5 writes out its terms.
-	aheadJobs, aheadBlocks, aheadBytes = 128, 64, 2 << 20
+	aheadJobs, aheadBlocks, aheadBytes = 256, 64, 2 << 20
 	// commitEvery bounds what an interrupted update loses.
 	commitEvery = 2 * time.Second
 	reportEvery = 250 * time.Millisecond
