@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
-	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/verify/openclawtest"
 )
 
@@ -54,15 +53,11 @@ func (s *speed) compare(ctx context.Context) error {
 		w.server = process(g.PID())
 		w.atClose(g.Stop)
 		w.shell = func(ctx context.Context) (page, error) {
-			var listed listing
 			out, err := oc.CLI(ctx, "codex", "sessions", "--json")
-			if err == nil {
-				err = jsonx.Unmarshal(out, &listed)
-			}
 			if err != nil {
 				return page{}, err
 			}
-			return listed.page()
+			return pageIn(out)
 		}
 		return w.operate(ctx, g.URL, g.Token)
 	}

@@ -65,9 +65,10 @@ type trialStep struct {
 }
 
 // steps has those that look at the first page before those that add threads.
+// The list rate also warms each server up after its rest.
 func (t *trial) steps() []trialStep {
 	reads := []trialStep{
-		{"index", t.awaitIndex}, {"memory", t.measureIdle}, {"page", t.timePage}, {"title search", t.timeTitleSearch}, {"list rate", t.measureListRate},
+		{"index", t.awaitIndex}, {"memory", t.measureIdle}, {"list rate", t.measureListRate}, {"page", t.timePage}, {"title search", t.timeTitleSearch},
 		{"shell", t.timeShell}, {"start of the command", t.timeCommandStart}, {"transcript", t.timeTranscript},
 	}
 	writes := []trialStep{

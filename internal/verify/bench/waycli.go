@@ -32,29 +32,6 @@ func (at site) runOn(ctx context.Context, input io.Reader, result any, args ...s
 	return out, err
 }
 
-// listing is what `sessions` prints, and a catalog in OpenClaw's reply.
-type listing struct {
-	Hosts []struct {
-		Sessions []struct {
-			ThreadID string `json:"threadId"`
-		} `json:"sessions"`
-		NextCursor string              `json:"nextCursor"`
-		Error      *codexsup.HostError `json:"error"`
-	} `json:"hosts"`
-}
-
-func (l listing) page() (page, error) {
-	if len(l.Hosts) == 0 {
-		return page{}, errNoHost
-	}
-	host := l.Hosts[0]
-	p := page{ids: make([]string, len(host.Sessions)), next: host.NextCursor}
-	for i, session := range host.Sessions {
-		p.ids[i] = session.ThreadID
-	}
-	return p, codexsup.Host{Error: host.Error}.Err()
-}
-
 func (at site) sessions(ctx context.Context, q query) (page, error) {
 	args := []string{"sessions"}
 	if q.search != "" {
@@ -63,11 +40,11 @@ func (at site) sessions(ctx context.Context, q query) (page, error) {
 	if q.whole {
 		args = append(args, "--all")
 	}
-	var listed listing
-	if _, err := at.run(ctx, &listed, args...); err != nil {
+	out, err := at.run(ctx, nil, args...)
+	if err != nil {
 		return page{}, err
 	}
-	return listed.page()
+	return pageIn(out)
 }
 
 func (at site) text(ctx context.Context, args ...string) (string, error) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -43,13 +42,12 @@ func (w *way) operate(ctx context.Context, url, token string) error {
 		if q.cursor != "" {
 			params.Cursors = map[string]string{codexsup.LocalHost: q.cursor}
 		}
-		var result struct {
-			Catalogs []listing `json:"catalogs"`
+		var result jsonx.Raw
+		err := call(ctx, "list", params, &result)
+		if err != nil {
+			return page{}, err
 		}
-		if err := call(ctx, "list", params, &result); err != nil || len(result.Catalogs) == 0 {
-			return page{}, cmp.Or(err, errNoHost)
-		}
-		return result.Catalogs[0].page()
+		return pageIn(result)
 	}
 	w.transcript = func(ctx context.Context, thread, _ string) (string, error) {
 		var items jsonx.Raw

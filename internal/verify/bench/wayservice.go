@@ -190,8 +190,6 @@ func inputTokens(report codexsup.UsageReport) (sum int64) {
 	return sum
 }
 
-var errNoHost = errors.New("no host was listed")
-
 func pageOf(host codexsup.Host) page {
 	p := page{ids: make([]string, len(host.Sessions)), next: host.NextCursor}
 	for i := range host.Sessions {
