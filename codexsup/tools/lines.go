@@ -57,7 +57,7 @@ func (f *lineFilter) Read(into []byte) (int, error) {
 		case len(line) == 0:
 		case jsonx.Unmarshal(line, new(jsonx.Raw)) != nil:
 			f.refuse(jsonrpc.CodeParseError, "the line is not JSON")
-		case jsonx.Unmarshal(line, &batch) == nil && len(batch) > 0:
+		case line[0] == '[' && jsonx.Unmarshal(line, &batch) == nil && len(batch) > 0:
 			// Newer versions of MCP have no batches, and the SDK would end the session.
 			for _, message := range batch {
 				f.pass(message)
