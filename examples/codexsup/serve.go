@@ -199,7 +199,7 @@ func allowCommands(path string, commands []string) (nodecmd.Policy, error) {
 		cfg, err = config.Load(path)
 	}
 	if err != nil {
-		return nodecmd.Policy{}, codexsup.ErrUnavailable.Errorf("turns were not allowed, because %v; mend that, and invite again", err).Lasting()
+		return nodecmd.Policy{}, codexsup.ErrUnavailable.Errorf("the configuration does not allow it yet, because %v; mend that, and try again", err).Lasting()
 	}
 	return nodecmd.Policy(cfg.NodeCommands), nil
 }
