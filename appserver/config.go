@@ -22,6 +22,7 @@ type Config struct {
 	cwd, trust string
 	settings   settings
 	rules      requirements
+	mcpServers map[string]mcpServer
 	// hasUntrustedLayer means that the folder has a .codex of its own, which Codex leaves out.
 	hasUntrustedLayer bool
 }
@@ -64,7 +65,10 @@ func (c *Conn) ReadConfig(ctx context.Context, cwd string) (Config, error) {
 	required := make(chan error)
 	go func() { required <- c.readRequirements(ctx, cwd, &config.rules) }()
 	var result struct {
-		Config settings `json:"config"`
+		Config struct {
+			settings
+			MCPServers map[string]mcpServer `json:"mcp_servers"`
+		} `json:"config"`
 		Layers []struct {
 			Config   sandboxChoice `json:"config"`
 			Disabled string        `json:"disabledReason"`
@@ -78,7 +82,7 @@ func (c *Conn) ReadConfig(ctx context.Context, cwd string) (Config, error) {
 	if err = cmp.Or(err, <-required); err != nil {
 		return Config{}, err
 	}
-	config.settings = result.Config
+	config.settings, config.mcpServers = result.Config.settings, result.Config.MCPServers
 	// The strongest layer comes first.
 	for _, layer := range slices.Backward(result.Layers) {
 		if layer.Disabled != "" {

@@ -1,38 +1,31 @@
 package appserver
 
 import (
-	"context"
 	"maps"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
 )
 
+// mcpServer is all that is read of a server's configuration.
+type mcpServer struct {
+	Enabled bool `json:"enabled"`
+}
+
 // WithoutMCPServers returns the overrides with every MCP server of the user's
 // switched off, for a thread that will run no turn. Codex starts them all with
 // each thread that it loads, and waits for those that are required.
-func (c *Conn) WithoutMCPServers(ctx context.Context, o Overrides) (Overrides, error) {
-	type server struct {
-		Enabled bool `json:"enabled"`
+func (c Config) WithoutMCPServers(o Overrides) Overrides {
+	if len(c.mcpServers) == 0 {
+		return o
 	}
-	var result struct {
-		Config struct {
-			Servers map[string]server `json:"mcp_servers"`
-		} `json:"config"`
-	}
-	err := c.Call(ctx, "config/read", struct {
-		Cwd string `json:"cwd,omitzero"`
-	}{o.Cwd}, &result)
-	servers := result.Config.Servers
-	if err != nil || len(servers) == 0 {
-		return o, err
-	}
-	for name := range servers {
-		servers[name] = server{}
+	off := map[string]mcpServer{}
+	for name := range c.mcpServers {
+		off[name] = mcpServer{}
 	}
 	config := map[string]jsonx.Raw{}
 	maps.Copy(config, o.Config)
 	// One table serves for names with a dot too, which a dotted key could not spell.
-	config["mcp_servers"], err = jsonx.Marshal(servers)
+	config["mcp_servers"], _ = jsonx.Marshal(off) // names and flags always encode
 	o.Config = config
-	return o, err
+	return o
 }

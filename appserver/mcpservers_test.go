@@ -20,7 +20,7 @@ func TestASlowMCPServerHoldsUpOnlyTheThreadsThatNeedIt(t *testing.T) {
 	home.Configure(labServerConfig() + fmt.Sprintf("command = %q", slow))
 	conn := home.Dial(t)
 
-	bare := must(conn.WithoutMCPServers(t.Context(), appserver.Overrides{Cwd: home.Work}))
+	bare := must(conn.ReadConfig(t.Context(), home.Work)).WithoutMCPServers(appserver.Overrides{Cwd: home.Work})
 	must(conn.ForkThread(t.Context(), nil, appserver.ForkParams{ThreadID: source.ID, Ephemeral: true, Overrides: bare}))
 
 	loaded := make(chan error)

@@ -29,15 +29,14 @@ func (o *operation) fork(e model.Effect) model.Result {
 	if asksPolicy {
 		params.Overrides = o.plan.user.Inheriting(o.plan.settings(e.Selection))
 	}
-	err := o.makeRoom()
-	switch {
-	case e.Kind == model.ForkThread:
+	switch e.Kind {
+	case model.ForkThread:
 		params.ThreadSource = threadSource
-	case e.Kind == model.Probe && err == nil:
+	case model.Probe:
 		// A probe runs no turn, so it need not wait for them to start.
-		params.Overrides, err = o.Lease.WithoutMCPServers(o.ctx, params.Overrides)
+		params.Overrides = o.plan.user.WithoutMCPServers(params.Overrides)
 	}
-	if err != nil {
+	if err := o.makeRoom(); err != nil {
 		return notSent(explain.Native(err, e.Thread))
 	}
 	loaded, err := o.Lease.ForkThread(o.s.Life.Alive, o.fence(e), params)
