@@ -121,7 +121,6 @@ func TestATurnWhoseNodeIsStoppedOrRevokedSaysSo(t *testing.T) {
 	key := p.chat(p.thread("hello").ID)
 	turn := p.hold(key, codexsup.Input{Text: "slow"})
 	p.disconnect()
-	expect.Refused(t, turn.Interrupt(ctx), codexsup.ErrUnavailable)
 	p.start(true)
 	result, _ := turn.Wait(ctx)
 	expect.Same(t, "how it ended", []any{result.Status, result.Cause}, []any{codexsup.Interrupted, codexsup.CauseShutdown})

@@ -69,6 +69,9 @@ func (o *operation) adoptOnNode() {
 		return err
 	})
 	o.serveOwned(o.turnOnNode(), sent.Text, last.Requests...)
+	if last.Cause == api.CauseStopped {
+		o.run.AskToStop(last.Cause)
+	}
 }
 
 func (o *operation) serveOwned(turn fleet.Turn, text string, waiting ...api.Request) {
@@ -180,13 +183,41 @@ func (t *ownedTurn) answer(ctx context.Context, id string, answer api.Answer) er
 	return err
 }
 
-// interrupt is never uncertain, since asking again does no harm.
+// interrupt is never uncertain, since asking again does no harm. While the node
+// is away, a caller's stop waits for it.
 func (t *ownedTurn) interrupt(model.Effect) model.Result {
-	err := t.turn.Interrupt(t.o.s.Life.Alive)
-	if fleet.Lost(err) {
-		err = api.ErrUnavailable.Errorf("the node is out of reach, and its turn may go on; stop it when the node is back, or revoke the node to give the turn up").Then(api.StepListNodes, "")
+	s, run := t.o.s, t.o.run
+	err := t.turn.Interrupt(s.Life.Alive)
+	if !fleet.Lost(err) || run.stop.News != model.Stopped {
+		return failure(err)
 	}
-	return failure(err)
+	if err := t.storeStop(); err != nil {
+		return failure(err)
+	}
+	run.PutOffStop()
+	run.Notice("The node is out of reach. Its turn will be stopped as soon as it is back.")
+	node := fleet.NodeOf(t.o.Chat.Route)
+	run.Helpers.Go(func() {
+		if s.Nodes.AwaitReturn(run.Ctx, node, nodecmd.Turn.Name) == nil {
+			run.AskToStop(api.CauseStopped)
+		}
+	})
+	return model.Result{}
+}
+
+// storeStop leaves the stop for whoever takes the turn up after a restart.
+func (t *ownedTurn) storeStop() error {
+	o := t.o
+	if o.Chat.Running() != o.run.ID {
+		return nil // A side question is in no record.
+	}
+	return o.s.Store.Write(o.s.Life.Alive, func(tx store.Tx) error {
+		snapshot, _, err := turns.Shared.Get(tx, o.Req.Key, o.run.ID)
+		if snapshot.Cause = api.CauseStopped; err != nil {
+			return err
+		}
+		return turns.Shared.Put(tx, o.Req.Key, o.run.ID, snapshot)
+	})
 }
 
 // steer counts one whose reply was lost as sent: the turn's events will show it, or not.

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -109,8 +110,15 @@ func (t *Live) AskToStop(cause api.Cause) *Wish {
 			t.emitLocked(api.Event{Type: api.EventNotice, Text: "The turn could not be interrupted: " + api.AsError(err).Message})
 		}
 	}
-	t.wishes.stopping, t.wishes.cause = true, cause
+	t.wishes.stopping, t.wishes.cause = true, cmp.Or(t.wishes.cause, cause)
 	return t.wishLocked(w)
+}
+
+// PutOffStop says that the interrupt has to wait, so that it can be asked for again.
+func (t *Live) PutOffStop() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.wishes.stopping = false
 }
 
 // Stop interrupts the turn for a caller, and reports whether it still ran.
