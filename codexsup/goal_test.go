@@ -5,11 +5,27 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/verify/expect"
 	"github.com/codexsup/go-sdk/model"
 )
+
+// onEachServer runs a test on a private App Server and on a shared one.
+func onEachServer(t *testing.T, test func(*testing.T, *fixture)) {
+	t.Parallel()
+	for _, transport := range []appserver.Transport{appserver.Stdio, appserver.Unix} {
+		t.Run(string(transport), func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t)
+			if transport == appserver.Unix {
+				f.opts.Settings.AppServer = codexsup.AppServer{Transport: transport, URL: f.home.Listen(t, transport).URL}
+			}
+			test(t, f)
+		})
+	}
+}
 
 // running waits for the Chat's next turn, whoever begins it.
 func (f *fixture) running(sup *codexsup.Supervisor, key string) (turn codexsup.Turn) {
@@ -49,28 +65,28 @@ func (f *fixture) idle(key string) {
 }
 
 func TestAGoalsTurnsAreTheChatsAndAStopEndsTheirRun(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	key := f.chat()
-	second := codextest.Hold(codextest.Say("never said"))
-	f.home.Model.Enqueue(codextest.CreateGoal("tidy up"), codextest.Say("goal set"), codextest.Command("touch tidied"), codextest.Say("step one done"), second.Reply)
-	f.say(key, "set a goal")
+	onEachServer(t, func(t *testing.T, f *fixture) {
+		key := f.chat()
+		second := codextest.Hold(codextest.Say("never said"))
+		f.home.Model.Enqueue(codextest.CreateGoal("tidy up"), codextest.Say("goal set"), codextest.Command("touch tidied"), codextest.Say("step one done"), second.Reply)
+		f.say(key, "set a goal")
 
-	turn := f.running(f.sup(), key)
-	request := f.asks(turn)
-	same(t, "the Chat is busy", f.describe(key).Busy, true)
-	f.refused(expect.ErrOf(f.try(key, codexsup.Input{Text: "me first"})), codexsup.ErrChatBusy)
-	f.ok(turn.Answer(f.ctx, request.ID, codexsup.Answer{Decision: codexsup.Accept}))
-	same(t, "the reply", f.ends(turn).Text, "step one done")
-	same(t, "the command ran", exists(filepath.Join(f.home.Work, "tidied")), true)
+		turn := f.running(f.sup(), key)
+		request := f.asks(turn)
+		same(t, "the Chat is busy", f.describe(key).Busy, true)
+		f.refused(expect.ErrOf(f.try(key, codexsup.Input{Text: "me first"})), codexsup.ErrChatBusy)
+		f.ok(turn.Answer(f.ctx, request.ID, codexsup.Answer{Decision: codexsup.Accept}))
+		same(t, "the reply", f.ends(turn).Text, "step one done")
+		same(t, "the command ran", exists(filepath.Join(f.home.Work, "tidied")), true)
 
-	<-second.Started
-	f.says(key, "/codex stop", "Stopping")
-	f.idle(key)
-	chat := f.history(key)
-	same(t, "the goal", expect.Must(f.home.Dial(t).ReadGoal(f.ctx, chat.ThreadID))(t).Status, "paused")
-	sameList(t, "the replies", slices.DeleteFunc(f.said(key, "assistant"), func(s string) bool { return s == "" }), "re from the source", "goal set", "step one done")
-	same(t, "the next reply", f.say(key, "carry on"), codextest.Echo("carry on"))
+		<-second.Started
+		f.says(key, "/codex stop", "Stopping")
+		f.idle(key)
+		chat := f.history(key)
+		same(t, "the goal", expect.Must(f.home.Dial(t).ReadGoal(f.ctx, chat.ThreadID))(t).Status, "paused")
+		sameList(t, "the replies", slices.DeleteFunc(f.said(key, "assistant"), func(s string) bool { return s == "" }), "re from the source", "goal set", "step one done")
+		same(t, "the next reply", f.say(key, "carry on"), codextest.Echo("carry on"))
+	})
 }
 
 func TestAStopBetweenTwoTurnsOfAGoalEndsItsRunToo(t *testing.T) {
@@ -90,18 +106,18 @@ func TestAStopBetweenTwoTurnsOfAGoalEndsItsRunToo(t *testing.T) {
 }
 
 func TestAMessageThatAnotherProcessQueuesRunsInTheChat(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t)
-	key := f.chat("one")
-	held := codextest.Hold(codextest.Say("re queued"))
-	f.home.Model.Enqueue(held.Reply)
-	expect.Must(f.home.Dial(t).AddToQueue(f.ctx, nil, f.describe(key).ThreadID, "queued", "theirs"))(t)
+	onEachServer(t, func(t *testing.T, f *fixture) {
+		key := f.chat("one")
+		held := codextest.Hold(codextest.Say("re queued"))
+		f.home.Model.Enqueue(held.Reply)
+		expect.Must(f.home.Dial(t).AddToQueue(f.ctx, nil, f.describe(key).ThreadID, "queued", "theirs"))(t)
 
-	turn := f.running(f.sup(), key)
-	held.Release()
-	same(t, "the reply", f.ends(turn).Text, "re queued")
-	f.say(key, "two")
-	sameList(t, "the prompts", f.said(key, "user"), "from the source", "one", "queued", "two")
+		turn := f.running(f.sup(), key)
+		held.Release()
+		same(t, "the reply", f.ends(turn).Text, "re queued")
+		f.say(key, "two")
+		sameList(t, "the prompts", f.said(key, "user"), "from the source", "one", "queued", "two")
+	})
 }
 
 func TestAMessageReachesAThreadWhoseLoadSetsOffItsGoal(t *testing.T) {

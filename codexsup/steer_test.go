@@ -48,6 +48,29 @@ func TestASteerJoinsTheTurnOnceAndInOrder(t *testing.T) {
 	}
 }
 
+func TestAReplyThatASteerCutsShortStaysInTheHistory(t *testing.T) {
+	onEachServer(t, func(t *testing.T, f *fixture) {
+		key, held := f.chat(), codextest.HoldBetween("Half", " and half")
+		f.home.Model.Enqueue(held.Reply, codextest.Say("Half again"))
+		turn := f.send(key, codexsup.Input{Text: "work"})
+		for event, err := range turn.Events(f.ctx) {
+			if f.ok(err); event.Type == codexsup.EventDelta {
+				break
+			}
+		}
+		f.send(key, codexsup.Input{Text: "rather this", Steer: true})
+		want := "Half"
+		if f.home.Dial(t).Info().Version == codextest.OldestVersion {
+			// It lets the reply end first.
+			want = "Half and half"
+			f.eventually("Codex has the steer", func() bool { return f.message(key, "rather this").Delivery != model.Queued })
+			held.Release()
+		}
+		same(t, "the reply", f.ends(turn).Text, "Half again")
+		sameList(t, "the replies", f.said(key, "assistant")[1:], want, "Half again")
+	})
+}
+
 func TestASteerThatAStopOvertakesIsDeliveredOrShownAsUndelivered(t *testing.T) {
 	t.Parallel()
 	for name, end := range map[string]func(*fixture, codexsup.Turn, string){

@@ -274,7 +274,7 @@ func (w *world) foreignTurn(id threadID, client connID) {
 // ownTurn is our App Server beginning a turn on a thread that it has loaded.
 func (w *world) ownTurn(id threadID) {
 	t, m := &w.threads[id], w.foreignMessage()
-	server := w.holder(t)
+	server := connID(bits.Len8(t.subscribers &^ desktop.bit() &^ peer.bit()))
 	t.beginTurn(server, m)
 	t.goal, t.own = true, true
 	if entry := &t.table[server.process()]; entry.conn == server {

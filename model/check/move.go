@@ -83,7 +83,7 @@ const (
 	reconfigure
 	desktopTurn
 	peerTurn
-	// ownTurn has our private App Server begin a turn by itself, for a goal.
+	// ownTurn has our App Server begin a turn by itself, for a goal.
 	ownTurn
 )
 
@@ -181,7 +181,7 @@ func (w *world) mishaps(moves []move, read threadSet) []move {
 		if !w.heldAgainst(t, desktop) {
 			moves = append(moves, move{action: desktopTurn, object: uint8(id)})
 		}
-		if !w.shared && t.everBound && t.subscribers&^desktop.bit() != 0 {
+		if t.everBound && t.subscribers&^desktop.bit()&^peer.bit() != 0 {
 			moves = append(moves, move{action: ownTurn, object: uint8(id)})
 		}
 		if w.shared && id != remote && !w.heldAgainst(t, peer) {

@@ -38,6 +38,8 @@ type loadedThread struct {
 
 	// turn is the native turn that runs, unless it may be another client's.
 	turn string
+	// impulse tells on a shared App Server which turns Codex begins by itself.
+	impulse impulse
 	// descendants are the threads that it spawned, to which Codex subscribes us
 	// unasked, each with the turn that it runs.
 	descendants map[string]string
@@ -77,12 +79,15 @@ func (t *loadedThread) next(ctx context.Context) (appserver.Event, error) {
 }
 
 func (t *loadedThread) begins(e appserver.Event) bool {
-	return e.Method == appserver.EventTurnStarted && e.ThreadID == t.place.Thread && !t.shared
+	return e.Method == appserver.EventTurnStarted && e.ThreadID == t.place.Thread && (!t.shared || t.impulse.began[e.TurnID])
 }
 
 // receive takes the next event from Codex, and keeps track of what is loaded and runs.
 func (t *loadedThread) receive(ctx context.Context) (appserver.Event, error) {
 	e, err := t.events.Next(ctx)
+	if t.shared && e.ThreadID == t.place.Thread {
+		t.impulse.hear(e)
+	}
 	switch {
 	case err != nil, e.ThreadID == "":
 	case e.ThreadID != t.place.Thread:

@@ -153,7 +153,7 @@ func (t *tailReader) rowsOf(turn appserver.Turn) (rows []store.Message, running 
 		end.Cause = cmp.Or(t.witness.Cause, api.CauseLost)
 	}
 	if ours {
-		steps = turns.Merge(steps, t.witness.Steps)
+		steps = turns.Merge(turns.WithSteered(steps, t.witness.Steps), t.witness.Steps)
 	}
 	rows = end.Rows(turn.ID, steps)
 	for i := range rows {

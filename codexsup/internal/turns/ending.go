@@ -42,7 +42,7 @@ func (e Ending) Event() api.Event {
 // Rows makes the log's messages of a turn that ended in this way.
 func (e Ending) Rows(turn string, steps []Step) (rows []store.Message) {
 	row := store.Message{Role: mirror.Assistant, Turn: turn, Status: string(e.Status), Cause: string(e.Cause), Failure: e.Failure}
-	for _, step := range steps {
+	for i, step := range steps {
 		m := row
 		m.Text, m.Item, m.Phase, m.Partial = step.Text, step.ID, step.Phase, step.Partial
 		switch {
@@ -50,8 +50,9 @@ func (e Ending) Rows(turn string, steps []Step) (rows []store.Message) {
 			m.Role, m.Send, m.Steered = mirror.User, step.Send, len(rows) > 0
 			rows = append(rows, m)
 		case step.IsMessage():
-			// Codex drops a reply that it asks the model for again.
-			if strings.TrimSpace(m.Text) != "" && (!m.Partial || e.Status != api.Completed) {
+			// Codex drops a reply that it asks the model for again. Where a steer is
+			// the reason, the user has read it and answered it.
+			if strings.TrimSpace(m.Text) != "" && (!m.Partial || e.Status != api.Completed || steered(steps, i)) {
 				rows = append(rows, m)
 			}
 		case len(rows) > 0 || step.Type != "contextCompaction":
@@ -65,6 +66,27 @@ func (e Ending) Rows(turn string, steps []Step) (rows []store.Message) {
 		}
 	}
 	return rows
+}
+
+// steered reports whether a user's message follows a step.
+func steered(steps []Step, i int) bool {
+	return i+1 < len(steps) && steps[i+1].Type == appserver.ItemUserMessage
+}
+
+// WithSteered puts each reply that a steer cut short, which only a witness of
+// the turn saw, before that steer in the steps that Codex has kept.
+func WithSteered(kept, witnessed []Step) []Step {
+	for i, step := range witnessed {
+		if !step.Partial || !steered(witnessed, i) {
+			continue
+		}
+		steer := witnessed[i+1]
+		at := slices.IndexFunc(kept, func(s Step) bool { return s.ID == steer.ID || s.Send != "" && s.Send == steer.Send })
+		if at > 0 && (kept[at-1].Type != step.Type || !strings.HasPrefix(kept[at-1].Text, step.Text)) {
+			kept = slices.Insert(kept, at, step)
+		}
+	}
+	return kept
 }
 
 // AnswerIn is a turn's last reply, after the parts of the answer that led up to it.
