@@ -75,10 +75,11 @@ func prompts(text string) []string {
 
 func TestWhatWasRolledBackDoesNotTravel(t *testing.T) {
 	t.Parallel()
-	threads := [][]string{strings.Fields("run -1 say compact say -1 say overflow -1 say image -1 say -2 fork say say compact -1 stop say -1 steer -1 say shell -1 review -2 say")}
+	// The review comes early: the oldest Codex alone forgets the compactions before one that is rolled back.
+	threads := [][]string{strings.Fields("run -1 say review -1 say compact say -1 say overflow -1 image say -1 say -2 fork compact -1 stop say -1 steer -1 say shell -1 say")}
 	for seed := range seeds(0) {
 		random, steps := rand.New(rand.NewPCG(uint64(seed), 18)), []string{"say"}
-		kinds := strings.Fields("say say run compact overflow steer stop shell review fork -1 -1 -2 -3")
+		kinds := strings.Fields("say say run compact overflow steer stop shell fork -1 -1 -2 -3")
 		for range 12 {
 			steps = append(steps, kinds[random.IntN(len(kinds))])
 		}

@@ -28,8 +28,7 @@ type rollbacks struct {
 	notes    int  // how many of the last records in the model's input are Codex's own notes
 	notesAt  int  // the first of those
 
-	ids    []uint64        // of the turns in shown
-	undone map[uint64]bool // the ids of those that were taken back
+	ids, undone []uint64 // of the turns that are shown, and of those that were taken back
 }
 
 // ledger is one count: where each thing that a rollback may take begins, and what has been taken.
@@ -117,24 +116,27 @@ func (b *rollbacks) followView(record *rollout.Record) {
 		for _, l := range []*ledger{&b.shown, &b.input, &b.compactions} {
 			l.takeBack(n, b.count)
 		}
-		for _, id := range b.ids[len(b.shown.starts):] {
-			b.undone[id] = true
-		}
+		b.undone = append(b.undone, b.ids[len(b.shown.starts):]...)
 		b.ids, b.open, b.notes = b.ids[:len(b.shown.starts)], false, 0
-	default:
-		// A command that a turn left running may end after the rollback.
-		if len(b.undone) > 0 {
-			if id := textOf(record.Payload, "turn_id"); id != "" && b.undone[xxh3.HashString(id)] {
-				b.shown.taken = append(b.shown.taken, span{b.count, b.count})
-			}
-		}
 	}
 }
 
 func (b *rollbacks) begin(record *rollout.Record) {
-	id := xxh3.HashString(textOf(record.Payload, "turn_id"))
-	delete(b.undone, id) // An old Codex numbers its turns anew at each resume.
-	b.start, b.shown.starts, b.ids = b.count, append(b.shown.starts, b.count), append(b.ids, id)
+	b.start, b.shown.starts, b.ids = b.count, append(b.shown.starts, b.count), append(b.ids, turnOf(record))
+}
+
+// turnOf stands for the id of an event's turn, and is 0 if the event names none.
+func turnOf(event *rollout.Record) uint64 {
+	if id := textOf(event.Payload, "turn_id"); id != "" {
+		return xxh3.HashString(id)
+	}
+	return 0
+}
+
+// finish comes between the pass and the first question.
+func (b *rollbacks) finish() {
+	slices.Sort(b.ids)
+	slices.Sort(b.undone)
 }
 
 // took reports whether the record at a place is to be left out, as is each rollback's own.
@@ -146,8 +148,19 @@ func (b *rollbacks) took(place int, record *rollout.Record, role role) bool {
 		return b.input.took(place)
 	case record.Event == eventTokens:
 		return false // It has no text, and the last tells Codex whether to compact.
+	case record.Event == eventRollback:
+		return true
+	case len(b.undone) == 0:
+		return false
 	}
-	return record.Event == eventRollback || b.shown.took(place)
+	// An event may come after its turn, as the end of a command that was left running
+	// does. Its id decides, unless an old Codex gave two turns the same.
+	id := turnOf(record)
+	_, shown := slices.BinarySearch(b.ids, id)
+	if _, undone := slices.BinarySearch(b.undone, id); id != 0 && shown != undone {
+		return undone
+	}
+	return b.shown.took(place)
 }
 
 // unseen counts the user's messages that the model still gets from turns that are hidden.

@@ -41,9 +41,10 @@ func TestARollbackTakesItsTextOutOfAnExportAndARescue(t *testing.T) {
 	}
 }
 
-func TestATurnIsKeptThatHasTheIDOfOneRolledBack(t *testing.T) {
-	file := store(t, t.TempDir(), ownID, head(ownID, ""), turn("1"), rollback(1), turn("1", event("patch_apply_end", `,"turn_id":"1"`)))
-	holds(t, unpacked(t, export(t, file)), map[string]int{"shown 1": 1, "patch_apply_end": 1})
+func TestARollbackLeavesWhatBelongsToOtherTurns(t *testing.T) {
+	file := store(t, t.TempDir(), ownID, head(ownID, ""), turn("0"), turn("1", event("exec_command_end", `,"turn_id":"0"`)), rollback(1),
+		turn("1", event("patch_apply_end", `,"turn_id":"1"`)))
+	holds(t, unpacked(t, export(t, file)), map[string]int{"shown 1": 1, "task_started": 2, "exec_command_end": 1, "patch_apply_end": 1})
 }
 
 func TestTheStartOfASteeredTurnStaysWithTheModelAndIsNamed(t *testing.T) {

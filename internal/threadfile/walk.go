@@ -35,9 +35,10 @@ type reading struct {
 
 // findRollbacks makes the pass that must come before any walk with the same repair.
 func findRollbacks(ctx context.Context, lineage *rollout.Lineage, repair bool) (*rollbacks, error) {
-	found := &rollbacks{undone: map[uint64]bool{}}
-	pass := reading{repair: repair}
-	return found, pass.scan(ctx, lineage, found.follow)
+	found, pass := &rollbacks{}, reading{repair: repair}
+	err := pass.scan(ctx, lineage, found.follow)
+	found.finish()
+	return found, err
 }
 
 // walk visits the conversation, without what has been rolled back.
