@@ -42,6 +42,8 @@ func (p *patient) rescue(damaged, key string) (made codexsup.Imported, turns []s
 		return made, nil, err
 	}
 	turns = p.shown(made.ThreadID)
+	thread := expect.Must(p.conn.ReadThread(p.ctx, made.ThreadID))(p.t)
+	same(p.t, key+": the name as reported and as stored, and the folder", []string{made.Name, thread.Name, thread.Cwd}, []string{"The name", "The name", p.home.Work})
 	same(p.t, key+": the next turn", expect.Must(codextest.RunTurn(p.ctx, p.conn, made.ThreadID, "next"))(p.t).Status, appserver.TurnCompleted)
 	return made, turns, nil
 }
@@ -112,6 +114,7 @@ func TestRescueMendsEachKindOfDamage(t *testing.T) {
 				made, turns, err := p.rescue(c.text, name)
 				p.ok(err)
 				sameList(t, name+": the turns", turns, p.turns...)
+				same(t, name+": the number of turns", made.Turns, len(turns))
 				if !c.otherInput {
 					sameList(t, name+": the model's items", conversation(t, p.home.Model.Last()), want...)
 				}
@@ -119,6 +122,9 @@ func TestRescueMendsEachKindOfDamage(t *testing.T) {
 					t.Errorf("%s: the repairs are %v", name, made.Repairs)
 				}
 			}
+			_, turns, err := p.rescue(p.sound[:strings.LastIndex(p.sound[:strings.LastIndex(p.sound, `"task_started"`)], "\n")+1], "shorter than its index")
+			p.ok(err)
+			sameList(t, "the turns of a file that is shorter than its index", turns, p.turns[:len(p.turns)-1]...)
 			_, _, err = p.rescue("", "empty")
 			p.refused(err, codexsup.ErrIneligible)
 		})

@@ -16,6 +16,12 @@ const (
 	storeTimeout = 10 * time.Second
 )
 
+// InStore reports whether a Gateway keeps its tokens and pairings in a store.
+func InStore(r store.Reader) (bool, error) {
+	notes, err := r.Notes("", noteKind)
+	return len(notes) > 0, err
+}
+
 // sharedNote is a value that the Gateways on one store have in common. Until
 // it is first written, it reads as what the state folder has.
 type sharedNote struct {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/gateway"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/codexsup/store/sqlite"
 )
@@ -60,20 +61,26 @@ func (c *restoreCommand) Run(ctx context.Context, a *app) error {
 	if serve, running := findBeacon(here.stateDir); running {
 		return codexsup.ErrIneligible.Errorf("the serve with process id %d is using the store; stop it first", serve.PID)
 	}
-	err = sqlite.Restore(ctx, to, c.File, func(r store.Reader) error { return c.check(to, r) })
-	if errors.Is(err, fs.ErrNotExist) {
-		return usage("there is no file %s", c.File)
-	} else if err != nil {
+	if err := c.fill(ctx, to); err != nil {
 		return err
 	}
 	return a.print(storeCopied{true}, func() { a.Out.Printf("Restored the store from %s.\n", c.File) })
 }
 
+func (c *restoreCommand) fill(ctx context.Context, to store.Store) error {
+	err := sqlite.Restore(ctx, to, c.File, func(r store.Reader) error { return c.check(to, r) })
+	if errors.Is(err, fs.ErrNotExist) {
+		return usage("there is no file %s", c.File)
+	}
+	return err
+}
+
+// check refuses a store that is in use, or that has something to lose.
 func (c *restoreCommand) check(s store.Store, r store.Reader) error {
 	if vacant, err := store.Vacant(s, r, serveRole); !vacant {
 		return cmp.Or[error](err, codexsup.ErrIneligible.Errorf("a serve on another machine is using the store; stop it first"))
 	}
-	if pairings, err := r.Notes("", "gateway"); err != nil || len(pairings) > 0 && !c.Replace {
+	if paired, err := gateway.InStore(r); err != nil || paired && !c.Replace {
 		return cmp.Or[error](err, codexsup.ErrConfirmationRequired.Errorf("the store has a Gateway's pairings, which would be lost; back it up, and add --replace"))
 	}
 	chats, err := r.Chats()
