@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -68,13 +69,24 @@ func peakMiB(b *testing.B, pid int) (peak float64) {
 	return peak / 1024
 }
 
-// measured returns the time and this whole process's peak memory.
-func measured(b *testing.B, work func()) (seconds, mib float64) {
+// cost is what some work took. The processor time includes that of the children
+// that ended meanwhile, and the memory is this whole process's peak.
+type cost struct{ seconds, cpuSeconds, mib float64 }
+
+func costOf(b *testing.B, work func()) cost {
+	cpu := func() (total time.Duration) {
+		for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+			var usage syscall.Rusage
+			expect.OK(b, syscall.Getrusage(who, &usage))
+			total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+		}
+		return total
+	}
 	debug.FreeOSMemory()
 	expect.OK(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
-	start := time.Now()
+	start, used := time.Now(), cpu()
 	work()
-	return time.Since(start).Seconds(), peakMiB(b, os.Getpid())
+	return cost{time.Since(start).Seconds(), (cpu() - used).Seconds(), peakMiB(b, os.Getpid())}
 }
 
 // BenchmarkGigabyteThread is run with -benchtime 1x. The ratios are to reading
@@ -93,9 +105,9 @@ func BenchmarkGigabyteThread(b *testing.B) {
 	}
 	for b.Loop() {
 		var made codexsup.Imported
-		export, exportMiB := measured(b, func() { expect.Must(f.sup().Export(f.ctx, ref, io.Discard, codexsup.ExportOptions{}))(b) })
-		rescue, rescueMiB := measured(b, func() { made = expect.Must(f.sup().Rescue(f.ctx, ref, codexsup.RescueOptions{}))(b) })
-		plain, _ := measured(b, func() {
+		export := costOf(b, func() { expect.Must(f.sup().Export(f.ctx, ref, io.Discard, codexsup.ExportOptions{}))(b) })
+		rescue := costOf(b, func() { made = expect.Must(f.sup().Rescue(f.ctx, ref, codexsup.RescueOptions{}))(b) })
+		plain := costOf(b, func() {
 			file := expect.Must(os.Open(thread.Path))(b)
 			defer file.Close()
 			encoder := expect.Must(zstd.NewWriter(io.Discard, zstd.WithEncoderConcurrency(1)))(b)
@@ -103,9 +115,12 @@ func BenchmarkGigabyteThread(b *testing.B) {
 			expect.OK(b, encoder.Close())
 		})
 		b.Log(made.Repairs)
+		small, original := resumed(made.ThreadID), resumed(thread.ID)
 		for unit, value := range map[string]float64{
-			"compress-s": plain, "export-x": export / plain, "rescue-x": rescue / plain, "export-MiB": exportMiB, "rescue-MiB": rescueMiB,
-			"codex-rescued-MiB": resumed(made.ThreadID), "codex-original-MiB": resumed(thread.ID),
+			"compress-s": plain.seconds, "compress-cpu-s": plain.cpuSeconds,
+			"export-x": export.seconds / plain.seconds, "export-cpu-x": export.cpuSeconds / plain.cpuSeconds, "export-MiB": export.mib,
+			"rescue-x": rescue.seconds / plain.seconds, "rescue-cpu-x": rescue.cpuSeconds / plain.cpuSeconds, "rescue-MiB": rescue.mib,
+			"codex-rescued-MiB": small, "codex-original-MiB": original, "codex-rescued-share": small / original,
 		} {
 			b.ReportMetric(value, unit)
 		}

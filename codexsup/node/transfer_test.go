@@ -18,13 +18,18 @@ import (
 	"github.com/codexsup/go-sdk/nodecmd"
 )
 
+// noise is a text that packs to no less than 1 MiB.
+func noise() string {
+	data := make([]byte, 1<<20)
+	_, _ = rand.Read(data)
+	return base64.StdEncoding.EncodeToString(data)
+}
+
 func TestACopyGoesInAnyDirectionToAHostThatTakesIt(t *testing.T) {
 	t.Parallel()
 	ctx, g := t.Context(), fleettest.NewGateway(t, nodecmd.Commands(nodecmd.Imports, nodecmd.Edits)...)
 	shy, open := fleettest.NewMachine(t, nil), fleettest.NewMachine(t, nil)
-	noise := make([]byte, 1<<20)
-	_, _ = rand.Read(noise)
-	prompt := base64.StdEncoding.EncodeToString(noise)
+	prompt := noise()
 	source := shy.Home.Add(codextest.Thread{Name: "Wanderer", Turns: []codextest.Turn{{User: "first"}, {User: prompt}}})
 	unlisted := shy.Home.Add(codextest.Thread{Source: "exec"})
 	before := expect.Must(os.ReadFile(source.Path))(t)
@@ -58,4 +63,53 @@ func TestACopyGoesInAnyDirectionToAHostThatTakesIt(t *testing.T) {
 	expect.OK(t, g.Sup.Unarchive(ctx, ref))
 	rescued := expect.Must(g.Sup.Rescue(ctx, ref, codexsup.RescueOptions{}))(t)
 	expect.Same(t, "the rescued thread", []any{rescued.HostID, rescued.Name, rescued.Turns}, []any{openID, "Settled", 2})
+}
+
+// rolloutsIn counts the rollouts of a machine's home.
+func rolloutsIn(t *testing.T, m fleettest.Machine) int {
+	return len(expect.Must(filepath.Glob(filepath.Join(m.Home.Dir, "sessions", "*", "*", "*", "rollout-*")))(t))
+}
+
+func TestALinkCutDuringACopyLeavesNothingAndARepeatGivesOneCopy(t *testing.T) {
+	t.Parallel()
+	ctx, g, box := t.Context(), fleettest.NewGateway(t, nodecmd.Commands(nodecmd.Imports)...), fleettest.NewMachine(t, nil)
+	// The file is over 1 MiB, so a cut at 900 KiB comes after its first piece and before its last.
+	thread := codextest.Thread{Name: "Wanderer", Turns: []codextest.Turn{{User: "first", ToolOutput: noise()}, {User: "second"}}}
+	here, there := g.Home.Add(thread), box.Home.Add(thread)
+	link := fleettest.NewLink(t, g.URL)
+	box.RunNode(t, node.Options{URL: link.URL, Token: g.Token(), Name: "box", Allow: []nodecmd.Access{nodecmd.Imports}})
+	boxID := "node:" + g.Approve(t, "box").NodeID
+	for _, c := range []struct {
+		name string
+		from codexsup.Ref
+		to   fleettest.Machine
+		host string
+		late bool // the cut comes once the node has the whole file
+	}{
+		{"from a node", codexsup.Ref{HostID: boxID, ThreadID: there.ID}, g.Machine, codexsup.LocalHost, false},
+		{"to a node", codexsup.Ref{ThreadID: here.ID}, box, boxID, false},
+		{"while the node makes the thread", codexsup.Ref{ThreadID: here.ID}, box, boxID, true},
+	} {
+		before, opts := rolloutsIn(t, c.to), codexsup.CopyOptions{To: c.host, NewThread: codexsup.NewThread{Cwd: c.to.Home.Work, IdempotencyKey: c.name}}
+		cut := opts
+		if c.late {
+			cut.Progress = func(p codexsup.Progress) {
+				if p.Stage == codexsup.StageMaking {
+					link.Cut()
+				}
+			}
+		} else {
+			link.CutAfter(900 << 10)
+		}
+		if _, err := g.Sup.Copy(ctx, c.from, cut); !c.late {
+			expect.Same(t, c.name+": whether it failed, and the rollouts", []any{err != nil, rolloutsIn(t, c.to)}, []any{true, before})
+		}
+		var made codexsup.Imported
+		expect.Eventually(t, c.name+": a repeat succeeds", func() bool {
+			made, _ = g.Sup.Copy(ctx, c.from, opts) // The node may not be back yet.
+			return made.ThreadID != ""
+		})
+		page := expect.Must(c.to.Sup.Transcript(ctx, codexsup.Ref{ThreadID: made.ThreadID}, codexsup.Page{}))(t)
+		expect.Same(t, c.name+": the copy, and the rollouts", []any{page.Name, len(page.Turns), rolloutsIn(t, c.to)}, []any{"Wanderer", 2, before + 1})
+	}
 }

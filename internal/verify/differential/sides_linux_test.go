@@ -11,7 +11,7 @@ import (
 	"github.com/codexsup/go-sdk/internal/verify/expect"
 )
 
-// The kinds of turn. Each is also the text of its message, except that a relayed turn repeats the cold one.
+// The kinds of turn. Each is also the text of its message, except that the last three repeat an earlier one.
 const (
 	first   = "a first turn"
 	warm    = "a warm turn"
@@ -19,12 +19,14 @@ const (
 	forked  = "a fork's turn"
 	aside   = "a side question"
 	relayed = "a relayed turn"
+	inFull  = "a turn in full"
+	inPlace = "a turn in place"
 )
 
-var kinds = []string{first, warm, cold, forked, aside, relayed}
+var kinds = []string{first, warm, cold, forked, aside, relayed, inFull, inPlace}
 
-// bareTurns runs each kind of turn in Codex alone. It also leaves a twin of its thread, as that was before the cold turn.
-func (w *world) bareTurns() (turns map[string]sent, twin string) {
+// bareTurns runs each kind of turn in Codex alone. It also leaves two twins of its thread, as that was before the cold turn.
+func (w *world) bareTurns() (turns map[string]sent, twins [2]string) {
 	ctx, conn := w.Context(), w.dial()
 	chosen := appserver.Overrides{Sandbox: w.ran.Sandbox}
 	if w.ran.Approval != "" {
@@ -36,7 +38,9 @@ func (w *world) bareTurns() (turns map[string]sent, twin string) {
 	id := expect.Must(conn.StartThread(ctx, nil, appserver.StartParams{Overrides: chosen}))(w).Thread.ID
 	turns[first], _ = w.bareTurn(conn, id, first)
 	turns[warm], _ = w.bareTurn(conn, id, warm)
-	twin = fork(appserver.ForkParams{ThreadID: id, Overrides: chosen})
+	for i := range twins {
+		twins[i] = fork(appserver.ForkParams{ThreadID: id, Overrides: chosen})
+	}
 	expect.OK(w, conn.Close())
 
 	conn = w.dial()
@@ -44,11 +48,11 @@ func (w *world) bareTurns() (turns map[string]sent, twin string) {
 	expect.Must(conn.ResumeThread(ctx, nil, appserver.ResumeParams{ThreadID: id, Overrides: chosen}))(w)
 	var coldTurn string
 	turns[cold], coldTurn = w.bareTurn(conn, id, cold)
-	turns[relayed] = turns[cold]
 	turns[forked], _ = w.bareTurn(conn, fork(appserver.ForkParams{ThreadID: id, BeforeTurnID: coldTurn, Overrides: chosen}), forked)
 	looking := appserver.Overrides{Sandbox: appserver.SandboxReadOnly, Approval: jsonx.Raw(`"never"`)}
 	turns[aside], _ = w.bareTurn(conn, fork(appserver.ForkParams{ThreadID: id, Ephemeral: true, Overrides: looking}), aside)
-	return turns, twin
+	turns[relayed], turns[inPlace], turns[inFull] = turns[cold], turns[cold], turns[forked]
+	return turns, twins
 }
 
 func (w *world) bareTurn(conn *appserver.Conn, thread, text string) (sent, string) {
@@ -107,8 +111,8 @@ func (w *world) finish(turn codexsup.Turn, err error) sent {
 	return w.lastSent()
 }
 
-// chatTurns runs each kind of turn in a Chat, and relays one to the twin.
-func (w *world) chatTurns(source codexsup.Ref, twin string) map[string]sent {
+// chatTurns runs each kind of turn in a Chat, and carries on the twins in the other three ways.
+func (w *world) chatTurns(source codexsup.Ref, twins [2]string) map[string]sent {
 	ctx, stateDir, turns := w.Context(), w.TempDir(), map[string]sent{}
 	sup := w.open(stateDir)
 	var options codexsup.ContinueOptions
@@ -126,6 +130,11 @@ func (w *world) chatTurns(source codexsup.Ref, twin string) map[string]sent {
 	cut := messages[slices.IndexFunc(messages, func(m codexsup.Message) bool { return m.Text == cold })].ID
 	turns[forked] = w.finish(sup.Send(ctx, expect.Must(sup.Fork(ctx, key, cut))(w).Key, say(forked)))
 	turns[aside] = w.finish(sup.Ask(ctx, key, say(aside)))
-	turns[relayed] = w.finish(sup.Relay(ctx, codexsup.Ref{ThreadID: twin}, say(cold)))
+	turns[relayed] = w.finish(sup.Relay(ctx, codexsup.Ref{ThreadID: twins[0]}, say(cold)))
+	whole := func(mode codexsup.Mode) string {
+		return expect.Must(sup.ContinueWith(ctx, codexsup.Ref{ThreadID: twins[1]}, codexsup.ContinueOptions{Mode: mode}))(w).Key
+	}
+	turns[inFull] = w.finish(sup.Send(ctx, whole(codexsup.ContinueFull), say(forked)))
+	turns[inPlace] = w.finish(sup.Send(ctx, whole(codexsup.ContinueInPlace), say(cold)))
 	return turns
 }

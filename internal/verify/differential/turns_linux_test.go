@@ -64,10 +64,10 @@ func TestEachKindOfTurnIsWhatCodexWouldRun(t *testing.T) {
 			w := newWorld(t)
 			c.set(w)
 			source, config := w.source(), w.configText()
-			bare, twin := w.bareTurns()
+			bare, twins := w.bareTurns()
 			expect.Same(t, "what a command may do in Codex itself", bare[first].may(), c.may)
 			expect.Contains(t, strings.Join(bare[first], "\n"), c.proves...)
-			chat := w.chatTurns(source, twin)
+			chat := w.chatTurns(source, twins)
 			expect.Same(t, "config.toml", w.configText(), config)
 			for _, kind := range kinds {
 				w.compare(kind, bare[kind], chat[kind])

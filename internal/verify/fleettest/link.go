@@ -17,6 +17,8 @@ type Link struct {
 	mu     sync.Mutex
 	target string
 	silent bool
+	// allowance, if it is not zero, is how many more bytes pass before a cut.
+	allowance int
 	// open has both ends of each connection, and whether it still carries anything.
 	open map[net.Conn]bool
 }
@@ -67,6 +69,13 @@ func (l *Link) Cut() {
 	clear(l.open)
 }
 
+// CutAfter cuts the link once, when about that many more bytes have passed in either direction.
+func (l *Link) CutAfter(bytes int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.allowance = bytes
+}
+
 func (l *Link) join(near net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -84,8 +93,13 @@ func (l *Link) carry(from, to net.Conn) {
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := from.Read(buffer)
 		l.mu.Lock()
-		carries := l.open[from]
+		carries, spent := l.open[from], l.allowance > 0 && l.allowance <= n
+		l.allowance = max(l.allowance-n, 0)
 		l.mu.Unlock()
+		if spent {
+			l.Cut()
+			return
+		}
 		if carries {
 			_, _ = to.Write(buffer[:n]) // the other direction finds it out
 		}
