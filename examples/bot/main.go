@@ -90,13 +90,14 @@ func chatAbout(ctx context.Context, service codexsup.Service, words string) (str
 		if err != nil {
 			return "", err
 		}
-		for _, hit := range host.Hits {
-			if hit.SessionKey != "" {
-				return hit.SessionKey, nil
-			}
-			chat, err := service.Continue(ctx, codexsup.Ref{HostID: host.HostID, ThreadID: hit.ThreadID})
-			return chat.Key, err
+		if len(host.Hits) == 0 {
+			continue
 		}
+		if key := host.Hits[0].SessionKey; key != "" {
+			return key, nil
+		}
+		chat, err := service.Continue(ctx, codexsup.Ref{HostID: host.HostID, ThreadID: host.Hits[0].ThreadID})
+		return chat.Key, err
 	}
 	return "", fmt.Errorf("no thread has the words %q", words)
 }

@@ -51,7 +51,7 @@ func (c oneChat) connect(ctx context.Context, a *app, scope codexsup.Scope) (cod
 func (c oneChat) key(ctx context.Context, a *app, service codexsup.Service) (string, error) {
 	if c.Chat == unnamed {
 		none := codexsup.ErrNotFound.Errorf("there are no Chats yet; make one with `%s`", a.next("continue"))
-		picked, err := a.choose(ctx, c.Last, none, func(search string) ([]choice, error) { return a.recent(ctx, service, nil, search) })
+		picked, err := a.choose(ctx, c.Last, none, func(search string) ([]choice, error) { return a.recent(ctx, service, nil, search, c.Last) })
 		if err != nil {
 			return "", err
 		}

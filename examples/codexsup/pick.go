@@ -65,7 +65,7 @@ func (t *oneTarget) pick(ctx context.Context, a *app, service codexsup.Service) 
 		return a.choose(ctx, false, none, func(search string) ([]choice, error) { return underWay(ctx, service, &t.Place, search) })
 	}
 	none := codexsup.ErrNotFound.Errorf("there are no threads or Chats yet")
-	return a.choose(ctx, t.Last, none, func(search string) ([]choice, error) { return a.recent(ctx, service, &t.Place, search) })
+	return a.choose(ctx, t.Last, none, func(search string) ([]choice, error) { return a.recent(ctx, service, &t.Place, search, t.Last) })
 }
 
 // choose takes the first choice if last is set, and otherwise asks. With no choices at all, it returns none.
@@ -133,13 +133,17 @@ func underWay(ctx context.Context, service codexsup.Service, at *place, search s
 }
 
 // recent returns the Chats whose title has the search text, the latest first. Given a place, its threads count too.
-func (a *app) recent(ctx context.Context, service codexsup.Service, threadsOf *place, search string) ([]choice, error) {
+func (a *app) recent(ctx context.Context, service codexsup.Service, threadsOf *place, search string, last bool) ([]choice, error) {
 	chats, err := service.Chats(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var choices []choice
-	openings := a.openings(ctx, service, chats)
+	shown := chats
+	if last { // an opening takes a read, and only one will be shown
+		shown = chats[:min(len(chats), 1)]
+	}
+	openings := a.openings(ctx, service, shown)
 	for _, chat := range chats {
 		if (threadsOf == nil || threadsOf.holds(chat)) && hasText(cmp.Or(chat.Title, openings[chat.Key]), search) {
 			choices = append(choices, choice{
