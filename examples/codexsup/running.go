@@ -132,6 +132,8 @@ type stopResult struct {
 	OK bool `json:"ok"`
 	// Idle means that there was nothing to stop.
 	Idle bool `json:"idle,omitzero"`
+	// Pending means that the stop waits for the turn's node to come back.
+	Pending bool `json:"pending,omitzero"`
 }
 
 func (c *stopCommand) Run(ctx context.Context, a *app) error {
@@ -147,11 +149,13 @@ func (c *stopCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.print(stopResult{OK: true, Idle: !stopped}, func() {
-		if stopped {
-			a.Out.Printf("Stopped.\n")
-		} else {
-			a.Out.Printf("No turn was running.\n")
+	result, text := stopResult{OK: true, Idle: !stopped}, "Stopped."
+	if !stopped {
+		text = "No turn was running."
+	} else if r.chat != nil && onNode(*r.chat) {
+		if now, _ := r.service.Chat(ctx, r.chat.Key); now.Busy && now.Cause != "" {
+			result.Pending, text = true, "Its node is out of reach. The turn will be stopped once the node is back."
 		}
-	})
+	}
+	return a.print(result, func() { a.Out.Printf("%s\n", text) })
 }
