@@ -90,6 +90,9 @@ func BenchmarkStatus(b *testing.B) {
 			until(allWork)
 			var times []time.Duration
 			for b.Loop() {
+				if len(times)%10 == 9 {
+					id = start() // The first turn of a thread has the most for a watch to find out.
+				}
 				turn := expect.Must(theirs.StartTurn(ctx, nil, appserver.TurnParams{ThreadID: id, Text: "ask"}))(b)
 				until(shows(codexsup.WorkWaiting))
 				times = append(times, time.Since(*asked.Load()))
