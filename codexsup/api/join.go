@@ -11,6 +11,6 @@ import "context"
 type JoinedTurn interface {
 	Turn
 	// Submit is Answer, and also reports whether Codex was seen to do all that
-	// the answer says. That can be seen only of a command or a patch.
+	// the answer says. Only a command or a patch is watched for that.
 	Submit(ctx context.Context, requestID string, answer Answer) (confirmed bool, err error)
 }

@@ -22,13 +22,5 @@ func (n *node) joinTurn(ctx context.Context, p nodecmd.JoinParams, s stream[node
 	if p.Action != nodecmd.JoinEvents {
 		return relay.ServeJoined(ctx, turn, p.JoinCall)
 	}
-	for event, err := range relay.Fit(turn.Events(ctx)) {
-		if err == nil {
-			err = s.push(event)
-		}
-		if err != nil {
-			return reply, err
-		}
-	}
-	return nodecmd.JoinReply{TurnID: turn.ID()}, nil
+	return nodecmd.JoinReply{TurnID: turn.ID()}, pushEvents(turn.Events(ctx), s.push)
 }

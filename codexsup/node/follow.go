@@ -1,7 +1,9 @@
 package node
 
 import (
+	"cmp"
 	"context"
+	"iter"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/internal/relay"
@@ -15,13 +17,19 @@ func (n *node) follow(ctx context.Context, p nodecmd.FollowParams, s stream[node
 	if err != nil {
 		return nodecmd.None{}, err
 	}
-	for event, err := range relay.Fit(n.parts.Browser.FollowSince(ctx, ref, p.SinceTurn)) {
+	err = pushEvents(n.parts.Browser.FollowSince(ctx, ref, p.SinceTurn), s.push)
+	return nodecmd.None{}, cmp.Or(err, ctx.Err())
+}
+
+// pushEvents passes events on, each cut to fit a frame, up to the first error.
+func pushEvents(events iter.Seq2[codexsup.Event, error], push func(codexsup.Event) error) error {
+	for event, err := range relay.Fit(events) {
 		if err == nil {
-			err = s.push(event)
+			err = push(event)
 		}
 		if err != nil {
-			return nodecmd.None{}, err
+			return err
 		}
 	}
-	return nodecmd.None{}, ctx.Err()
+	return nil
 }

@@ -2,15 +2,12 @@ package node
 
 import (
 	"context"
-	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
-	"github.com/codexsup/go-sdk/codexsup/internal/relay"
 	"github.com/codexsup/go-sdk/codexsup/internal/turns"
 	"github.com/codexsup/go-sdk/internal/holder"
 	"github.com/codexsup/go-sdk/internal/syncx"
@@ -19,9 +16,6 @@ import (
 )
 
 func init() { handleStream(nodecmd.Turn, (*node).ownedTurn) }
-
-// keptEnded is how many ended turns stay in memory. The thread has the others.
-const keptEnded = 16
 
 // owned is a turn that outlasts the call that started it.
 type owned struct {
@@ -35,54 +29,6 @@ type owned struct {
 	stop           context.CancelFunc
 	// givenUp means that the node stopped it, and no caller.
 	givenUp atomic.Bool
-}
-
-type turnName struct{ thread, key string }
-
-// ownedTurns is a node's turns, oldest first.
-type ownedTurns struct {
-	mu   sync.Mutex
-	all  []*owned
-	work sync.WaitGroup
-}
-
-// find returns the turn of that name. If there is none and fresh is set, that
-// is added, unless ctx has ended: a Gateway cancels a start before it asks what
-// became of it, so an answer of "absent" stays true.
-func (o *ownedTurns) find(ctx context.Context, name turnName, fresh *owned) *owned {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if i := slices.IndexFunc(o.all, func(t *owned) bool { return t.name == name }); i >= 0 {
-		return o.all[i]
-	}
-	if fresh == nil || ctx.Err() != nil {
-		return nil
-	}
-	excess := len(o.all) - keptEnded
-	o.all = append(slices.DeleteFunc(o.all, func(t *owned) bool {
-		drop := excess > 0 && t.over()
-		if drop {
-			excess--
-		}
-		return drop
-	}), fresh)
-	return fresh
-}
-
-func (o *ownedTurns) forget(t *owned) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.all = slices.DeleteFunc(o.all, func(other *owned) bool { return other == t })
-}
-
-// stopAll ends the turns that no Gateway can come back to.
-func (o *ownedTurns) stopAll() {
-	o.mu.Lock()
-	for _, t := range o.all {
-		t.stop()
-	}
-	o.mu.Unlock()
-	o.work.Wait()
 }
 
 func (t *owned) over() bool {
@@ -254,21 +200,17 @@ func (t *owned) describe(event codexsup.Event) nodecmd.TurnEvent {
 
 // tell holds the last event back until the thread can take the next turn.
 func (t *owned) tell(ctx context.Context, push func(nodecmd.TurnEvent) error) error {
-	for event, err := range relay.Fit(t.turn.Events(ctx)) {
+	return pushEvents(t.turn.Events(ctx), func(event codexsup.Event) error {
 		if event.Type == codexsup.EventDone {
-			err = await(ctx, t.ended)
+			if err := await(ctx, t.ended); err != nil {
+				return err
+			}
 			if event.Status == codexsup.Interrupted {
 				event.Cause = t.cause(event.Cause)
 			}
 		}
-		if err == nil {
-			err = push(t.describe(event))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return push(t.describe(event))
+	})
 }
 
 func (n *node) release(ctx context.Context, c nodecmd.TurnCall) error {

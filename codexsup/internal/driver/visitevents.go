@@ -56,22 +56,6 @@ type joinedRequest struct {
 	cutOff bool
 }
 
-// fate is what became of the command or patch that a request was about.
-type fate int
-
-const (
-	undecided fate = iota
-	performed
-	dropped
-	// unknown is the fate of one whose turn has gone on, or ended, with no word of it.
-	unknown
-)
-
-// decidesItem is false for a request that a running command makes, whose item goes on either way.
-func (r *joinedRequest) decidesItem() bool {
-	return r.Kind == api.RequestFileChange || r.Kind == api.RequestCommand && r.Host == "" && r.native.Action != "writeStdin"
-}
-
 func newVisit(o *operation) *visit {
 	return &visit{o: o, family: map[string]bool{}, running: map[string]bool{}, open: map[string]string{}, heard: map[string]bool{}}
 }
@@ -235,12 +219,6 @@ func (v *visit) hearItem(thread string, item appserver.Item, finished bool) {
 		step.ShortenOutput(maxEntryText)
 	}
 	v.emit(api.Event{Type: api.EventItem, ThreadID: v.spawned(thread), ItemID: step.ID, Entry: &step.Entry})
-}
-
-func (v *visit) decide(item string, f fate) {
-	if v.named != nil && v.named.ItemID == item && v.named.fate == undecided {
-		v.named.fate = f
-	}
 }
 
 func (v *visit) hearEnd(thread string, turn *appserver.Turn) {
