@@ -34,6 +34,9 @@ INSERT INTO terms (terms, rank) VALUES ('hashsize', 2097152), ('pgsz', 4000), ('
 // Blocks would fill smaller pages badly.
 const pageSize = 16 << 10
 
+// The sizes of SQLite's cache, in KiB. What is written is seldom read again soon.
+const readingCache, writingCache = "PRAGMA cache_size=-2048", "PRAGMA cache_size=-512"
+
 var errDamaged = errors.New("the search index is damaged or of another format")
 
 // damaged reports whether building the index anew would help.
@@ -76,7 +79,7 @@ func (db *database) prepare() error {
 		return err
 	}
 	// There is no write-ahead log, in which deleted text would linger.
-	if err := db.conn.Exec(sqlitewipe.Pragma + `; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-2048; PRAGMA temp_store=MEMORY`); err != nil {
+	if err := db.conn.Exec(sqlitewipe.Pragma + `; PRAGMA synchronous=NORMAL; PRAGMA temp_store=MEMORY; ` + readingCache); err != nil {
 		return err
 	}
 	if db.file.Size() == 0 {

@@ -2,7 +2,7 @@ package index
 
 import "context"
 
-const RewriteShare, BatchSize = rewriteShare, batchSize
+const RewriteShare, BatchSize, ManyChanges = rewriteShare, batchSize, manyChanges
 
 var Kinds = kinds
 

@@ -12,7 +12,11 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const lockRetry = 5 * time.Millisecond
+const (
+	lockRetry = 5 * time.Millisecond
+	// manyChanges is how many rows a connection writes before it is opened anew.
+	manyChanges = 5000
+)
 
 // Options say which index to keep.
 type Options struct {
@@ -188,7 +192,6 @@ func (ix *Index) connect() (err error) {
 // shed opens the file anew after many changes, since SQLite gives memory back
 // only when a connection closes. The lock is held, so the table stays true.
 func (ix *Index) shed() (err error) {
-	const manyChanges = 5000
 	if ix.db.conn.TotalChanges() < manyChanges {
 		return nil
 	}

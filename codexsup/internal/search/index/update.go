@@ -153,6 +153,9 @@ func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) (faile
 		total   int64
 		working sync.WaitGroup
 	)
+	if err := ix.db.conn.Exec(writingCache); err != nil {
+		return nil, err
+	}
 	for _, j := range jobs {
 		if total += j.file.size; j.ledger != nil {
 			total -= j.ledger.Offset
@@ -209,7 +212,7 @@ func (ix *Index) run(ctx context.Context, jobs []*job, progress Progress) (faile
 			committed = time.Now()
 		}
 	}
-	return failed, ctx.Err()
+	return failed, cmp.Or(ctx.Err(), ix.db.conn.Exec(readingCache))
 }
 
 // store takes a job's blocks as they come, and calls report at each tick.

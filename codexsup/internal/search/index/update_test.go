@@ -57,6 +57,31 @@ func TestARolloutThatIsRewrittenIsReadAgain(t *testing.T) {
 	})
 }
 
+func TestOfARolloutInTwoPlacesTheOneOutsideTheArchiveCounts(t *testing.T) {
+	bothWays(t, func(f *fixture) {
+		f.add(f.path(1), header(1, ""), turnOf("a", "needle"))
+		f.archive(1)
+		f.finds("needle")
+		f.add(f.path(1), header(1, ""), turnOf("b", "needle"))
+		f.finds("needle", "1/b")
+		f.add(f.path(2), header(2, ""), turnOf("c", "needle"))
+		f.finds("needle", "1/b", "2/c")
+		expect.OK(f.t, os.Remove(f.path(1)))
+		f.finds("needle", "2/c")
+	})
+}
+
+func TestAnIndexThatWasOpenedAnewStillNoticesOtherProcesses(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, true)
+	f.add(f.path(1), header(1, ""), turnOf("a", "first", strings.Repeat(reply("hay"), index.ManyChanges)))
+	f.finds("first", "1/a")
+	f.add(f.path(1), turnOf("b", "second"))
+	expect.OK(t, f.open().Update(t.Context()))
+	f.finds("second", "1/b")
+	expect.OK(t, f.ix.Exec(`INSERT INTO terms (terms) VALUES ('integrity-check')`))
+}
+
 func TestADeletedThreadLeavesNoWordInTheFile(t *testing.T) {
 	t.Parallel()
 	// A small share of the index is picked out, and for a large one all terms are written anew.
