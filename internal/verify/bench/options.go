@@ -43,7 +43,7 @@ func parse(args []string) (options, error) {
 		return expect(nil, !unknown, "the parts are %s", strings.Join(parts, ","))
 	})
 	flags.IntVar(&o.repeat, "repeat", 9, "repetitions of each call; quick ones get more")
-	flags.DurationVar(&o.budget, "budget", 12*time.Second, "time after which a step is not repeated again")
+	flags.DurationVar(&o.budget, "budget", 12*time.Second, "time after which a step is not repeated again; paging through a catalog is given up after eight times that")
 	flags.StringVar(&o.cache, "cache", "", "folder that keeps the homes (default: in the user's cache folder)")
 	flags.BoolVar(&o.prepare, "prepare", false, "only make the homes")
 	flags.BoolVar(&o.search, "search", false, "measure search and the catalog's start, and nothing else; needs ripgrep")

@@ -66,7 +66,7 @@ func (s *speed) medianCell(at series) string {
 	case !measured:
 		return ""
 	case math.IsInf(value, 1):
-		return "over " + number(milliseconds(longestWalk))
+		return "over " + number(milliseconds(s.longestWalk()))
 	case limit > 0:
 		return number(value) + " " + against(value, limit)
 	}

@@ -89,11 +89,15 @@ type results struct {
 func (r *results) add(s series, value float64) { r.samples[s] = append(r.samples[s], value) }
 
 func (r *results) median(s series) (value float64, measured bool) {
-	sorted := slices.Sorted(slices.Values(r.samples[s]))
-	if len(sorted) == 0 {
+	if len(r.samples[s]) == 0 {
 		return 0, false
 	}
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2, true
+	return median(r.samples[s]), true
+}
+
+func median(samples []float64) float64 {
+	sorted := slices.Sorted(slices.Values(samples))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
 // step notes a failure, so that the other steps still run.

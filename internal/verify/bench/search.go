@@ -88,8 +88,7 @@ func medianOf(n int, call func() error) (float64, error) {
 		}
 		times[i] = milliseconds(time.Since(began))
 	}
-	slices.Sort(times)
-	return times[n/2], nil
+	return median(times), nil
 }
 
 // corpusNotes is written last, and so marks a whole home.
@@ -146,23 +145,14 @@ func (s *searchRun) firstIndex(ctx context.Context, at site, word string) (took 
 		}
 		var out strings.Builder
 		cmd := at.command(ctx, "search", word, "--json")
-		if cmd.Stdout = &out; cmd.Start() != nil {
-			return errors.New("codexsup does not start")
+		cmd.Stdout = &out
+		mebibytes, err := runForPeak(cmd, 10*time.Millisecond)
+		if err != nil {
+			return err
 		}
-		// The peak that wait reports includes this process's, from before the exec.
-		running, stop := context.WithCancel(ctx)
-		watched := make(chan struct{})
-		go func() {
-			defer close(watched)
-			for sleep(running, 10*time.Millisecond) {
-				peak = max(peak, process(cmd.Process.Pid).mebibytes("VmHWM"))
-			}
-		}()
-		err := cmd.Wait()
-		stop()
-		<-watched
+		peak = max(peak, mebibytes)
 		cpu = milliseconds(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime())
-		return expect(err, strings.Contains(out.String(), "snippet"), "%s was not found", word)
+		return expect(nil, strings.Contains(out.String(), "snippet"), "%s was not found", word)
 	})
 	s.note("First index", "%s ms, with %s ms of CPU", number(took), number(cpu))
 	s.hold("Its peak memory", peak, indexMebibytes, "MiB")
@@ -306,55 +296,5 @@ func (s *searchRun) measureHuge(ctx context.Context) error {
 	}
 	defer at.home.Close()
 	_, err = s.firstIndex(ctx, at, hugeWord)
-	return err
-}
-
-func (s *searchRun) measureStart(ctx context.Context, size int) error {
-	const shareOfBare, largeHome, largeMs = 5, 50_000, 500
-	recipe := codextest.VariedRecipe(s.seed, size)
-	recipe.Root = s.cache
-	home, err := codextest.CachedHome(ctx, recipe, notice)
-	if err != nil {
-		return err
-	}
-	defer home.Close()
-	at := site{home: home, program: s.program, stateDir: filepath.Join(s.scratch, fmt.Sprint("catalog", size))}
-	limit := float64(largeMs)
-	if size < largeHome {
-		bare, err := medianOf(min(s.repeat, 3), func() error {
-			var w way
-			err, rows := openBare(false)(ctx, at, &w), 0
-			for p, more := (page{}), true; more && err == nil; more = p.next != "" {
-				p, err = w.list(ctx, query{whole: true, cursor: p.next})
-				rows += len(p.ids)
-			}
-			return errors.Join(expect(err, rows == size, "bare Codex listed %d threads", rows), w.close())
-		})
-		if err != nil {
-			return err
-		}
-		s.note("Bare Codex's walk", "%s ms", number(bare))
-		limit = bare / shareOfBare
-	}
-	embedded := func() error {
-		sup, err := codexsup.Open(ctx, embedding(home, at.stateDir))
-		if err != nil {
-			return err
-		}
-		rows := 0
-		for host, errList := range codexsup.All(ctx, sup, codexsup.Query{}) {
-			rows, err = rows+len(host.Sessions), errors.Join(err, errList, host.Err())
-		}
-		return errors.Join(expect(err, rows == size, "%d threads were listed", rows), sup.Close())
-	}
-	if err := embedded(); err != nil {
-		return err
-	}
-	took, err := medianOf(s.repeat, embedded)
-	if s.hold("Go API, from Open to the end of Close", took, limit, "ms"); err != nil {
-		return err
-	}
-	took, err = medianOf(s.repeat, func() error { _, err := at.run(ctx, nil, "sessions", "--all"); return err })
-	s.hold("`sessions --all --json`", took, limit, "ms")
 	return err
 }

@@ -15,13 +15,12 @@ import (
 	"github.com/codexsup/go-sdk/appserver/codextest"
 )
 
-const (
-	listClients = 16
-	// longestWalk is when paging through a catalog is given up, and shown as such.
-	longestWalk = 100 * time.Second
-)
+const listClients = 16
 
 var errLongWalk = errors.New("paging takes too long")
+
+// longestWalk is when paging through a catalog is given up, and shown as such.
+func (o options) longestWalk() time.Duration { return min(8*o.budget, patience*5/6) }
 
 // timeStarts starts each side on an empty state folder, and leaves it running.
 func (t *trial) timeStarts(ctx context.Context) error {
@@ -67,7 +66,7 @@ func (t *trial) awaitIndex(ctx context.Context) error {
 		if t.subject.unindexed {
 			return t.checkPage(s.list(ctx, query{}))
 		}
-		return t.eventually(ctx, func(ctx context.Context) error { return s.findTitle(ctx, "warming up") })
+		return t.eventually(ctx, func(ctx context.Context) error { return t.findTitle(ctx, s, "warming up") })
 	})
 }
 
@@ -99,7 +98,7 @@ func (t *trial) timeStart(ctx context.Context, s *side) error {
 		began = time.Now() // the next command gains nothing from that one
 	}
 	err = t.eventually(ctx, func(ctx context.Context) error {
-		ids, err := walk(ctx, &s.way, "")
+		ids, err := t.walk(ctx, s, "")
 		return expect(err, len(ids) == len(t.threads), "the catalog has %d of %d threads", len(ids), len(t.threads))
 	})
 	if errors.Is(err, errLongWalk) {
@@ -121,17 +120,17 @@ func (t *trial) eventually(ctx context.Context, try func(context.Context) error)
 	return err
 }
 
-func walk(ctx context.Context, w *way, search string) (map[string]bool, error) {
+func (t *trial) walk(ctx context.Context, s *side, search string) (map[string]bool, error) {
 	ids, began := map[string]bool{}, time.Now()
 	for q := (query{search: search, whole: true}); ; {
-		p, err := w.list(ctx, q)
+		p, err := s.list(ctx, q)
 		for _, id := range p.ids {
 			ids[id] = true
 		}
 		if q.cursor = p.next; err != nil || q.cursor == "" {
 			return ids, err
 		}
-		if time.Since(began) > longestWalk {
+		if time.Since(began) > t.longestWalk() {
 			return ids, errLongWalk
 		}
 	}
@@ -160,8 +159,8 @@ func (t *trial) quickRepeat() int {
 	return t.repeat * t.repeat
 }
 
-func (s *side) findTitle(ctx context.Context, text string, want ...string) error {
-	ids, err := walk(ctx, &s.way, text)
+func (t *trial) findTitle(ctx context.Context, s *side, text string, want ...string) error {
+	ids, err := t.walk(ctx, s, text)
 	return expect(err, slices.Equal(slices.Collect(maps.Keys(ids)), want), "%q finds %d threads, not %q", text, len(ids), want)
 }
 
@@ -176,11 +175,11 @@ func (t *trial) timeTitleSearch(ctx context.Context) error {
 	old, asked := t.titled(), 0
 	return t.eachProgram(t.quickRepeat(), func(s *side) error {
 		asked++
-		err := t.time(ctx, s, searchMiss, func(ctx context.Context) error { return s.findTitle(ctx, fmt.Sprint("no such title ", asked)) })
+		err := t.time(ctx, s, searchMiss, func(ctx context.Context) error { return t.findTitle(ctx, s, fmt.Sprint("no such title ", asked)) })
 		if err != nil || t.subject.searchesPrompts {
 			return err
 		}
-		return t.time(ctx, s, searchHit, func(ctx context.Context) error { return s.findTitle(ctx, old.Name, old.ID) })
+		return t.time(ctx, s, searchHit, func(ctx context.Context) error { return t.findTitle(ctx, s, old.Name, old.ID) })
 	})
 }
 

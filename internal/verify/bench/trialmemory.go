@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os/exec"
 	"time"
 )
 
@@ -19,7 +20,11 @@ func (t *trial) eachServer(do func(*side)) error {
 	})
 }
 
-func (t *trial) recordMemory(own, all feature) error {
+// recordMemory first lets the servers go idle.
+func (t *trial) recordMemory(ctx context.Context, own, all feature) error {
+	if t.ours().server != 0 {
+		t.goIdle(ctx)
+	}
 	return t.eachServer(func(s *side) {
 		t.record(s, own, s.server.itself().resident())
 		t.record(s, all, s.server.residentWithChildren())
@@ -30,31 +35,36 @@ func (t *trial) measureIdle(ctx context.Context) error {
 	if t.subject.oneShot {
 		return t.eachProgram((t.repeat+1)/2, func(s *side) error { return t.measurePeak(ctx, s) })
 	}
-	if t.ours().server != 0 {
-		t.goIdle(ctx)
-	}
-	if err := t.recordMemory(idleOwn, idleAll); err != nil {
+	if err := t.recordMemory(ctx, idleOwn, idleAll); err != nil {
 		return err
 	}
 	return t.eachServer(func(s *side) { t.record(s, idlePrivate, s.server.itself().private()) })
 }
 
-// measurePeak looks while the command runs, since the peak that the kernel
-// reports at its end is that of its Codex.
 func (t *trial) measurePeak(ctx context.Context, s *side) error {
 	at, err := t.site(s)
 	if err != nil {
 		return err
 	}
-	cmd := at.command(ctx, "sessions", "--json")
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	peak := 0.0
-	for now := 1.0; now > 0; sleep(ctx, time.Millisecond) {
-		now = process(cmd.Process.Pid).mebibytes("VmHWM")
-		peak = max(peak, now)
-	}
+	peak, err := runForPeak(at.command(ctx, "sessions", "--json"), time.Millisecond)
 	t.record(s, peakOwn, peak)
-	return cmd.Wait()
+	return err
+}
+
+// runForPeak looks while the command runs, since the peak that the kernel
+// reports at its end may be that of its Codex, or of this process before the exec.
+func runForPeak(cmd *exec.Cmd, every time.Duration) (mebibytes float64, err error) {
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for ticks := time.Tick(every); ; {
+		select {
+		case err := <-ended:
+			return mebibytes, err
+		case <-ticks:
+			mebibytes = max(mebibytes, process(cmd.Process.Pid).mebibytes("VmHWM"))
+		}
+	}
 }

@@ -104,7 +104,7 @@ func (t *trial) timeTurns(ctx context.Context) error {
 		}
 		return t.converse(ctx, i+1, firstTurn, laterTurn, laterTurn, forking, sideQuestion)
 	})
-	return errors.Join(err, t.recordMemory(usedOwn, usedAll))
+	return errors.Join(err, t.recordMemory(ctx, usedOwn, usedAll))
 }
 
 // converse does each of the features on one Chat of each side.
