@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
@@ -28,8 +27,9 @@ func TestMain(m *testing.M) {
 	closeChromium()
 }
 
+// findChromium prefers the headless shell, which draws the same pages for far less CPU.
 func findChromium() string {
-	for _, name := range []string{os.Getenv("CHROME_BIN"), "chromium", "chromium-browser", "google-chrome"} {
+	for _, name := range []string{os.Getenv("CHROME_BIN"), "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
@@ -43,9 +43,12 @@ var chromium = sync.OnceValues(func() (context.Context, error) {
 	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(findChromium()), chromedp.WSURLReadTimeout(patience), chromedp.WindowSize(1280, 800)}
 	for _, flag := range []string{
 		"headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync",
+		// Spinners are drawn in software, and each tab would start a process or two.
+		"force-prefers-reduced-motion", "process-per-site",
 	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
+	options = append(options, chromedp.Flag("disable-features", "SpareRendererForSitePerProcess"))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	closeChromium = func() { cancel(); release() }
@@ -155,15 +158,10 @@ func read[T any](w window, expression string, values ...any) T {
 func (w window) await(expression string, values ...any) {
 	w.t.Helper()
 	source := "!window.leaving && Promise.resolve(" + script(expression, values...) + ").then(Boolean)"
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
-		holds, err := try[bool](w, source)
-		if holds {
-			return
-		}
-		if time.Now().After(deadline) {
-			text, _ := try[string](w, `[location.href, ...[...document.querySelectorAll("#toast, dialog, main")].map(e => e.innerText)].join(" / ").replace(/\s+/g, " ")`)
-			w.t.Fatalf("gave up waiting for %.90s %.200s (%v) on\n%.1100s", expression, fmt.Sprint(values...), err, text)
-		}
+	var err error
+	if !eventually(func() (holds bool) { holds, err = try[bool](w, source); return holds }) {
+		text, _ := try[string](w, `[location.href, ...[...document.querySelectorAll("#toast, dialog, main")].map(e => e.innerText)].join(" / ").replace(/\s+/g, " ")`)
+		w.t.Fatalf("gave up waiting for %.90s %.200s (%v) on\n%.2000s", expression, fmt.Sprint(values...), err, text)
 	}
 }
 

@@ -169,25 +169,41 @@ func TestServerRestartInMidTurnLosesNothing(t *testing.T) {
 func TestSendWhoseAnswerWasLostRunsOnce(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	var lost atomic.Bool
+	// The first send's failure is told before its message arrives, and the second's after.
+	var sends atomic.Int32
+	goOn := make(chan struct{}, 1)
+	defer close(goOn)
 	s.wrap = func(ui http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if strings.HasSuffix(r.URL.Path, "/send") && lost.CompareAndSwap(false, true) {
-				w.WriteHeader(http.StatusBadGateway)
-				w = httptest.NewRecorder()
+			if !strings.HasSuffix(r.URL.Path, "/send") {
+				ui.ServeHTTP(w, r)
+				return
 			}
-			ui.ServeHTTP(w, r)
+			_ = r.ParseForm() // which the UI does again, and checks
+			deliver := func() { ui.ServeHTTP(httptest.NewRecorder(), r) }
+			if sends.Add(1) == 1 {
+				go func() { <-goOn; deliver() }()
+			} else {
+				deliver()
+				<-goOn
+			}
+			w.WriteHeader(http.StatusBadGateway)
 		})
 	}
 	w := s.openChat()
 	w.write("once")
 	w.press(kb.Enter)
+	w.see("#composer .problem", "did not answer")
+	goOn <- struct{}{}
 	w.see(".assistant", codextest.Echo("once"))
 	w.draftIs("")
 	w.count("#composer .problem", "", 0)
 	w.see("#chat-head", "Ready")
+
 	w.send("once")
 	w.count(".assistant", codextest.Echo("once"), 2)
+	goOn <- struct{}{}
+	w.count("[data-posting], #composer .problem", "", 0)
 	w.see("#chat-head", "Ready")
 	if s.home.Model.Count() != 2 {
 		t.Errorf("the model was asked %d times", s.home.Model.Count())

@@ -24,8 +24,13 @@ func TestSecondClickAllowsNothingUnseen(t *testing.T) {
 	w.send("go")
 	w.count("[data-request]", "", 2)
 	// Whenever a request goes or comes, this presses Allow on the others before anyone could have read them.
-	w.await(`window.hasty = new MutationObserver(() => find("[data-request] [value=accept]").forEach(allow => allow.click()))`)
-	w.await(`!document.querySelector("[data-settling]") && !hasty.observe(find("#log")[0], {childList: true, subtree: true})`)
+	w.await(`(requests => {
+		let seen = requests();
+		new MutationObserver(() => {
+			if (seen !== (seen = requests())) find("[data-request] [value=accept]").forEach(allow => allow.click());
+		}).observe(find("#log")[0], {childList: true, subtree: true});
+		return true;
+	})(() => [...document.querySelectorAll("[data-request]")].map(e => e.dataset.request).join())`)
 	w.click("[data-request] [value=accept]", "")
 	w.count(".settled", "Allowed", 1)
 	w.click("[data-request] [value=decline]", "")

@@ -95,6 +95,9 @@ func (s *site) serve(listener net.Listener) (closeAll func() error, err error) {
 	s.address = listener.Addr().String()
 	gw, err := gateway.Open(gateway.Options{
 		StateDir: s.stateDir, URL: "ws://" + s.address, NodePolicy: nodecmd.Policy{Allow: nodecmd.Commands(nodecmd.Turns)},
+		AllowCommands: func(commands []string) (nodecmd.Policy, error) {
+			return nodecmd.Policy{Allow: append(nodecmd.Commands(nodecmd.Turns), commands...)}, nil
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -131,11 +134,19 @@ func (s *site) link() string {
 
 func (s *site) until(what string, holds func() bool) {
 	s.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.t.Fatalf("gave up waiting until %s", what)
+	if !eventually(holds) {
+		s.t.Fatalf("gave up waiting until %s", what)
+	}
+}
+
+// eventually asks less often the longer it has waited, which leaves a busy machine to what it waits for.
+func eventually(holds func() bool) bool {
+	for began := time.Now(); !holds(); time.Sleep(min(10*time.Millisecond+time.Since(began)/10, time.Second)) {
+		if time.Since(began) > patience {
+			return false
 		}
 	}
+	return true
 }
 
 // branch continues a thread, and returns its Chat's key.

@@ -20,8 +20,8 @@ var templateFuncs = template.FuncMap{
 	"markdown": markdown, "moment": time.UnixMilli, "digest": digest, "exact": textx.Exact,
 	"count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted, "plain": plain, "onNode": onNode, "tokens": tokens, "rights": rights, "spaced": spaced,
 	"continueFull": func() codexsup.Mode { return codexsup.ContinueFull }, "continueInPlace": func() codexsup.Mode { return codexsup.ContinueInPlace },
-	"shellWord": shellWord,
-	"list":      func(items ...string) []string { return items },
+	"shellWord": shellWord, "granted": granted, "kindsOf": kindsOf, "joinCommand": joinCommand,
+	"list": func(items ...string) []string { return items },
 }
 
 func count(n int, noun string) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 func rowOf(thread codextest.Thread) string { return `.row[id$="` + thread.ID + `"]` }
@@ -41,7 +42,7 @@ func TestSessionsAreSearchedAndPagedByAddress(t *testing.T) {
 	place := read[float64](w, `(find(".row:has(:checked)")[0].scrollIntoView({block: "center"}), find(".scroller")[0].scrollTop)`)
 	w.mouse(w.centreOf(`.row:has(:checked) time`, ""), 1)
 	w.see("h1", "Task 20")
-	w.await(`(history.back(), true)`)
+	read[int](w, `setTimeout(() => history.back())`)
 	w.await(`find(".row").length && find(".scroller")[0].scrollTop === $1`, place)
 
 	w.click("[rel=next]", "")
@@ -211,11 +212,22 @@ func TestNodeIsPairedListedAndRevoked(t *testing.T) {
 	w.see(`.host[id^="rows:node:"] .problem`, "")
 	w.see("#rows .row", "Here")
 
+	laptop.options.Allow = []nodecmd.Access{nodecmd.Imports}
+	laptop.run()
+	nodes.click(".node button", "Allow it here")
+	nodes.see("dialog", "can then copy threads to it")
+	nodes.click("dialog button", "Allow")
+	nodes.see("#toast", "Allowed")
+	nodes.await(`find(".node dd")[0].textContent.includes("opy threads to it") && !find(".node button", "Allow").length`)
+
+	laptop.leave() // or it would ask to pair again
 	nodes.click(".node button", "Remove")
 	nodes.click("dialog button", "Remove")
 	nodes.see(".empty", "No nodes yet")
 	w.count("main, #recent", "laptop", 0)
 	nodes.click("button", "Pair a node")
+	nodes.click("dialog .choice", "Run turns")
+	nodes.click("dialog .choice", "Copy threads")
 	nodes.click("dialog button", "Make an invite")
-	nodes.see("dialog", "codexsup node join")
+	nodes.await(`/^codexsup node join \S+ --allow imports --allow-resume$/.test(find("dialog pre")[0].textContent)`)
 }

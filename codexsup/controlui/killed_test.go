@@ -2,6 +2,7 @@ package controlui_test
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"log"
 	"net"
@@ -14,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
+	"github.com/codexsup/go-sdk/codexsup/store"
+	"github.com/codexsup/go-sdk/codexsup/store/sqlite"
 )
 
 // doomedVariable makes the test binary a server. It has a line each for Codex,
@@ -94,4 +97,8 @@ func (s *site) awaitStored(text string) {
 			return strings.Contains(string(content), text)
 		})
 	})
+	// The write of it has been committed once another can begin.
+	db, err := sqlite.Open(s.t.Context(), s.stateDir)
+	s.ok(err)
+	s.ok(errors.Join(db.Update(s.t.Context(), func(store.Tx) error { return nil }), db.Close()))
 }

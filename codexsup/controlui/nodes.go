@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/codexsup/gateway"
-	"github.com/codexsup/go-sdk/nodecmd"
 )
 
 // nodesView draws the nodes that the sidebar watches for its count, and the
@@ -71,42 +69,6 @@ var linkBadges = map[string]badge{
 
 func (n nodeCard) Standing() badge { return linkBadges[n.Link()] }
 
-var accessWords = map[nodecmd.Access]string{
-	nodecmd.Reads:   "read and search its threads",
-	nodecmd.Turns:   "run turns, and so commands, as its user",
-	nodecmd.Imports: "copy threads to it, and rescue its own",
-	nodecmd.Edits:   "rename and unarchive its threads",
-}
-
-// consent is a right that a node has not offered, with the flag that offers it.
-type consent struct{ Right, Flag string }
-
-// Withheld is empty for an OpenClaw host, which has no such flags.
-func (n nodeCard) Withheld() (rights []consent) {
-	offered := slices.Concat(n.Commands, n.PendingCommands, n.DeclinedCommands, n.BlockedCommands)
-	for _, access := range []nodecmd.Access{nodecmd.Turns, nodecmd.Imports, nodecmd.Edits} {
-		flag := "--allow " + string(access)
-		if access == nodecmd.Turns {
-			flag = "--allow-resume"
-		}
-		offers := slices.ContainsFunc(offered, func(command string) bool { return nodecmd.AccessOf(command) == access })
-		if !offers && slices.Contains(n.Commands, nodecmd.ReadRows.Name) {
-			rights = append(rights, consent{accessWords[access], flag})
-		}
-	}
-	return rights
-}
-
-// rights says what a node's commands let this Gateway do.
-func rights(commands []string) string {
-	var words []string
-	for _, command := range commands {
-		words = append(words, cmp.Or(accessWords[nodecmd.AccessOf(command)], "use features that this version does not know"))
-	}
-	slices.Sort(words)
-	return strings.Join(slices.Compact(words), "; ")
-}
-
 // pairing keeps an action from a visitor who has no nodes page.
 func pairing(act action) action {
 	return func(c call) (outcome, error) {
@@ -123,6 +85,14 @@ func (c call) approve() (outcome, error) {
 	return toast("Approved " + nodeCard{approval.Node}.Name() + "."), err
 }
 
+func (c call) allow() (outcome, error) {
+	approval, err := c.Pairing.AllowNode(c.ctx, c.field("node"), kindsOf(c.Form["allow"])...)
+	if blocked := approval.Node.BlockedCommands; len(blocked) > 0 {
+		return toast("Approved, but this Gateway's own settings still do not let you " + rights(blocked) + "."), err
+	}
+	return toast("Allowed."), err
+}
+
 func (c call) reject() (outcome, error) {
 	return toast("Rejected what " + c.field("name") + " asked for."), c.Pairing.RejectNode(c.ctx, c.field("request"))
 }
@@ -132,7 +102,7 @@ func (c call) revoke() (outcome, error) {
 }
 
 func (c call) invite() (outcome, error) {
-	invitation, err := c.Pairing.Invite(c.ctx, gateway.InviteOptions{AllowTurns: c.field("turns") != "", URL: strings.TrimSpace(c.field("url"))})
+	invitation, err := c.Pairing.Invite(c.ctx, gateway.InviteOptions{Allow: kindsOf(c.Form["allow"]), URL: c.trimmed("url")})
 	return outcome{Dialog: render("invitation", invitation)}, err
 }
 

@@ -72,7 +72,8 @@ func TestUsageIsChartedByDayProjectAndModel(t *testing.T) {
 	s.ok(err)
 	w := s.start().open("usage?days=7")
 	w.await(`find(".totals dd").map(e => e.textContent).join() === "3.0k,9.0k,500"`)
-	w.await(`find(".days .output").map(e => e.height.baseVal.value).join() === "0,0,0,0,0,0,100"`)
+	// Midnight may have passed since the turn.
+	w.await(`/^0,0,0,0,0,(0,100|100,0)$/.test(find(".days .output").map(e => e.height.baseVal.value).join())`)
 	for _, label := range []string{"work", "mock-model"} {
 		w.await(`find(".bars tr", $1)[0].textContent.includes("12.5k")`, label)
 	}

@@ -38,9 +38,10 @@ func TestSteerAndQueueShowOnceAndInOrder(t *testing.T) {
 	w.see(".user", "Queued")
 	w.draftIs("")
 	w.write("go left")
-	w.see("#send", "Steer")
+	w.see("#send:not([data-posting])", "Steer")
 	w.press(kb.Enter)
 	w.see(".user", "go left")
+	w.draftIs("")
 	held.Release()
 	for range 2 {
 		w.reads("go left", codextest.Echo("go left"), "afterwards", codextest.Echo("afterwards"))
@@ -175,6 +176,7 @@ func TestTurnShowsItsPlanDiffContextAndImage(t *testing.T) {
 	w.reload()
 	w.count("#images canvas", "", 2)
 	w.click("#images button:first-child", "")
+	w.await(keptFiles, 1)
 	w.reload()
 	w.count("#images button", "", 1)
 	s.home.Model.Enqueue(

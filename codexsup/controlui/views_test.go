@@ -132,6 +132,7 @@ func TestEveryViewFitsAndIsAccessible(t *testing.T) {
 	w.see(".row", "Bisect")
 	w.fits("home")
 	w.click(".request [value=accept]", "Allow")
+	w.count(".work .request", "", 0)
 	w.visit("chat?key=" + key)
 	w.see(".assistant", "Refunds now share")
 	w.see("#chat-head", "Ready")

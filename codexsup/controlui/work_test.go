@@ -16,6 +16,7 @@ func TestHomeTellsWhatWaitsAndTakesItsAnswer(t *testing.T) {
 	key := s.start().branch(thread)
 	w := s.open("")
 	w.see("#calm", "Nothing is waiting")
+	w.await(`document.querySelector("#news ul")`) // what comes with the first of these is no news
 	// The tab is in the background of a browser that allows notifications.
 	w.await(`(window.told = [], document.hasFocus = () => false, window.Notification = class {
 		static permission = "granted";

@@ -7,6 +7,7 @@ import { live } from "./live.js";
 import { recall, remember } from "./memory.js";
 
 /** @typedef {{text: string, images: string[], once: string}} Draft */
+/** @typedef {Draft & {post?: import("./forms.js").Post}} Sent */
 
 const box = one("#draft", HTMLTextAreaElement);
 
@@ -35,7 +36,7 @@ function guard(box, composer) {
   let draft = { text: "", images: [], once: "", ...recall(nameAt(location.href), {}) };
   /**
    * What was last sent and is not known to have arrived. A reload may have come in between.
-   * @type {Draft | undefined}
+   * @type {Sent | undefined}
    */
   let sent = draft;
   const requireText = () => void (box.required = attached().length === 0);
@@ -45,10 +46,11 @@ function guard(box, composer) {
     requireText();
   }
 
-  /** @param {Draft} message */
+  /** @param {Sent} message */
   function arrived(message) {
     if (message !== sent) return;
     sent = undefined;
+    if (message.post) message.post.arrived = true;
     // What was typed in the meantime stays.
     if (box.value.startsWith(message.text)) box.value = box.value.slice(message.text.length);
     detach(message.images);
@@ -56,12 +58,13 @@ function guard(box, composer) {
     document.getElementById("conversation")?.scrollTo(0, 0);
   }
 
-  watchers.push(({ action, form, fields, additions }) => {
+  watchers.push((post) => {
+    const { action, form, fields, preparations } = post;
     if (form !== composer) return;
     if (action === "stop") return fields.delete("text");
-    const message = (sent = { ...draft });
+    const message = (sent = { ...draft, post });
     fields.set("once", `${action}-${message.once}`);
-    additions.push(contentsOf(message.images).then((images) => images.forEach((image) => fields.append("image", image))));
+    preparations.push(contentsOf(message.images).then((images) => images.forEach((image) => fields.append("image", image))));
     return () => arrived(message);
   });
   live.addEventListener("patched", () => sent && document.querySelector(`[data-sent="send-${sent.once}"]`) && arrived(sent));

@@ -6,8 +6,15 @@ import { morphChildren, parse } from "./morph.js";
 import { say, sayOnNextPage } from "./toast.js";
 
 /** @typedef {{go?: string, draft?: string, dialog?: string, again?: boolean, toast?: string, error?: string}} Outcome */
-/** @typedef {{action: string, form: HTMLFormElement, fields: URLSearchParams, additions: Promise<void>[]}} Post */
-/** @typedef {(post: Post) => void | ((outcome: Outcome) => unknown)} Watcher */
+/**
+ * @typedef {object} Post
+ * @property {string} action
+ * @property {HTMLFormElement} form
+ * @property {URLSearchParams} fields
+ * @property {Promise<void>[]} preparations
+ * @property {boolean} [arrived] The page has seen its effect, so it has not failed even if its answer is lost.
+ */
+/** @typedef {(post: Post) => void | ((outcome: Outcome) => void)} Watcher */
 
 /** How long requests take no answer after one has come or gone, so that none is answered unseen. */
 const settlingTime = 1000;
@@ -15,7 +22,7 @@ const settlingTime = 1000;
 export const [dialog] = all("#dialog", HTMLDialogElement);
 
 /**
- * Each may add to a post's fields, at once or by an addition that the post waits
+ * Each may add to a post's fields, at once or in a preparation that the post waits
  * for, and return what to do if it succeeds.
  * @type {Watcher[]}
  */
@@ -29,8 +36,8 @@ export const fieldsOf = (form, button) =>
  * @param {Post} post
  * @returns {Promise<Outcome>}
  */
-async function send({ action, form, fields, additions }) {
-  await Promise.all(additions);
+async function send({ action, form, fields, preparations }) {
+  await Promise.all(preparations);
   // A file is the body by itself, so that the server can take it in as it comes.
   const file = one("[type=file][data-body]", HTMLInputElement, form)?.files?.[0];
   return fetch(file ? `${action}?${fields}` : action, { method: "POST", body: file?.slice(0, file.size, "application/octet-stream") ?? fields })
@@ -52,7 +59,8 @@ export function clearProblems(within) {
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} button @param {boolean} [stop] */
 async function submit(form, button, stop) {
-  const post = { action: button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", form, fields: fieldsOf(form, button), additions: [] };
+  /** @type {Post} */
+  const post = { action: button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", form, fields: fieldsOf(form, button), preparations: [] };
   if (stop) post.fields.set("stop", "1");
   const successes = watchers.map((watch) => watch(post));
   clearProblems(form);
@@ -60,14 +68,14 @@ async function submit(form, button, stop) {
   const outcome = await send(post);
   button?.removeAttribute("data-posting");
 
-  if (outcome.error) {
+  if (outcome.error && !post.arrived) {
     const problem = one("[data-problem]", HTMLElement, form);
     if (!problem || !form.checkVisibility()) return say(parse(outcome.error));
     problem.replaceChildren(parse(outcome.error));
     problems.set(problem, { button, blocked: Boolean(button?.ariaDisabled) });
     return;
   }
-  await Promise.all(successes.map((succeed) => succeed?.(outcome)));
+  for (const succeed of successes) succeed?.(outcome);
   if (outcome.again) {
     morphChildren(dialog, parse(outcome.dialog ?? ""));
     return submit(form, button, !dialog.open);
@@ -129,7 +137,8 @@ live.addEventListener("patched", () => {
   requests = now;
   for (const card of cards) card.toggleAttribute("data-settling", true);
   clearTimeout(settling);
-  settling = setTimeout(() => cards.forEach((card) => card.removeAttribute("data-settling")), settlingTime);
+  // A card may have lost its request meanwhile, and still have other buttons.
+  settling = setTimeout(() => all("[data-settling]", HTMLElement).forEach((card) => card.removeAttribute("data-settling")), settlingTime);
 });
 
 live.addEventListener("back", () => clearProblems(document));

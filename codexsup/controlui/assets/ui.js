@@ -33,7 +33,8 @@ on("input", "#filter", (form) => {
   if (form instanceof HTMLFormElement) goInPlace(`./?${new URLSearchParams([...fieldsOf(form)].filter(([, value]) => value))}`);
 });
 
-watchers.push(({ action }) => (action === "signout" ? forgetEverywhere : undefined));
+// This cannot wait for the answer, since the end of the session reloads the page.
+watchers.push(({ action, preparations }) => void (action === "signout" && preparations.push(forgetEverywhere())));
 
 addEventListener("focus", reconcile);
 document.addEventListener("visibilitychange", () => document.hidden || reconcile());
