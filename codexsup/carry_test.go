@@ -297,12 +297,27 @@ func TestACarriedThreadIsTheSameToTheModelAndShowsEveryTurn(t *testing.T) {
 	}
 }
 
-func TestAnImportBesideItsSourceAddsNoTokens(t *testing.T) {
+func TestAnImportCountsOnlyItsOwnTokensAndStillCompactsInTime(t *testing.T) {
+	t.Parallel()
+	from, to := newFixture(t), newFixture(t)
+	from.home.Model.Enqueue(codextest.Say("done").WithUsage(5_000_000, 0, 0))
+	made := expect.Must(to.take(from.export(expect.Must(codextest.NewThread(from.ctx, from.home.Dial(t), "one"))(t))))(t)
+	to.home.Model.Enqueue(codextest.Say("SUMMED UP").WithUsage(30, 0, 0), codextest.Say("done").WithUsage(7, 0, 0))
+	same(t, "a summary has replaced the full context", to.resumed(made.ThreadID).Count("SUMMED UP"), 1)
+	rows := expect.Must(to.sup().Usage(to.ctx, codexsup.UsageQuery{By: codexsup.ByModel}))(t).Rows
+	var input int64
+	for _, row := range rows {
+		input += row.Input
+	}
+	same(t, "the input tokens", input, 37)
+}
+
+func TestARescueBesideItsSourceAddsNoTokens(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	f.home.Model.Enqueue(codextest.Say("done").WithUsage(100, 0, 0))
 	thread := expect.Must(codextest.NewThread(f.ctx, f.home.Dial(t), "one"))(t)
-	expect.Must(f.take(f.export(thread)))(t)
+	expect.Must(f.sup().Rescue(f.ctx, codexsup.Ref{ThreadID: thread}, codexsup.RescueOptions{}))(t)
 	rows := expect.Must(f.sup().Usage(f.ctx, codexsup.UsageQuery{By: codexsup.ByModel}))(t).Rows
 	sameList(t, "the tokens", rows, codexsup.UsageRow{Key: codextest.DefaultModel, Input: 100})
 }

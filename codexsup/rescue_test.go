@@ -105,6 +105,7 @@ func TestRescueMendsEachKindOfDamage(t *testing.T) {
 			}
 			if !legacy {
 				cases["ordinals that jump back"] = damage{text: p.sound[:late] + ordinal.ReplaceAllString(p.sound[late:], `"ordinal":3,`), repair: "bad_ordinal"}
+				cases["a gap, and one ordinal twice"] = damage{text: swap(prompt, ordinal.ReplaceAllString(prompt, ordinal.FindString(p.sound[late+len(prompt):]))), repair: "bad_ordinal"}
 				cases["no last ordinal"] = damage{text: p.sound[:late] + ordinal.ReplaceAllString(p.sound[late:], ""), repair: "bad_ordinal"}
 			}
 			for name, c := range cases {

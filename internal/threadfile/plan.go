@@ -129,18 +129,3 @@ func compactionKind(payload jsonx.Raw) (replaces, isSealed bool) {
 	}
 	return replaces, isSealed
 }
-
-// memberOf returns a member of an object, or nil.
-func memberOf(object jsonx.Raw, member string) jsonx.Raw {
-	s := jsonx.Scan(object)
-	for name := range s.Members() {
-		if string(name) == member {
-			return s.Raw()
-		}
-	}
-	return nil
-}
-
-func textOf(object jsonx.Raw, member string) string {
-	return jsonx.Scan(memberOf(object, member)).Text()
-}

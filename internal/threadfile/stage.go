@@ -140,11 +140,23 @@ func (s *staging) convert(record *rollout.Record) []jsonx.Raw {
 	change := unchanged
 	if s.rescue {
 		change = s.unseal
+	} else if record.Kind == kindEvent && record.Event == eventTokens {
+		return []jsonx.Raw{unspent(carried(record, change))}
 	}
 	if payload := carried(record, change); payload != nil {
 		return []jsonx.Raw{payload}
 	}
 	return nil
+}
+
+// unspent sets a token count's running total to nothing, since those tokens are
+// counted where they were spent. The size of the context, which Codex goes by, stays.
+func unspent(event jsonx.Raw) jsonx.Raw {
+	return withChanged(event, "info", func(info jsonx.Raw) jsonx.Raw {
+		return withChanged(info, "total_token_usage", func(total jsonx.Raw) jsonx.Raw {
+			return edited(total, func(string, jsonx.Raw) jsonx.Raw { return jsonx.Raw("0") })
+		})
+	})
 }
 
 // noImage cannot be decoded, so Codex tells the model that an image is missing.
