@@ -106,7 +106,7 @@ func TestWhatWasRolledBackDoesNotTravel(t *testing.T) {
 					sameList(t, "the prompts in the rescued thread", prompts(text), kept...)
 				}
 			}
-			same(t, "the number of rescued turns", len(f.shown(rescued.ThreadID)), len(turns))
+			sameList(t, "the rescued turns, and the turns that were reported", []int{len(f.shown(rescued.ThreadID)), rescued.Turns, imported.Turns}, len(turns), len(turns), len(turns))
 			sameList(t, "the imported turns", f.shown(imported.ThreadID), turns...)
 			sameList(t, "the model's items after an import", conversation(t, f.resumed(imported.ThreadID)), want...)
 			sameList(t, "the model's items in a full continuation", full, want...)

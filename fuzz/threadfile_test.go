@@ -47,6 +47,10 @@ func FuzzExportedThread(f *testing.F) {
 // FuzzRescue gives Rescue any rollout at all.
 func FuzzRescue(f *testing.F) {
 	f.Add([]byte(conversation))
+	f.Add([]byte(conversation + `{"timestamp":"t","type":"event_msg","payload":{"type":"task_started","turn_id":"1"}}
+{"timestamp":"t","type":"response_item","payload":{"type":"message","role":"user","content":[{"text":"<skill>"}]}}
+{"timestamp":"t","type":"event_msg","payload":{"type":"thread_rolled_back","num_turns":1}}
+`))
 	f.Add([]byte(conversation[:200] + "\x00\xff" + conversation))
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte) {

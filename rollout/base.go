@@ -11,8 +11,10 @@ import (
 
 // historyBase points at the file that holds a paginated thread's earlier records.
 type historyBase struct {
-	ID  string `json:"thread_id"` // despite its name, the revision of a file that has one
-	End int64  `json:"end_byte_offset"`
+	ID string `json:"thread_id"` // despite its name, the revision of a file that has one
+	// End and Ordinal say in two ways where those records end.
+	End     int64 `json:"end_byte_offset"`
+	Ordinal int64 `json:"end_ordinal_exclusive"`
 }
 
 // idsInName reads rollout-TIME-THREAD.jsonl, or rollout-TIME-THREAD_REVISION.jsonl,

@@ -23,8 +23,8 @@ func IDsInName(path string) (threadID, fileID string) {
 	return owner, cmp.Or(revision, owner)
 }
 
-// FindBase returns the rollout with that file id, which heir inherits from.
-func FindBase(ctx context.Context, heir File, id string) (File, error) {
+// baseFile returns the rollout with that file id, which heir inherits from.
+func baseFile(ctx context.Context, heir File, id string) (File, error) {
 	return inHome(ctx, heir, maxInspection, func(ctx context.Context, h home, name string) (File, error) {
 		name, owner, err := h.findBase(ctx, id, name)
 		return File{Home: heir.Home, Path: filepath.Join(heir.Home, name), ThreadID: owner}, err
@@ -82,7 +82,7 @@ func OpenLineage(ctx context.Context, file File) (_ *Lineage, err error) {
 			l.Close()
 		}
 	}()
-	for inherited := (*baseEnd)(nil); ; {
+	for inherited := (*historyBase)(nil); ; {
 		text, err := OpenText(ctx, file)
 		if err != nil {
 			return nil, err
@@ -99,7 +99,7 @@ func OpenLineage(ctx context.Context, file File) (_ *Lineage, err error) {
 		if inherited, err = baseOf(text.SectionReader); inherited == nil {
 			return l, err
 		}
-		file, err = FindBase(ctx, file, inherited.ID)
+		file, err = baseFile(ctx, file, inherited.ID)
 		circular := slices.ContainsFunc(l.Parts, func(p Part) bool { return p.Path == file.Path })
 		if errors.Is(err, ErrNotFound) || circular || len(l.Parts) == maxLineage {
 			l.Broken = true
@@ -127,16 +127,9 @@ func (l *Lineage) Close() (err error) {
 	return err
 }
 
-// baseEnd says in two ways where the history that a file inherits ends.
-type baseEnd struct {
-	ID      string `json:"thread_id"`
-	Offset  int64  `json:"end_byte_offset"`
-	Ordinal int64  `json:"end_ordinal_exclusive"`
-}
-
 // baseOf finds a file's base, or nil. It searches the first line, as the header
 // may be damaged elsewhere and then cannot be decoded.
-func baseOf(text *io.SectionReader) (*baseEnd, error) {
+func baseOf(text *io.SectionReader) (*historyBase, error) {
 	l := newLines(text)
 	line, err := l.from(0, maxRecord)
 	if err != nil {
@@ -148,13 +141,13 @@ func baseOf(text *io.SectionReader) (*baseEnd, error) {
 	}
 	if e, valid := parseEnvelope(head); valid && e.is(kindMeta) {
 		var meta struct {
-			Base *baseEnd `json:"history_base"`
+			Base *historyBase `json:"history_base"`
 		}
 		if e.decode(&meta) == nil {
 			return meta.Base, nil
 		}
 	}
-	var base baseEnd
+	var base historyBase
 	_, rest, _ := bytes.Cut(head, []byte(`"history_base":`))
 	if jsonx.Unmarshal(jsonx.Scan(rest).Raw(), &base) != nil || base.ID == "" {
 		return nil, nil
@@ -164,11 +157,11 @@ func baseOf(text *io.SectionReader) (*baseEnd, error) {
 
 // in returns where the history ends in the base, and whether the base has all of it.
 // If damage has moved the lines, the offset is not where it was meant to be, and ordinals decide.
-func (b *baseEnd) in(base *io.SectionReader) (end int64, reached bool, _ error) {
+func (b *historyBase) in(base *io.SectionReader) (end int64, reached bool, _ error) {
 	var before [1]byte
-	if _, err := base.ReadAt(before[:], b.Offset-1); err == nil && before[0] == '\n' {
-		if next := NewRecords(base, b.Offset); !next.Next() || next.Record().Ordinal <= b.Ordinal {
-			return b.Offset, true, next.Err()
+	if _, err := base.ReadAt(before[:], b.End-1); err == nil && before[0] == '\n' {
+		if next := NewRecords(base, b.End); !next.Next() || next.Record().Ordinal <= b.Ordinal {
+			return b.End, true, next.Err()
 		}
 	}
 	r := NewRecords(base, 0)

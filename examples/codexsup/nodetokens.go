@@ -109,10 +109,10 @@ func (nodesTokensCommand) Run(ctx context.Context, a *app) error {
 }
 
 func tokenRights(token gateway.Token) string {
-	switch {
-	case token.Kind == gateway.InviteKind:
+	switch token.Kind {
+	case gateway.InviteKind:
 		return accessText(token.Allow, " and ")
-	case token.Kind == gateway.NodeKind:
+	case gateway.NodeKind:
 		return "a request to pair"
 	}
 	scopes := make([]string, len(token.Scopes))

@@ -83,23 +83,6 @@ func (x *Reading) take() {
 	}
 }
 
-// member moves to the member of that name, and reports whether there is one.
-func member(s *jsonx.Scanner, wanted string) bool {
-	for name := range s.Members() {
-		if string(name) == wanted {
-			return true
-		}
-	}
-	return false
-}
-
-func textOf(object jsonx.Raw, name string) string {
-	if s := jsonx.Scan(object); member(s, name) {
-		return s.Text()
-	}
-	return ""
-}
-
 func (x *Reading) header(s *jsonx.Scanner) {
 	id, began := "", ByPerson
 	for name := range s.Members() {
@@ -116,8 +99,8 @@ func (x *Reading) header(s *jsonx.Scanner) {
 			x.Paginated = s.Text() == "paginated"
 		case "history_base":
 			base := s.Raw()
-			if s := jsonx.Scan(base); member(s, "end_byte_offset") {
-				x.Base, x.BaseEnd = textOf(base, "thread_id"), s.Int()
+			if s := jsonx.Scan(base); s.Find("end_byte_offset") {
+				x.Base, x.BaseEnd = jsonx.MemberText(base, "thread_id"), s.Int()
 			}
 		}
 	}
@@ -128,7 +111,7 @@ func (x *Reading) header(s *jsonx.Scanner) {
 }
 
 func sourceOf(raw jsonx.Raw) Source {
-	switch name := appserver.Source(cmp.Or(jsonx.Scan(raw).Text(), textOf(raw, "custom"))); {
+	switch name := appserver.Source(cmp.Or(jsonx.Scan(raw).Text(), jsonx.MemberText(raw, "custom"))); {
 	case name.Interactive():
 		return ByPerson
 	case name == appserver.SourceExec:
@@ -172,8 +155,8 @@ func (x *Reading) context(s *jsonx.Scanner) {
 func (x *Reading) event(s *jsonx.Scanner) {
 	switch payload := x.record.Payload; x.record.Event {
 	case "task_started", "turn_started":
-		x.begin(textOf(payload, "turn_id"), "")
-		if x.Open = true; x.Parent != "" && member(s, "started_at") {
+		x.begin(jsonx.MemberText(payload, "turn_id"), "")
+		if x.Open = true; x.Parent != "" && s.Find("started_at") {
 			if started := s.Int(); started < x.Created {
 				x.Copied = started
 			}
@@ -181,28 +164,28 @@ func (x *Reading) event(s *jsonx.Scanner) {
 	case "task_complete", "turn_complete":
 		x.Open = false
 	case "thread_rolled_back":
-		if member(s, "num_turns") {
+		if s.Find("num_turns") {
 			x.rollBack(s.Int())
 		}
 	case "token_count":
-		if member(s, "info") {
+		if s.Find("info") {
 			x.count(s)
 		}
 	case "user_message":
-		text := textOf(payload, "message")
+		text := jsonx.MemberText(payload, "message")
 		if !x.Open {
 			x.begin("", text)
 		}
 		x.say(User, "", text)
 	case "agent_message":
-		x.say(Assistant, "", textOf(payload, "message"))
+		x.say(Assistant, "", jsonx.MemberText(payload, "message"))
 	case "patch_apply_end":
-		if member(s, "changes") {
+		if s.Find("changes") {
 			x.changes(s, "")
 		}
 	case "item_completed":
-		if member(s, "item") {
-			x.item(s.Rest(), textOf(payload, "turn_id"))
+		if s.Find("item") {
+			x.item(s.Rest(), jsonx.MemberText(payload, "turn_id"))
 		}
 	}
 }
@@ -243,19 +226,19 @@ func (x *Reading) rollBack(turns int64) {
 
 // item reads an item that text begins with, and no further than it must: a command's output comes last.
 func (x *Reading) item(text []byte, turnID string) {
-	switch s := jsonx.Scan(text); textOf(text, "type") {
+	switch s := jsonx.Scan(text); jsonx.MemberText(text, "type") {
 	case "UserMessage":
 		x.say(User, turnID, content(s))
 	case "AgentMessage":
 		x.say(Assistant, turnID, content(s))
 	case "Plan":
-		x.say(Assistant, turnID, textOf(text, "text"))
+		x.say(Assistant, turnID, jsonx.MemberText(text, "text"))
 	case "CommandExecution":
-		if member(s, "command") {
+		if s.Find("command") {
 			x.say(Command, turnID, commandLine(s))
 		}
 	case "FileChange":
-		if member(s, "changes") {
+		if s.Find("changes") {
 			x.changes(s, turnID)
 		}
 	}
@@ -264,9 +247,9 @@ func (x *Reading) item(text []byte, turnID string) {
 // content joins the text parts of a message.
 func content(s *jsonx.Scanner) string {
 	var parts []string
-	if member(s, "content") {
+	if s.Find("content") {
 		for range s.Elements() {
-			if text := textOf(s.Raw(), "text"); text != "" {
+			if text := jsonx.MemberText(s.Raw(), "text"); text != "" {
 				parts = append(parts, text)
 			}
 		}
@@ -298,10 +281,10 @@ func (x *Reading) changes(s *jsonx.Scanner, turnID string) {
 // call reads a legacy rollout's command, under any name that Codex has given the tool.
 func (x *Reading) call(s *jsonx.Scanner) {
 	var arguments jsonx.Raw
-	switch name := textOf(x.record.Payload, "name"); {
-	case x.record.Event == "local_shell_call" && member(s, "action"):
+	switch name := jsonx.MemberText(x.record.Payload, "name"); {
+	case x.record.Event == "local_shell_call" && s.Find("action"):
 		arguments = s.Raw()
-	case (name == "exec_command" || name == "shell" || name == "shell_command") && member(s, "arguments"):
+	case (name == "exec_command" || name == "shell" || name == "shell_command") && s.Find("arguments"):
 		arguments = s.Embedded()
 	}
 	s = jsonx.Scan(arguments)

@@ -102,7 +102,7 @@ func Export(ctx context.Context, w io.Writer, file rollout.File, name string, pr
 	if err := out.Flush(); err != nil {
 		return Exported{}, err
 	}
-	return Exported{facts, pass.turns, pass.all()}, frames.flush()
+	return Exported{facts, pass.turns.count, pass.all()}, frames.flush()
 }
 
 // speaks reports whether a record makes a thread worth having.

@@ -10,11 +10,8 @@ const itemCommand = "CommandExecution"
 
 // itemType is the type of the item in an item_completed event.
 func itemType(event jsonx.Raw) string {
-	s := jsonx.Scan(event)
-	for name := range s.Members() {
-		if string(name) == "item" {
-			return textOf(s.Rest(), "type")
-		}
+	if s := jsonx.Scan(event); s.Find("item") {
+		return jsonx.MemberText(s.Rest(), "type")
 	}
 	return ""
 }

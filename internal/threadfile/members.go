@@ -2,21 +2,6 @@ package threadfile
 
 import "github.com/codexsup/go-sdk/internal/jsonx"
 
-// memberOf returns a member of an object, or nil.
-func memberOf(object jsonx.Raw, member string) jsonx.Raw {
-	s := jsonx.Scan(object)
-	for name := range s.Members() {
-		if string(name) == member {
-			return s.Raw()
-		}
-	}
-	return nil
-}
-
-func textOf(object jsonx.Raw, member string) string {
-	return jsonx.Scan(memberOf(object, member)).Text()
-}
-
 // edited returns an object with each member changed, and without those that change gives nil for.
 // What is no object stays as it is.
 func edited(object jsonx.Raw, change func(name string, value jsonx.Raw) jsonx.Raw) jsonx.Raw {

@@ -86,7 +86,7 @@ func (p *plan) weigh(r *rollout.Records, role role) error {
 		sum = &p.model
 		p.followModel(record)
 	} else if record.Event == eventComplete {
-		p.rejected = strings.Contains(textOf(memberOf(record.Payload, "error"), "message"), "encrypted")
+		p.rejected = strings.Contains(jsonx.MemberText(jsonx.Member(record.Payload, "error"), "message"), "encrypted")
 	}
 	size := sizeOf(record)
 	if sum.all += size; bytes.Contains(record.Payload, inlineImage) {
@@ -119,12 +119,9 @@ func (p *plan) followModel(record *rollout.Record) {
 
 // compactionKind tells whether a compaction has a history of its own, and one that is sealed.
 func compactionKind(payload jsonx.Raw) (replaces, isSealed bool) {
-	s := jsonx.Scan(payload)
-	for name := range s.Members() {
-		if string(name) == "replacement_history" {
-			for range s.Elements() {
-				replaces, isSealed = true, sealed(textOf(s.Raw(), "type")) || isSealed
-			}
+	if s := jsonx.Scan(payload); s.Find("replacement_history") {
+		for range s.Elements() {
+			replaces, isSealed = true, sealed(jsonx.MemberText(s.Raw(), "type")) || isSealed
 		}
 	}
 	return replaces, isSealed

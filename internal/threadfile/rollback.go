@@ -21,9 +21,9 @@ type rollbacks struct {
 	input       ledger // the model loses the user's messages, each with what followed it
 	compactions ledger // and the compactions since a turn that had such a message
 
-	count    int
-	start    int  // of the newest turn
-	open     bool // that turn has a record for its start, and none yet for its end
+	count    int // of the records so far
+	turns    turns
+	start    int  // the place of the newest turn
 	prompted bool // it has a message from the user
 	notes    int  // how many of the last records in the model's input are Codex's own notes
 	notesAt  int  // the first of those
@@ -74,7 +74,7 @@ func (b *rollbacks) follow(r *rollout.Records, role role) error {
 }
 
 func (b *rollbacks) followInput(r *rollout.Records) {
-	switch speakerOf(r, b.open) {
+	switch speakerOf(r, b.turns.open) {
 	case codex:
 		if b.notes++; b.notes == 1 {
 			b.notesAt = b.count
@@ -87,7 +87,7 @@ func (b *rollbacks) followInput(r *rollout.Records) {
 			start = b.notesAt
 		}
 		b.input.starts = append(b.input.starts, start)
-		if !b.open {
+		if !b.turns.open {
 			b.compactions.starts = append(b.compactions.starts, b.count)
 		} else if !b.prompted {
 			b.compactions.starts, b.prompted = append(b.compactions.starts, b.start), true
@@ -97,37 +97,27 @@ func (b *rollbacks) followInput(r *rollout.Records) {
 }
 
 func (b *rollbacks) followView(record *rollout.Record) {
-	switch record.Event {
-	case eventStarted, "turn_started":
-		b.begin(record)
-		b.open, b.prompted = true, false
-	case eventPrompt, "entered_review_mode":
-		// Old rollouts have no record for a turn's start, and a review has none before this one.
-		if !b.open {
-			b.begin(record)
-		}
-	case eventComplete, "turn_complete", "turn_aborted":
-		b.open = false
-	case eventRollback:
-		n := int(min(max(jsonx.Scan(memberOf(record.Payload, "num_turns")).Int(), 0), int64(b.count)))
-		if n > len(b.compactions.starts) {
-			b.compactions.starts = slices.Insert(b.compactions.starts, 0, 0) // Those before the first message go too.
-		}
-		for _, l := range []*ledger{&b.shown, &b.input, &b.compactions} {
-			l.takeBack(n, b.count)
-		}
-		b.undone = append(b.undone, b.ids[len(b.shown.starts):]...)
-		b.ids, b.open, b.notes = b.ids[:len(b.shown.starts)], false, 0
+	if b.turns.add(record) {
+		b.start, b.prompted = b.count, false
+		b.shown.starts, b.ids = append(b.shown.starts, b.count), append(b.ids, turnOf(record))
 	}
-}
-
-func (b *rollbacks) begin(record *rollout.Record) {
-	b.start, b.shown.starts, b.ids = b.count, append(b.shown.starts, b.count), append(b.ids, turnOf(record))
+	if record.Event != eventRollback {
+		return
+	}
+	n := int(min(max(jsonx.Scan(jsonx.Member(record.Payload, "num_turns")).Int(), 0), int64(b.count)))
+	if n > len(b.compactions.starts) {
+		b.compactions.starts = slices.Insert(b.compactions.starts, 0, 0) // Those before the first message go too.
+	}
+	for _, l := range []*ledger{&b.shown, &b.input, &b.compactions} {
+		l.takeBack(n, b.count)
+	}
+	kept := len(b.shown.starts)
+	b.ids, b.undone, b.notes = b.ids[:kept], append(b.undone, b.ids[kept:]...), 0
 }
 
 // turnOf stands for the id of an event's turn, and is 0 if the event names none.
 func turnOf(event *rollout.Record) uint64 {
-	if id := textOf(event.Payload, "turn_id"); id != "" {
+	if id := jsonx.MemberText(event.Payload, "turn_id"); id != "" {
 		return xxh3.HashString(id)
 	}
 	return 0

@@ -34,8 +34,8 @@ func TestARollbackTakesItsTextOutOfAnExportAndARescue(t *testing.T) {
 			for _, text := range []string{text, unpacked(t, export(t, file))} {
 				holds(t, text, map[string]int{"GONE": 0, "rolled_back": 0, "in one": 1, "shown one": 1, "in two": 1, "shown two": 1})
 			}
-			if len(staged.Notes) > 0 {
-				t.Errorf("the notes are %v", staged.Notes)
+			if len(staged.Notes) > 0 || staged.Turns != 2 {
+				t.Errorf("it has %d turns, and the notes %v", staged.Turns, staged.Notes)
 			}
 		})
 	}

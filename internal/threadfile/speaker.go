@@ -38,13 +38,13 @@ func speakerOf(r *rollout.Records, inTurn bool) speaker {
 	if record.Event != "message" {
 		return other
 	}
-	role := textOf(record.Payload, "role")
+	role := jsonx.MemberText(record.Payload, "role")
 	if role != "user" && (role != "developer" || !inTurn) {
 		return other
 	}
-	parts := jsonx.Scan(memberOf(record.Payload, "content"))
+	parts := jsonx.Scan(jsonx.Member(record.Payload, "content"))
 	for range parts.Elements() {
-		text := strings.TrimSpace(textOf(parts.Raw(), "text"))
+		text := strings.TrimSpace(jsonx.MemberText(parts.Raw(), "text"))
 		opens := func(opening string) bool { return strings.HasPrefix(text, opening) }
 		tagged := strings.HasSuffix(text, ">") || r.Abridge(text) != text
 		if tagged && (role == "developer" || slices.ContainsFunc(noteTags, opens)) || slices.ContainsFunc(noteWarnings, opens) {

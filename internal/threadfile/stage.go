@@ -6,12 +6,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/codexsup/go-sdk/internal/jsonx"
-	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/rollout"
 )
 
@@ -64,7 +61,7 @@ func (t *Thread) Stage(ctx context.Context, file io.WriterAt, cwd, key string) (
 		return Staged{}, err
 	}
 	size, err := body.Seek(0, io.SeekCurrent)
-	return Staged{id, size, s.turns, told.all()}, err
+	return Staged{id, size, s.turns.count, told.all()}, err
 }
 
 func (t *Thread) writeHeader(file io.WriterAt, id, cwd, now string) (size int64, _ error) {
@@ -98,7 +95,8 @@ type staging struct {
 	index int
 	kept  int64
 
-	turns, rows, reasoning, images, clipped, reopened int
+	turns                                      turns
+	rows, reasoning, images, clipped, reopened int
 }
 
 func (s *staging) add(r *rollout.Records, role role) error {
@@ -106,6 +104,7 @@ func (s *staging) add(r *rollout.Records, role role) error {
 	if s.index++; role == forModel && s.index <= s.plan.cut {
 		return nil
 	}
+	s.turns.add(record)
 	shrink := s.kept < s.plan.shrunk
 	s.kept += sizeOf(record)
 	for _, payload := range s.convert(record) {
@@ -127,9 +126,6 @@ func (s *staging) convert(record *rollout.Record) []jsonx.Raw {
 			s.rows++
 		}
 		return events
-	}
-	if record.Kind == kindEvent && record.Event == eventStarted {
-		s.turns++
 	}
 	if record.Kind == kindCompacted && s.plan.rejected {
 		if _, sealed := compactionKind(record.Payload); sealed {
@@ -157,36 +153,6 @@ func unspent(event jsonx.Raw) jsonx.Raw {
 			return edited(total, func(string, jsonx.Raw) jsonx.Raw { return jsonx.Raw("0") })
 		})
 	})
-}
-
-// noImage cannot be decoded, so Codex tells the model that an image is missing.
-const noImage = "data:image/png;base64,"
-
-var textMembers = []string{"text", "message", "last_agent_message", "output", "stdout", "stderr", "content", "unified_diff", "result"}
-
-// shrink removes a payload's images, and clips its long texts if that is not enough.
-func (s *staging) shrink(r *rollout.Records, payload jsonx.Raw) jsonx.Raw {
-	if len(payload) <= clippedText {
-		return payload
-	}
-	shrunk, err := jsonx.RewriteStrings(payload, func(member, text string) string {
-		opening := r.Abridge(text)
-		switch {
-		case len(text) <= clippedText && opening == text:
-		case strings.HasPrefix(text, "data:image/"):
-			s.images++
-			return noImage
-		// A summary is the model's only memory of what compaction has replaced.
-		case s.plan.clip && slices.Contains(textMembers, member) && r.Record().Kind != kindCompacted:
-			s.clipped++
-			return textx.Clip(opening, clippedText, "…") + " [cut short]"
-		}
-		return text
-	})
-	if err != nil {
-		return payload
-	}
-	return shrunk
 }
 
 func (s *staging) report(told *notes) {

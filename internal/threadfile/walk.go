@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/rollout"
 )
@@ -24,8 +22,9 @@ type reading struct {
 
 	facts Facts
 	notes
-	turns, unknown int
-	tools, goal    bool
+	turns       turns
+	unknown     int
+	tools, goal bool
 
 	part      rollout.Part
 	inherited bool
@@ -48,9 +47,7 @@ func (p *reading) walk(ctx context.Context, lineage *rollout.Lineage, undone *ro
 		if place++; undone.took(place, r.Record(), role) {
 			return nil
 		}
-		if role == forView && r.Record().Event == eventStarted {
-			p.turns++
-		}
+		p.turns.add(r.Record())
 		return visit(r, role)
 	})
 	if count := undone.unseen(); count > 0 {
@@ -94,8 +91,8 @@ func (p *reading) at(record *rollout.Record) string {
 	if p.inherited {
 		place += " of the history inherited from " + p.part.ThreadID
 	}
-	if p.turns > 0 {
-		place += fmt.Sprintf(" (turn %d)", p.turns)
+	if p.turns.count > 0 {
+		place += fmt.Sprintf(" (turn %d)", p.turns.count)
 	}
 	return place
 }
@@ -157,48 +154,8 @@ func (p *reading) checkOrdinal(record *rollout.Record) {
 	default:
 		p.mended("bad_ordinal", "%s: ordinal %d stands where %d should be, and the record keeps its place", p.at(record), record.Ordinal, p.ordinal)
 	}
-	if p.ordinal = record.Ordinal; p.ordinal >= 0 {
+	p.ordinal = record.Ordinal
+	if p.ordinal >= 0 {
 		p.ordinal++
 	}
-}
-
-// maxRemembered bounds how far back a repeat is noticed, in records.
-const maxRemembered = 1 << 17
-
-// repeats notices a record that was written twice. Equal text is not proof,
-// because a fork gives all the records that it copies one timestamp.
-type repeats struct {
-	seen        map[uint64]int // the newest place of each text
-	count, turn int            // the place of the last record, and of its turn's first
-	echo        int            // the place that the last record repeated, or 0
-}
-
-func (s *repeats) has(record *rollout.Record) bool {
-	if s.seen == nil || len(s.seen) == maxRemembered {
-		s.seen = map[uint64]int{}
-	}
-	sum := xxh3.HashSeed(record.Payload, xxh3.HashSeed(record.Timestamp, uint64(record.Ordinal)))
-	earlier, found := s.seen[sum]
-	opens := record.Kind == kindEvent && record.Event == eventStarted
-	// Two rollbacks in a row take back two turns, and neither may return.
-	twice := earlier == s.count && record.Event != eventRollback
-	if found && (record.Ordinal >= 0 || opens || twice || s.echo > 0 && earlier == s.echo+1 || earlier > s.turn && identified(record)) {
-		s.echo = earlier
-		return true
-	}
-	s.count++
-	if s.seen[sum], s.echo = s.count, 0; opens {
-		s.turn = s.count
-	}
-	return false
-}
-
-// identified reports whether a record has an id, which no other of its turn shares.
-func identified(record *rollout.Record) bool {
-	for name := range jsonx.Scan(record.Payload).Members() {
-		if string(name) == "id" || string(name) == "call_id" {
-			return true
-		}
-	}
-	return false
 }
