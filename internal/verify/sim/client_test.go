@@ -168,8 +168,14 @@ func (w *world) send(h *host, sup *codexsup.Supervisor, s *send) error {
 // forgetClosed drops what is known of Chats that are gone. The next Chat of the
 // same source has the same key, and owes nothing to the old one's senders.
 func (w *world) forgetClosed() {
+	var revision int64
+	w.view(func(r store.Reader) { revision, _ = r.Revision() })
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.sifted == [2]int64{revision, int64(len(w.chats))} {
+		return
+	}
+	defer func() { w.sifted = [2]int64{revision, int64(len(w.chats))} }()
 	w.chats = slices.DeleteFunc(w.chats, func(key string) bool {
 		_, found := w.record(key)
 		if !found {

@@ -46,6 +46,8 @@ type world struct {
 	chats   []string
 	sends   []*send
 	revokes []func()
+	// sifted is the store's revision and the number of chats when the closed ones were last dropped.
+	sifted [2]int64
 	// late marks the sources whose archive outlived the operation that sent it.
 	late map[string]bool
 	// inspected is the source that each operation has found fit for a branch.
