@@ -34,7 +34,9 @@ func readHost(s *jsonx.Scanner) (p page, err error) {
 		case "nextCursor":
 			p.next = s.Text()
 		case "error":
-			err = fmt.Errorf("the host failed: %s", s.Raw())
+			if s.Peek() == '{' {
+				err = fmt.Errorf("the host failed: %s", s.Raw())
+			}
 		case "sessions":
 			for range s.Elements() {
 				for name := range s.Members() {
