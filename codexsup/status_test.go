@@ -379,6 +379,26 @@ func TestEachRequestAndEndOfAChatIsToldOnce(t *testing.T) {
 	watch.told(codexsup.WorkWaiting, codexsup.WorkWaiting, codexsup.WorkWaiting, codexsup.WorkFinished, codexsup.WorkFailed, codexsup.WorkFinished, codexsup.WorkFailed)
 }
 
+func TestARequestThatComesWhileATerminalsThreadWaitsIsToldOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	obeyPrompts(f.home)
+	second := codextest.Hold(codextest.Exec("true").Then(codextest.Command("echo b")))
+	f.home.Model.Enqueue(codextest.Command("echo a").Then(second.Reply))
+	theirs := codextest.Dial(t, f.home.Daemon(t).Options)
+	watch := watchStatus(f.ctx, t, f.sup())
+	id := inDaemon(t, theirs, "hello")
+	watch.until("waiting, needs approval echo a")
+	second.Release()
+	for watch.waits() < 2 {
+		watch.read("the second request")
+	}
+	same(t, "the second wait", watch.changed[len(watch.changed)-1].Detail, "echo b")
+	f.ok(expect.Must(f.sup().Join(f.ctx, codexsup.Ref{ThreadID: id}, ""))(t).Interrupt(f.ctx))
+	watch.until("finished")
+	watch.told(codexsup.WorkWaiting, codexsup.WorkWaiting, codexsup.WorkFinished)
+}
+
 func TestTheWaitOfASecondSpawnedThreadIsToldOnce(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

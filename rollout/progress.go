@@ -55,7 +55,9 @@ type Call struct {
 	ID, Tool string
 	// Command is the start of the command line, for a tool that runs one.
 	Command string
-	At      time.Time
+	// Escalates is true if the command asks for more than its sandbox allows.
+	Escalates bool
+	At        time.Time
 }
 
 // ReadProgress reads what the file has gained since an earlier Progress of it.
@@ -170,7 +172,9 @@ func (p *Progress) apply(e envelope, at time.Time) {
 		return
 	case kind == "function_call", kind == "custom_tool_call":
 		call := Call{ID: detailAt(e.payload, "call_id"), Tool: detailAt(e.payload, "name"), At: at}
-		call.Command = detailAt([]byte(textAt(jsonx.Scan(e.payload), "arguments")), "cmd")
+		arguments := []byte(textAt(jsonx.Scan(e.payload), "arguments"))
+		call.Command = detailAt(arguments, "cmd")
+		call.Escalates = slices.Contains([]string{"require_escalated", "with_additional_permissions"}, detailAt(arguments, "sandbox_permissions"))
 		p.Calls = append(slices.Clone(p.Calls[max(0, len(p.Calls)+1-maxCalls):]), call)
 	case strings.HasSuffix(kind, "_call_output"):
 		id := detailAt(e.payload, "call_id")

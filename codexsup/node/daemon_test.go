@@ -83,7 +83,7 @@ func TestAJoinedTurnsEventsOutlastALostLink(t *testing.T) {
 	g, m := fleettest.NewGateway(t, nodecmd.Join.Name), fleettest.NewMachine(t, nil)
 	runPrompts(m.Home)
 	held := codextest.HoldBetween("Half", " and half.")
-	m.Home.Model.Enqueue(codextest.Command("echo a"), held.Reply.Then(codextest.Command("echo b")))
+	m.Home.Model.Enqueue(codextest.Command("echo a"), held.Then(codextest.Command("echo b")))
 	theirs := codextest.Dial(t, m.Home.Daemon(t).Options)
 	link := fleettest.NewLink(t, g.URL)
 	opts := node.Options{URL: g.URL, Token: g.Token(), Name: "laptop", AllowResume: true}

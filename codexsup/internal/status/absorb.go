@@ -184,9 +184,8 @@ func (t *tracker) refresh(ctx context.Context, thread *thread) {
 		}
 	}
 	turn := thread.progress.TurnID
-	if thread.read(ctx, t.dir, ended); thread.unnamed {
-		thread.nameWait()
-	}
+	thread.read(ctx, t.dir, ended)
+	thread.nameWait()
 	if errors.Is(thread.unread, rollout.ErrNotFound) && thread.watch != nil {
 		// It was archived, reverted or deleted.
 		thread.watch.Stop()
@@ -202,10 +201,9 @@ func (t *tracker) refresh(ctx context.Context, thread *thread) {
 		thread.read(ctx, t.dir, ended)
 		thread.died = thread.progress.Phase == rollout.Open && thread.progress.Written.Equal(written)
 	}
-	if root, own := t.root(thread), thread.standing(); own.State == api.WorkWaiting {
-		// The item may show an older wait of the family.
-		note(t.item(root, own))
-	} else {
-		note(t.work(root, t.families()))
+	// The item may show an older wait of the family.
+	for _, wait := range thread.waits() {
+		note(t.item(t.root(thread), wait))
 	}
+	note(t.work(t.root(thread), t.families()))
 }

@@ -191,12 +191,15 @@ func (c chat) endsSince(r store.Reader, before api.TurnEnd, created int64) (ends
 	}
 	messages, err := r.Page(key, store.Range{After: sent.ID, Limit: maxPassed, Newest: true})
 	for _, m := range messages {
-		if err != nil || m.Delivery != model.Delivered || m.Steered || m.Status == "" || m.Time < floor || m.Send == c.last.TurnID || c.others[m.Turn] {
+		if m.Delivery != model.Delivered || m.Steered || m.Status == "" || m.Time < floor || m.Send == c.last.TurnID || c.others[m.Turn] {
 			continue
 		}
-		work, passed := c.work, chat{}
+		work := c.work
 		work.TurnID, work.Since = m.Send, c.last.At/1000
-		passed, err = c.after(r, work, api.TurnEnd{TurnID: m.Send, Status: api.Status(m.Status), Cause: api.Cause(m.Cause), Failure: m.Failure})
+		passed, err := c.after(r, work, api.TurnEnd{TurnID: m.Send, Status: api.Status(m.Status), Cause: api.Cause(m.Cause), Failure: m.Failure})
+		if err != nil {
+			return nil, err
+		}
 		if passed.work.State != "" {
 			ends = append(ends, passed.work)
 		}

@@ -66,9 +66,9 @@ func (t *thread) standing() api.Work {
 	}
 	switch flags := t.Status.ActiveFlags; {
 	case slices.Contains(flags, "waitingOnApproval"):
-		return waiting(t.wait, cmp.Or(t.changed, call.At), needsApproval, call.Command)
+		return waiting(t.wait.id, cmp.Or(t.changed, call.At), needsApproval, t.wait.call.Command)
 	case slices.Contains(flags, "waitingOnUserInput"):
-		return waiting(t.wait, cmp.Or(t.changed, call.At), needsAnswer, "")
+		return waiting(t.wait.id, cmp.Or(t.changed, call.At), needsAnswer, "")
 
 	// A rollout is written from the first message on.
 	case active && (t.unread != nil || p.Phase == rollout.NoTurn):

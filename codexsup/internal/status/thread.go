@@ -10,7 +10,6 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
-	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/internal/filewatch"
 	"github.com/codexsup/go-sdk/internal/holder"
 	"github.com/codexsup/go-sdk/rollout"
@@ -25,10 +24,7 @@ type thread struct {
 	changed time.Time
 	// told is the name and the rollout as the daemon last gave them.
 	told string
-	// wait names the daemon's latest wait, and waitCall the tool call that was open as that began.
-	// unnamed means that another has begun since the rollout was read.
-	wait, waitCall string
-	unnamed        bool
+	wait wait
 
 	progress rollout.Progress
 	// unread is why the rollout could not be read.
@@ -50,34 +46,12 @@ func (t *thread) setStatus(now appserver.Status, fresh bool) {
 	was := t.Status
 	t.Status = now
 	gained := slices.ContainsFunc(now.ActiveFlags, func(flag string) bool { return !slices.Contains(was.ActiveFlags, flag) })
-	t.unnamed = t.unnamed || gained
+	t.wait.unnamed = t.wait.unnamed || gained
 	// Being loaded or unloaded is no step of any turn.
 	busy := func(s appserver.Status) bool { return s.Type == appserver.StatusActive }
 	if fresh && (gained || busy(was) != busy(now) || len(was.ActiveFlags) != len(now.ActiveFlags)) {
 		t.changed = time.Now()
 	}
-}
-
-// nameWait goes by the newest tool call where it can, so that a tracker which
-// starts anew, as on a node that comes back, gives the same name. Without
-// joining the turn, the daemon does not tell which request it waits for.
-func (t *thread) nameWait() {
-	var call string
-	if calls := t.progress.Calls; len(calls) > 0 && t.unread == nil {
-		call = calls[len(calls)-1].ID
-	}
-	switch t.unnamed = false; {
-	case call != "" && call != t.waitCall:
-		t.wait, t.waitCall = t.waitID(call), call
-	case t.changed.IsZero():
-		t.wait = ""
-	default:
-		t.wait = t.waitID(t.changed.String())
-	}
-}
-
-func (t *thread) waitID(cause string) string {
-	return records.Digest(t.ID + " " + t.progress.TurnID + " " + cause)[:12]
 }
 
 // read takes in what the rollout has gained, and calls ended with the end of each turn in that.

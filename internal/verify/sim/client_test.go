@@ -153,10 +153,10 @@ func (w *world) send(h *host, sup *codexsup.Supervisor, s *send) error {
 	w.mu.Unlock()
 	if s.verb == "detach" {
 		// As when its terminal closes, the sender leaves in the midst of the events.
-		for range turn.Events(ctx) {
+		for _, err = range turn.Events(ctx) {
 			leave()
 		}
-		return nil
+		return err
 	}
 	result, err := turn.Wait(ctx)
 	w.mu.Lock()
