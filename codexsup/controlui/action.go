@@ -95,13 +95,15 @@ func (c call) do(name string) (outcome, error) {
 	if act == nil {
 		return outcome{}, errNoAction
 	}
-	if name != "import" { // whose body is no form, and is bounded by the Service
+	// An import's body is a file, which the Service bounds.
+	if name != "import" {
 		c.Body = http.MaxBytesReader(c.reply, c.Body, maxForm)
 	}
 	if err := c.ParseForm(); err != nil {
 		return outcome{}, codexsup.ErrInvalidArgument.Errorf("the form is malformed or too large; a message is at most %d characters, with %d MiB of images", codexsup.MaxInput, codexsup.MaxImageBytes>>20)
 	}
-	if name != "send" { // whose watch tells of it, and whose turn should not share Codex with needless reads
+	// A watch tells of a message anyway, and more reads would slow its turn.
+	if name != "send" {
 		defer c.nudgeTabs()
 	}
 	return act(c)

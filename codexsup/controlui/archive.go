@@ -110,19 +110,14 @@ func (c call) preview(s selection) outcome {
 func (c call) tidy() (outcome, error) {
 	var s selection
 	usedBefore := since(c.field("days"))
-	query := codexsup.Query{HostIDs: []string{codexsup.LocalHost}, Cwd: c.trimmed("cwd"), Limit: codexsup.MaxPageRows}
-	for more := true; more; {
-		more = false
-		for host, err := range c.Service.List(c.ctx, query) {
-			if err = cmp.Or(err, host.Err()); err != nil {
-				return outcome{}, err
+	for host, err := range codexsup.All(c.ctx, c.Service, codexsup.Query{HostIDs: []string{codexsup.LocalHost}, Cwd: c.trimmed("cwd")}) {
+		if err = cmp.Or(err, host.Err()); err != nil {
+			return outcome{}, err
+		}
+		for _, session := range host.Sessions {
+			if r := rowOf(host.HostID, session); r.Used().Unix() < usedBefore {
+				s.Picks = append(s.Picks, r.pick())
 			}
-			for _, session := range host.Sessions {
-				if r := rowOf(host.HostID, session); r.Used().Unix() < usedBefore {
-					s.Picks = append(s.Picks, r.pick())
-				}
-			}
-			query.Cursors, more = map[string]string{host.HostID: host.NextCursor}, host.NextCursor != ""
 		}
 	}
 	if len(s.Picks) == 0 {

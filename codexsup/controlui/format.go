@@ -6,23 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/codexsup/go-sdk/codexsup"
-	"github.com/codexsup/go-sdk/internal/textx"
 )
-
-var templateFuncs = template.FuncMap{
-	"asset": assetAddress, "scriptPreloads": scriptPreloads, "address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
-	"row": rowOf, "short": codexsup.ShortID,
-	"markdown": markdown, "moment": time.UnixMilli, "digest": digest, "exact": textx.Exact,
-	"count": count, "size": size, "folder": folder, "sentence": sentence, "quoted": quoted, "plain": plain, "onNode": onNode, "tokens": tokens, "rights": rights, "spaced": spaced,
-	"continueFull": func() codexsup.Mode { return codexsup.ContinueFull }, "continueInPlace": func() codexsup.Mode { return codexsup.ContinueInPlace },
-	"shellWord": shellWord, "granted": granted, "kindsOf": kindsOf, "joinCommand": joinCommand,
-	"list": func(items ...string) []string { return items },
-}
 
 func count(n int, noun string) string {
 	if n == 1 {
@@ -69,16 +55,6 @@ var markdownMarks = regexp.MustCompile("```\\w*|`|\\*\\*")
 
 // unmarked is a piece of a reply without the marks for code and bold, for where it is shown in one line.
 func unmarked(reply string) string { return markdownMarks.ReplaceAllString(reply, "") }
-
-var bareWord = regexp.MustCompile(`^\w[-\w]*$`)
-
-// shellWord keeps a text that another machine chose from being more than one word of a command.
-func shellWord(text string) string {
-	if bareWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
 
 var wordStart = regexp.MustCompile(`[A-Z]`)
 

@@ -31,6 +31,7 @@ type listedHost struct {
 }
 
 func (t *tab) newListing(query codexsup.Query) *listing {
+	// The request for an older page makes do with the [openings] that were read ahead.
 	query.Openings = t.live || len(query.Cursors) == 0
 	l := &listing{tab: t, query: query, wakers: map[string]func(){}, hosts: map[string]listedHost{}}
 	l.ctx, l.stop = context.WithCancel(t.ctx)

@@ -6,15 +6,34 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/internal/textx"
 )
 
-var templates func() *template.Template
+var (
+	parseOnce    sync.Once
+	allTemplates *template.Template
+)
 
-// The templates call rerender, which runs them, so no initializer can name both.
-func init() {
-	templates = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("").Funcs(templateFuncs).Funcs(template.FuncMap{"rerender": rerender}).ParseFS(files, "templates/*.html"))
+// templates are parsed at first use, so that a program that serves no page pays nothing for them.
+func templates() *template.Template {
+	parseOnce.Do(func() {
+		allTemplates = template.Must(template.New("").Funcs(template.FuncMap{
+			"asset": assetAddress, "scriptPreloads": scriptPreloads, "rerender": rerender,
+			"address": address, "chatAddress": chatAddress, "threadAddress": threadAddress,
+			"row": rowOf, "onNode": onNode, "short": codexsup.ShortID, "digest": digest, "moment": time.UnixMilli,
+			"markdown": markdown, "exact": textx.Exact, "shellWord": textx.ShellWord,
+			"count": count, "size": size, "tokens": tokens, "folder": folder,
+			"sentence": sentence, "quoted": quoted, "plain": plain, "spaced": spaced,
+			"rights": rights, "granted": granted, "kindsOf": kindsOf, "joinCommand": joinCommand,
+			"continueFull":    func() codexsup.Mode { return codexsup.ContinueFull },
+			"continueInPlace": func() codexsup.Mode { return codexsup.ContinueInPlace },
+			"list":            func(items ...string) []string { return items },
+		}).ParseFS(files, "templates/*.html"))
 	})
+	return allTemplates
 }
 
 // render runs a template. They are all embedded, so a failure is a defect here.

@@ -26,6 +26,8 @@ const (
 	followRest = 25 * time.Millisecond
 	// followPoll is the most between two looks at one that has no news.
 	followPoll = 500 * time.Millisecond
+	// followIdlePoll takes its place between turns, when the file's watch tells of the next.
+	followIdlePoll = 2 * time.Second
 	// followSettle is how long after a write Codex's reads may still lag it.
 	followSettle = 2 * time.Second
 	// followRetries is how many reads in a row may fail, as while Codex
@@ -110,9 +112,13 @@ func (f *follower) run(ctx context.Context) error {
 		if err := syncx.Sleep(ctx, followRest<<(2*failures)); err != nil {
 			return err
 		}
+		written, poll := writes.of(f.path), followPoll
+		if f.done && writes.watch != nil && failures == 0 && time.Since(changed) > followSettle {
+			poll = followIdlePoll
+		}
 		select {
-		case <-writes.of(f.path):
-		case <-time.After(min(time.Since(changed), followPoll)):
+		case <-written:
+		case <-time.After(min(time.Since(changed), poll)):
 		case <-ctx.Done():
 		}
 	}

@@ -2,10 +2,10 @@ package chats
 
 import (
 	"context"
-	"strings"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/homes"
+	"github.com/codexsup/go-sdk/internal/textx"
 	"github.com/codexsup/go-sdk/model"
 )
 
@@ -41,7 +41,7 @@ func (s *Service) letGo(ctx context.Context, verb model.Verb, key string) (api.H
 	// Only an admin may learn where a Codex home is.
 	h, _ := s.homeOf(o.Chat)
 	if h != nil && h.Dir != "" && h.Dir != homes.RealPath(s.Homes.Opts.CodexHome) && s.Caller.Can(api.ScopeAdmin) {
-		handoff.Command = "CODEX_HOME='" + strings.ReplaceAll(h.Dir, "'", `'\''`) + "' " + handoff.Command
+		handoff.Command = "CODEX_HOME=" + textx.ShellWord(h.Dir) + " " + handoff.Command
 	}
 	return handoff, nil
 }
