@@ -180,7 +180,8 @@ func TestSendWhoseAnswerWasLostRunsOnce(t *testing.T) {
 				return
 			}
 			_ = r.ParseForm() // which the UI does again, and checks
-			deliver := func() { ui.ServeHTTP(httptest.NewRecorder(), r) }
+			copied := r.Clone(t.Context())
+			deliver := func() { ui.ServeHTTP(httptest.NewRecorder(), copied) }
 			if sends.Add(1) == 1 {
 				go func() { <-goOn; deliver() }()
 			} else {

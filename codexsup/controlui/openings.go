@@ -47,7 +47,9 @@ func (o *openings) fill(visitor string, host codexsup.Host) {
 func (l *listing) readAhead(after codexsup.Host) {
 	query := l.query
 	query.HostIDs, query.Cursors = []string{after.HostID}, map[string]string{after.HostID: after.NextCursor}
-	for host := range l.tab.Service.List(l.ctx, query) {
-		l.tab.openings.learn(l.tab.Name, host)
+	for host, err := range l.tab.Service.List(l.ctx, query) {
+		if err == nil {
+			l.tab.openings.learn(l.tab.Name, host)
+		}
 	}
 }

@@ -92,8 +92,10 @@ func (h *Handler) linger(service codexsup.Service) {
 	ctx, stop := context.WithCancel(h.life)
 	h.lingering = time.AfterFunc(lingerFor, stop)
 	h.open.Go(func() {
-		for range service.WatchStatus(ctx, codexsup.StatusQuery{}) {
-			continue
+		for _, err := range service.WatchStatus(ctx, codexsup.StatusQuery{}) {
+			if err != nil {
+				return // the page's own watch meets it too, and shows it
+			}
 		}
 	})
 }
