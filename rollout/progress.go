@@ -172,7 +172,7 @@ func (p *Progress) apply(e envelope, at time.Time) {
 		return
 	case kind == "function_call", kind == "custom_tool_call":
 		call := Call{ID: detailAt(e.payload, "call_id"), Tool: detailAt(e.payload, "name"), At: at}
-		arguments := []byte(textAt(jsonx.Scan(e.payload), "arguments"))
+		arguments := []byte(jsonx.MemberText(e.payload, "arguments"))
 		call.Command = detailAt(arguments, "cmd")
 		call.Escalates = slices.Contains([]string{"require_escalated", "with_additional_permissions"}, detailAt(arguments, "sandbox_permissions"))
 		p.Calls = append(slices.Clone(p.Calls[max(0, len(p.Calls)+1-maxCalls):]), call)
@@ -209,15 +209,5 @@ func (p *Progress) finish(e envelope, at time.Time) {
 
 // detailAt is the start of a member's text, in memory of its own.
 func detailAt(object []byte, member string) string {
-	return strings.Clone(textx.Clip(textAt(jsonx.Scan(object), member), maxDetail, "…"))
-}
-
-// textAt reads no further than the member, so the object may be cut short after it.
-func textAt(s *jsonx.Scanner, member string) string {
-	for name := range s.Members() {
-		if string(name) == member {
-			return s.Text()
-		}
-	}
-	return ""
+	return strings.Clone(textx.Clip(jsonx.MemberText(object, member), maxDetail, "…"))
 }

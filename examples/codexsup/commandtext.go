@@ -1,21 +1,17 @@
 package main
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-)
 
-var plainWord = regexp.MustCompile(`^[\w@%+:,./-][\w@%+:,./=-]*$`)
+	"github.com/codexsup/go-sdk/internal/textx"
+)
 
 // commandText is a command line that can be pasted into a shell.
 func commandText(args ...string) string {
 	words := []string{"codexsup"}
 	for _, arg := range args {
-		if !plainWord.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		words = append(words, arg)
+		words = append(words, textx.ShellWord(arg))
 	}
 	return strings.Join(words, " ")
 }
