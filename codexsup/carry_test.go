@@ -68,7 +68,13 @@ func (a *author) write(method string, params map[string]any) string {
 			ID string `json:"id"`
 		} `json:"thread"`
 	}
-	a.ok(a.conn.Write(a.ctx, nil, method, params, &result))
+	// Codex tells of a turn's end a moment before it stops counting the turn as running.
+	var err error
+	a.eventually("the turn is over", func() bool {
+		err = a.conn.Write(a.ctx, nil, method, params, &result)
+		return err == nil || !strings.Contains(err.Error(), "in progress")
+	})
+	a.ok(err)
 	return result.Thread.ID
 }
 

@@ -120,6 +120,28 @@ func TestAMessageThatAnotherProcessQueuesRunsInTheChat(t *testing.T) {
 	})
 }
 
+func TestAMessageThatAnotherClientQueuesBehindATurnRunsInTheChat(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	server := f.home.Listen(t, appserver.Unix)
+	f.opts.Settings.AppServer = codexsup.AppServer{Transport: appserver.Unix, URL: server.URL}
+	key := f.chat()
+	ours, first := f.hold(key, codexsup.Input{Text: "one"})
+	second := codextest.Hold(codextest.Say("re queued"))
+	f.home.Model.Enqueue(second.Reply)
+	expect.Must(codextest.Dial(t, server).AddToQueue(f.ctx, nil, f.describe(key).ThreadID, "queued", "theirs"))(t)
+	first.Release()
+	f.ends(ours)
+
+	var theirs codexsup.Turn
+	f.eventually("the queued turn runs", func() bool {
+		theirs, _ = f.sup().Attach(f.ctx, key, "")
+		return theirs != nil && theirs.ID() != ours.ID()
+	})
+	second.Release()
+	same(t, "the reply", f.ends(theirs).Text, "re queued")
+}
+
 func TestAMessageReachesAThreadWhoseLoadSetsOffItsGoal(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
+	"log/slog"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
@@ -50,6 +52,16 @@ func TestASteerJoinsTheTurnOnceAndInOrder(t *testing.T) {
 
 func TestAReplyThatASteerCutsShortStaysInTheHistory(t *testing.T) {
 	onEachServer(t, func(t *testing.T, f *fixture) {
+		// Codex has the steer once the turn's operation has gone on to its next effect.
+		var steering atomic.Bool
+		steered := make(chan struct{})
+		f.opts.Logger = slog.New(beforeEffect{slog.DiscardHandler, func(kind model.Kind) {
+			if kind == model.SteerTurn {
+				steering.Store(true)
+			} else if kind == model.AwaitTurn && steering.Swap(false) {
+				close(steered)
+			}
+		}})
 		key, held := f.chat(), codextest.HoldBetween("Half", " and half")
 		f.home.Model.Enqueue(held.Reply, codextest.Say("Half again"))
 		turn := f.send(key, codexsup.Input{Text: "work"})
@@ -63,7 +75,7 @@ func TestAReplyThatASteerCutsShortStaysInTheHistory(t *testing.T) {
 		if f.home.Dial(t).Info().Version == codextest.OldestVersion {
 			// It lets the reply end first.
 			want = "Half and half"
-			f.eventually("Codex has the steer", func() bool { return f.message(key, "rather this").Delivery != model.Queued })
+			<-steered
 			held.Release()
 		}
 		same(t, "the reply", f.ends(turn).Text, "Half again")

@@ -41,16 +41,13 @@ func withWarmChat(t *testing.T, test func(w *world, chat string)) {
 	})
 }
 
-// The Send that waits for the thread has the claim that its holder needs to let go.
-func TestIdleThreadIsFreedSoonAfterAnotherHostHasWaitedForIt(t *testing.T) {
+func TestAWarmThreadIsHandedToAnotherHostThatAsks(t *testing.T) {
 	withWarmChat(t, func(w *world, chat string) {
-		early := w.begin(w.hosts[1], chat, "early")
-		if w.pass(10 * time.Second); early.completed {
-			w.fail("the thread was free before its time")
-		}
-		late := w.begin(w.hosts[1], chat, "late")
-		if w.pass(10 * time.Second); !late.completed {
-			w.fail("the thread is still held")
+		for i, text := range []string{"just used", "there", "and back"} {
+			sent := w.begin(w.hosts[i%2], chat, text)
+			if w.pass(10 * time.Second); !sent.completed {
+				w.fail("the thread is still held")
+			}
 		}
 	})
 }
