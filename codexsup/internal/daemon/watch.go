@@ -127,7 +127,8 @@ func (w *watch) follow(ctx context.Context, conn *appserver.Conn) error {
 	serving, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	shed := sync.OnceFunc(func() { time.AfterFunc(shedDelay, func() { end(errSubscribed) }) })
-	for {
+	// older counts the queued events that a read has overtaken. Their status would be a step back.
+	for older := events.Pending(); ; older = max(older-1, 0) {
 		event, err := events.Next(serving)
 		if err != nil {
 			return errors.Join(err, context.Cause(serving))
@@ -140,6 +141,15 @@ func (w *watch) follow(ctx context.Context, conn *appserver.Conn) error {
 		case event.Method == appserver.EventThreadClosed, event.Status != nil && event.Status.Type == appserver.StatusNotLoaded:
 			w.drop(event.ThreadID)
 			continue
+		case event.Status != nil && known && older > 0:
+			if thread, err = read(ctx, conn, event.ThreadID); err != nil {
+				return err
+			}
+			event.Status, older = nil, events.Pending()+1
+			if thread.Status.Type == appserver.StatusNotLoaded {
+				w.drop(event.ThreadID)
+				continue
+			}
 		case event.Status != nil && known:
 		case event.Status != nil, known && (event.Method == "thread/name/updated" || event.Method == appserver.EventThreadReverted):
 			status := thread.Status

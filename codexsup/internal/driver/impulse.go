@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"context"
 	"time"
 
 	"github.com/codexsup/go-sdk/appserver"
@@ -15,19 +16,23 @@ const dequeueWindow = 5 * time.Second
 // any other turn is taken for another client's.
 type impulse struct {
 	goal bool
-	// dequeued is when the queue last changed, unless a turn has begun or ended since.
+	// queued means that a message waits for the running turn to complete.
+	queued bool
+	// dequeued is when the queue last changed or came due, unless a turn has begun or ended since.
 	dequeued time.Time
 	// began has the turns that either of them has set off.
 	began map[string]bool
 }
 
-func (i *impulse) hear(e appserver.Event) {
+func (i *impulse) hear(ctx context.Context, conn *appserver.Conn, e appserver.Event) {
 	switch e.Method {
 	case appserver.EventGoalUpdated, appserver.EventGoalCleared:
 		goal, _ := e.Goal() // One that cannot be read is not active.
 		i.goal = goal.Status == appserver.GoalActive
 	case appserver.EventQueueChanged:
-		i.dequeued = time.Now()
+		// The notice that a message has left the queue can come after its turn has begun.
+		waiting, _ := conn.ListQueue(context.WithoutCancel(ctx), e.ThreadID) // One that cannot be read is empty.
+		i.queued, i.dequeued = len(waiting) > 0, time.Now()
 	case appserver.EventTurnStarted:
 		if i.goal || time.Since(i.dequeued) < dequeueWindow {
 			if i.began == nil {
@@ -35,8 +40,11 @@ func (i *impulse) hear(e appserver.Event) {
 			}
 			i.began[e.TurnID] = true
 		}
-		fallthrough
-	case appserver.EventTurnCompleted:
 		i.dequeued = time.Time{}
+	case appserver.EventTurnCompleted:
+		// After an interrupt, the queue waits to be started.
+		if i.dequeued = (time.Time{}); i.queued && e.Turn != nil && e.Turn.Status != appserver.TurnInterrupted {
+			i.dequeued = time.Now()
+		}
 	}
 }

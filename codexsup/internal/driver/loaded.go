@@ -86,7 +86,7 @@ func (t *loadedThread) begins(e appserver.Event) bool {
 func (t *loadedThread) receive(ctx context.Context) (appserver.Event, error) {
 	e, err := t.events.Next(ctx)
 	if t.shared && e.ThreadID == t.place.Thread {
-		t.impulse.hear(e)
+		t.impulse.hear(ctx, t.conn, e)
 	}
 	switch {
 	case err != nil, e.ThreadID == "":

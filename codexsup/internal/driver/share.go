@@ -114,6 +114,7 @@ func (h *sharer) publish() error {
 			chat.Requests = len(snapshot.Requests)
 			err = tx.PutChat(chat)
 		}
+		snapshot.Cause = h.turn.Cause() // A stop may have been stored since the snapshot was taken.
 		return errors.Join(err, turns.Shared.Put(tx, chat.Key, h.turn.ID, snapshot))
 	})
 }
