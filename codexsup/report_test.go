@@ -1,6 +1,9 @@
 package codexsup_test
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -90,4 +93,14 @@ func TestAnMCPToolThatIsAllowedForTheSessionIsNotAskedAboutAgain(t *testing.T) {
 	same(t, "the requests", len(requests), 1)
 	same(t, "that choice is offered", requests[0].Request.Offers(codexsup.AcceptForSession), true)
 	same(t, "the calls that ran", strings.Count(strings.Join(f.home.Model.Last().ToolOutputs, ""), codextest.MCPResult), 2)
+}
+
+func TestAFirstTurnStartsAnMCPServerOnce(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.home.AddMCPServer("lab", "drop")
+	script, starts := filepath.Join(f.home.User, "mcp.sh"), filepath.Join(f.home.User, "starts")
+	f.ok(os.WriteFile(script, fmt.Appendf(nil, "echo >>%q\n%s", starts, f.read(script)), 0o600))
+	f.chat("one")
+	same(t, "its starts", len(f.read(starts)), 1)
 }

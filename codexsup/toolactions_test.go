@@ -28,7 +28,9 @@ func TestThreadsToolListsRenamesArchivesAndRestores(t *testing.T) {
 	f.toolRefused(codexsup.ErrBranchPending, codexsup.ToolThreads, `{"action":"archive","thread_id":%q,"confirm":true}`, pending)
 	f.tool(codexsup.ToolThreads, `{"action":"archive","thread_id":%q,"confirm":true}`, older)
 	sameList(t, "the archived threads", f.tool(codexsup.ToolThreads, `{"action":"list","archived":true}`).threadIDs(), older)
-	same(t, "the restored thread", f.tool(codexsup.ToolThreads, `{"action":"unarchive","thread_id":%q}`, older).Thread.ID, older)
+	restored := f.tool(codexsup.ToolThreads, `{"action":"unarchive","thread_id":%q}`, older)
+	same(t, "the restored thread", restored.Thread.ID, older)
+	f.mentions(restored.text, false, `"archived":true`)
 	sameList(t, "the archived threads", f.tool(codexsup.ToolThreads, `{"action":"list","archived":true}`).threadIDs())
 
 	for _, bad := range []string{
