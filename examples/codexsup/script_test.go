@@ -12,12 +12,14 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -75,6 +77,10 @@ var scriptedVerbs = map[string]func(request codextest.Request, rest string) code
 func (w *world) export(_ *testscript.TestScript, args []string) { w.env = append(w.env, args...) }
 
 func runScripts(t *testing.T, dir, way string) {
+	if signal.Ignored(syscall.SIGHUP) {
+		// Under nohup the commands would ignore it too. A signal that is caught is not passed on so.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	if runtime.GOOS == "windows" {
 		t.Skip("the scripts use signals and a POSIX shell")
 	}
