@@ -60,6 +60,7 @@ func actionNamed(name string) action {
 		"destination": call.destination, "copy": call.copyThread, "import": call.importThread, "rescue": call.rescue,
 		"send": call.send, "resend": call.resend, "ask": call.ask, "answer": call.answer, "stop": call.stop,
 		"fork": call.fork, "release": call.release, "close": call.closeChat, "patch": call.patch, "rename": call.rename,
+		"new": call.newChat, "reset": call.resetChat, "delete": call.deleteChat,
 		"approve": pairing(call.approve), "allow": pairing(call.allow), "reject": pairing(call.reject), "revoke": pairing(call.revoke),
 		"invite": pairing(call.invite), "uninvite": pairing(call.cancelInvite),
 	}[name]

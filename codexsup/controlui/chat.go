@@ -60,7 +60,7 @@ func (v *chatView) read() {
 			break
 		}
 		page, err := t.Service.HistoryPage(t.ctx, v.key, query)
-		asides := t.asidesOf(v.key)
+		asides := t.asidesOf(v.key, page.ThreadID)
 		// The running turn is followed before it is drawn, or its stored start would show first.
 		if page.Busy && page.TurnID != "" {
 			v.attach(page.TurnID, false)

@@ -30,7 +30,7 @@ func (c call) send() (outcome, error) {
 	in.Queue = !in.Steer
 	turn, err := c.Service.Send(c.ctx, c.field("key"), in)
 	if err == nil && strings.HasPrefix(strings.TrimSpace(in.Text), "/") {
-		c.keepAside(c.field("key"), turn.ID(), "Command", in.Text)
+		c.keepAside(aside{chat: c.field("key"), turn: turn.ID(), label: "Command", text: in.Text})
 		c.nudgeTabs()
 	}
 	return outcome{}, err
@@ -43,7 +43,8 @@ func (c call) ask() (outcome, error) {
 	}
 	turn, err := c.Service.Ask(c.ctx, c.field("key"), in)
 	if err == nil {
-		c.keepAside(c.field("key"), turn.ID(), "Side question", in.Text)
+		chat, _ := c.Service.Chat(c.ctx, c.field("key")) // the question has been asked, and is shown either way
+		c.keepAside(aside{chat: c.field("key"), turn: turn.ID(), label: "Side question", text: in.Text, thread: chat.ThreadID})
 	}
 	return outcome{}, err
 }
