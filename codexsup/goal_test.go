@@ -112,9 +112,10 @@ func TestAMessageThatAnotherProcessQueuesRunsInTheChat(t *testing.T) {
 		f.home.Model.Enqueue(held.Reply)
 		expect.Must(f.home.Dial(t).AddToQueue(f.ctx, nil, f.describe(key).ThreadID, "queued", "theirs"))(t)
 
-		turn := f.running(f.sup(), key)
+		turn, elsewhere := f.running(f.sup(), key), f.running(f.open(), key)
 		held.Release()
 		same(t, "the reply", f.ends(turn).Text, "re queued")
+		same(t, "the reply in another process", f.ends(elsewhere).Text, "re queued")
 		f.say(key, "two")
 		sameList(t, "the prompts", f.said(key, "user"), "from the source", "one", "queued", "two")
 	})

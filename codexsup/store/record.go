@@ -56,7 +56,9 @@ type Details struct {
 	Interactive bool
 	// Outbox has the messages that were stored during a turn, oldest first.
 	Outbox []Outgoing
-	Last   *api.TurnEnd
+	// Last is how the latest turn ended, and LastNative that turn's id in Codex.
+	Last       *api.TurnEnd
+	LastNative string
 
 	// WantedAt is when a process last asked whichever other keeps the thread
 	// loaded to let go of it, in Unix milliseconds.

@@ -117,7 +117,10 @@ func (now *standing) endWithoutMessage(r store.Reader, id string) error {
 	case found:
 		now.done = cmp.Or(spent.Done, &api.Event{Type: api.EventDone, Status: api.Failed, Error: errUnknownEnd()})
 	case last != nil && last.TurnID == id:
-		now.done = new(turns.Ending{Result: api.Result{Status: last.Status, Cause: last.Cause}, Failure: last.Failure}.Event())
+		if now.chat.LastNative != "" {
+			now.rows, err = r.MessagesOfTurn(now.chat.Key, now.chat.LastNative)
+		}
+		now.done = new(turns.Ending{Result: api.Result{Status: last.Status, Cause: last.Cause, Text: turns.AnswerIn(now.rows)}, Failure: last.Failure}.Event())
 	default:
 		err = api.ErrNotFound.Errorf("the Chat has no turn %.80q", id)
 	}

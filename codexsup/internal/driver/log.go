@@ -111,14 +111,14 @@ func (l *ledger) blank(key string) {
 	}
 	l.ok(l.tx.RemoveMessages(key))
 	l.ok(l.tx.RemoveNotes(key, records.ImageKind))
-	l.amend(key, func(d *store.Details) { d.Last = nil })
+	l.amend(key, func(d *store.Details) { d.Last, d.LastNative = nil, "" })
 }
 
 // writeTurns takes what ReadTail gave, or the operation's own turn.
 func (l *ledger) writeTurns(key string, content model.Content) {
 	read, _ := content.(*arrival)
 	if own, ok := content.(*run); ok {
-		read = &arrival{rows: own.rows(), end: own.ended, usage: own.Progress().Usage}
+		read = &arrival{rows: own.rows(), end: own.ended, native: own.native, usage: own.Progress().Usage}
 	}
 	if read == nil {
 		return
@@ -166,18 +166,18 @@ func (l *ledger) writeRow(key string, m store.Message, last int64) int64 {
 // noteEnd gives the turn in the record its end, even if Codex shows none of it.
 func (l *ledger) noteEnd(key string, read *arrival) {
 	chat, _ := l.record(key)
-	end := read.end
+	end, native := read.end, read.native
 	if m, found := l.sent(key, chat.Flight); found && m.Status == "" && end != nil {
 		m.Status, m.Cause, m.Failure = string(end.Status), string(end.Cause), end.Failure
 		l.ok(l.tx.Replace(key, m))
 	}
 	if end == nil && len(read.rows) > 0 {
-		end = new(turns.EndingOf(read.rows))
+		end, native = new(turns.EndingOf(read.rows)), read.rows[len(read.rows)-1].Turn
 	}
 	if end != nil {
 		touch(&chat.Details)
 		chat.Last = &api.TurnEnd{TurnID: chat.Running(), Status: end.Status, Cause: end.Cause, Failure: end.Failure, At: chat.UpdatedAt}
-		chat.Usage = cmp.Or(read.usage, chat.Usage)
+		chat.LastNative, chat.Usage = native, cmp.Or(read.usage, chat.Usage)
 		l.save(chat)
 	}
 }

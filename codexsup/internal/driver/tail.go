@@ -18,9 +18,10 @@ import (
 // arrival is what a thread has that its Chat's log has not.
 type arrival struct {
 	rows []store.Message
-	// end is that of the turn in the record, if there is one.
-	end   *turns.Ending
-	usage *appserver.TokenUsage
+	// end is that of the turn in the record, if there is one, and native its id in Codex.
+	end    *turns.Ending
+	native string
+	usage  *appserver.TokenUsage
 	// revertedAfter, if set, is the last message that is known to be in the thread.
 	revertedAfter *int64
 	// renamed gives the native ids of turns that ran on a node from here.
@@ -50,7 +51,7 @@ func (o *operation) readTail(e model.Effect) model.Result {
 		err = t.matchOwnTurns()
 	}
 	slices.Reverse(t.fresh)
-	t.read.rows = slices.Concat(t.fresh...)
+	t.read.rows, t.read.native = slices.Concat(t.fresh...), t.witness.Native
 	t.result.Arrived, t.result.Content = clientIDs(t.read.rows), &t.read
 	if err == nil && e.Send != "" && !slices.Contains(t.result.Arrived, e.Send) {
 		err = t.searchRollout()
