@@ -30,7 +30,7 @@ func init() {
 		return
 	}
 	ctx := context.Background()
-	sup, err := codexsup.Open(ctx, codexsup.Options{Logger: slog.New(&tripwire{Handler: slog.DiscardHandler, job: &j.Kill})})
+	sup, err := openOn(ctx, os.Getenv(storeVariable), codexsup.Options{Logger: slog.New(&tripwire{Handler: slog.DiscardHandler, job: &j.Kill})})
 	if err != nil {
 		panic(err)
 	}
