@@ -56,7 +56,7 @@ func (o *operation) awaitTurn(e model.Effect) model.Result {
 	o.ctx = o.s.Life.Alive
 	o.share()
 	for {
-		wish, ctx := o.run.Listen(o.s.Life.Alive, o.run.venue.announced())
+		wish, ctx := o.run.Listen(o.run.venue.announced())
 		if wish != nil {
 			if wish.News == model.Stopped || wish.News == model.Closing {
 				o.run.stop = wish

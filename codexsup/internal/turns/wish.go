@@ -72,9 +72,9 @@ func (t *Live) await(ctx context.Context, w *Wish) (served bool, err error) {
 	}
 }
 
-// Listen returns the oldest wish, or else a context that ends with the next one.
+// Listen returns the oldest wish, or else a context that ends with the next one or with the turn.
 // Until the turn is announced, Codex would refuse all but answers.
-func (t *Live) Listen(ctx context.Context, announced bool) (*Wish, context.Context) {
+func (t *Live) Listen(announced bool) (_ *Wish, ctx context.Context) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	all := &t.wishes
@@ -86,7 +86,7 @@ func (t *Live) Listen(ctx context.Context, announced bool) (*Wish, context.Conte
 	if all.wake != nil {
 		all.wake()
 	}
-	ctx, all.wake = context.WithCancel(ctx)
+	ctx, all.wake = context.WithCancel(t.Ctx)
 	return nil, ctx
 }
 
