@@ -28,14 +28,30 @@ func TestSearchEqualsAPlainScanOfTheTranscripts(t *testing.T) {
 	seeds, _ := strconv.Atoi(os.Getenv("CODEXSUP_TEST_SEARCH_SEEDS"))
 	for seed := range max(seeds, 1) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			w := &searchWorld{fixture: newFixture(t), random: rand.New(rand.NewPCG(uint64(seed), 0)), archived: map[string]bool{}, done: map[string]int{}}
-			options := w.home.Options()
-			options.Config = []string{"thread_unload_delay_secs=0"}
-			w.codex = codextest.Dial(t, options)
-			w.opts.Resident = seed%2 == 0
-			w.run()
+			newSearchWorld(t, seed).run()
 		})
 	}
+}
+
+func TestATurnStaysOneHitWhenTheForkBetweenTwoThreadsIsDeleted(t *testing.T) {
+	t.Parallel()
+	w := newSearchWorld(t, 0)
+	w.begin("legacy")
+	w.ok(w.fork(w.threads[0]))
+	w.ok(w.fork(w.threads[1]))
+	w.ok(w.delete(w.threads[1]))
+	w.compare()
+	w.ok(w.migrate(w.threads[1]))
+	w.compare()
+}
+
+func newSearchWorld(t *testing.T, seed int) *searchWorld {
+	w := &searchWorld{fixture: newFixture(t), random: rand.New(rand.NewPCG(uint64(seed), 0)), archived: map[string]bool{}, done: map[string]int{}}
+	options := w.home.Options()
+	options.Config = []string{"thread_unload_delay_secs=0"}
+	w.codex = codextest.Dial(t, options)
+	w.opts.Resident = seed%2 == 0
+	return w
 }
 
 // searchWorld is a home that the real Codex changes at random. Each thing that is said has a word of its own.

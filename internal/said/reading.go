@@ -52,6 +52,8 @@ type Facts struct {
 	Cwd string
 	// Parent is the thread that this one was forked from.
 	Parent string
+	// Ancestor is the furthest thread before Parent that the file names, if there is one.
+	Ancestor string
 	// Base is the id of the file whose first BaseEnd bytes come before this one.
 	Base    string
 	BaseEnd int64

@@ -74,6 +74,11 @@ func (x *Reading) take() {
 		if record.Kind == "session_meta" {
 			x.header(s)
 		}
+	case record.Kind == "session_meta" && x.Parent != "":
+		// A legacy fork has a copy of each ancestor's header, which outlasts that thread.
+		if jsonx.MemberText(record.Payload, "id") == cmp.Or(x.Ancestor, x.Parent) {
+			x.Ancestor = cmp.Or(jsonx.MemberText(record.Payload, "forked_from_id"), x.Ancestor)
+		}
 	case record.Kind == "turn_context":
 		x.context(s)
 	case record.Kind == "response_item" && !x.Paginated:

@@ -15,7 +15,7 @@ import (
 
 // format changes with the schema, and with whatever else would store a rollout
 // otherwise, such as the rules of package words.
-const format = "4 " + unicode.Version
+const format = "5 " + unicode.Version
 
 // FTS5 is set to merge seldom, which would take a fifth of its time in a first index.
 const schema = `
@@ -23,7 +23,7 @@ CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 INSERT INTO facts VALUES ('format', '` + format + `');
 CREATE TABLE rollouts (
 	id INTEGER PRIMARY KEY, name TEXT, size INT, modified INT, inode INT,
-	source INT, cwd TEXT, parent TEXT, base TEXT, base_end INT, used INT, undone TEXT, title TEXT
+	source INT, cwd TEXT, parent TEXT, base TEXT, base_end INT, used INT, undone TEXT, title TEXT, ancestor TEXT
 );
 CREATE TABLE ledgers (id INTEGER PRIMARY KEY, ledger BLOB);
 CREATE TABLE blocks (id INTEGER PRIMARY KEY, passages BLOB);

@@ -34,6 +34,17 @@ func (s *search) freshness(at int64) float64 {
 	return -recencyWeight * math.Log1p(float64(max(0, s.table.newest-at))/day)
 }
 
+// familyOf is empty where the turn's id is enough to know its copies, which holds
+// even when the forks between them are gone. An import or a rescue is a thread
+// of its own, and is told by turns that are older than it.
+func (s *search) familyOf(f *finding) string {
+	root := s.table.family(f.thread)
+	if len(f.Turn) == uuidLength && (string(f.Turn) > root || s.table.current(root) == nil) {
+		return ""
+	}
+	return root
+}
+
 // rankBatch keeps one hit of each turn, however many forks have the turn. The
 // best hit of each thread comes before any thread's second.
 func (s *search) rankBatch() {
@@ -43,7 +54,7 @@ func (s *search) rankBatch() {
 	start := len(s.found)
 	for _, f := range s.batch {
 		own := [2]string{f.thread.thread, string(f.Turn)}
-		shared := [2]string{"family " + s.table.family(f.thread), string(f.Turn)}
+		shared := [2]string{"family " + s.familyOf(f), string(f.Turn)}
 		switch {
 		case f.Kind == said.Title:
 			shared = own

@@ -77,6 +77,26 @@ func TestAnInheritedTurnIsOneHitInTheOldestThreadThatShowsIt(t *testing.T) {
 	})
 }
 
+func TestADeletedForkDoesNotPartTheThreadsOnEitherSide(t *testing.T) {
+	bothWays(t, func(f *fixture) {
+		forkOf := func(n, parent int) string { return header(n, `,"forked_from_id":"`+threadID(parent)+`"`) }
+		old := header(1, "") + event("user_message", `"message":"unnamed"`) +
+			event("token_count", `"info":{"total_token_usage":{"input_tokens":7},"last_token_usage":{"input_tokens":7}}`)
+		f.add(f.path(1), old)
+		f.add(f.path(4), forkOf(4, 3), forkOf(3, 2), forkOf(2, 1), old, forkOf(3, 2))
+		f.finds("unnamed", "1/rollout-1")
+		rows := expect.Must(f.ix.Usage(f.t.Context(), api.UsageQuery{By: api.ByProject}, index.Scope{}))(f.t)
+		expect.Same(f.t, "the tokens", rows, []api.UsageRow{{Key: "/work", Input: 7}})
+
+		// Thread 8 is a migrated fork, which names only its parent, and 9 is an import.
+		turn := threadID(6)
+		f.add(f.path(5), header(5, ""), turnOf(turn, "identified"))
+		f.add(f.path(8), forkOf(8, 7), turnOf(turn, "identified"))
+		f.add(f.path(9), header(9, ""), turnOf(turn, "identified"))
+		f.finds("identified", "5/"+turn, "9/"+turn)
+	})
+}
+
 func TestTheLikeliestHitComesFirstAndEachThreadGetsOne(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, false)

@@ -63,10 +63,10 @@ func loadTable(db *database) (*table, error) {
 	}
 	t := &table{byID: make([]*file, 0, count+1), byFileID: make(map[string]*file, count), folders: map[string]string{}}
 	var errUndone error
-	err = db.each(`SELECT id, name, size, modified, inode, source, cwd, parent, base, base_end, used, undone, title FROM rollouts`, func(row *sqlite3.Stmt) bool {
+	err = db.each(`SELECT id, name, size, modified, inode, source, cwd, parent, base, base_end, used, undone, title, ancestor FROM rollouts`, func(row *sqlite3.Stmt) bool {
 		f := &file{id: row.ColumnInt64(0), title: row.ColumnText(12), Facts: said.Facts{
 			Source: said.Source(row.ColumnInt64(5)), Cwd: row.ColumnText(6), Parent: row.ColumnText(7),
-			Base: row.ColumnText(8), BaseEnd: row.ColumnInt64(9), Used: row.ColumnInt64(10),
+			Base: row.ColumnText(8), BaseEnd: row.ColumnInt64(9), Used: row.ColumnInt64(10), Ancestor: row.ColumnText(13),
 		}}
 		f.see(sighting{row.ColumnText(1), stamp{row.ColumnInt64(2), row.ColumnInt64(3), row.ColumnInt64(4)}})
 		if undone := row.ColumnRawText(11); len(undone) > len("[]") && jsonx.Unmarshal(undone, &f.Undone) != nil {
@@ -138,8 +138,8 @@ func (db *database) saveFile(f *file) error {
 	if err != nil {
 		return err
 	}
-	return db.exec(`REPLACE INTO rollouts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		f.id, f.name, f.size, f.modified, f.inode, int64(f.Source), f.Cwd, f.Parent, f.Base, f.BaseEnd, f.Used, string(undone), f.title)
+	return db.exec(`REPLACE INTO rollouts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		f.id, f.name, f.size, f.modified, f.inode, int64(f.Source), f.Cwd, f.Parent, f.Base, f.BaseEnd, f.Used, string(undone), f.title, f.Ancestor)
 }
 
 // link works out each thread's current file, and which threads show which files.
@@ -206,7 +206,8 @@ func (f *file) isOlder(other *file) bool {
 func (t *table) family(f *file) string {
 	root := f.thread
 	for step := 0; f != nil && f.Parent != "" && step < maxLineage; step++ {
-		root, f = f.Parent, t.current(f.Parent)
+		root = cmp.Or(f.Ancestor, f.Parent)
+		f = t.current(root)
 	}
 	return root
 }
