@@ -187,10 +187,13 @@ func (w *searchWorld) rename(thread string) error {
 }
 
 func (w *searchWorld) archiveOrUndo(thread string) (err error) {
-	if w.archived[thread] {
+	switch {
+	case w.archived[thread]:
 		_, err = w.codex.UnarchiveThread(w.ctx, nil, thread)
-	} else {
+	case slices.ContainsFunc(w.threads, func(other string) bool { return other != thread && !w.archived[other] }):
 		err = w.codex.ArchiveThread(w.ctx, nil, thread)
+	default:
+		err = errors.New("the other moves need one thread that is not archived")
 	}
 	w.archived[thread] = w.archived[thread] == (err != nil)
 	return err
