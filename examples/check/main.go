@@ -15,7 +15,7 @@ import (
 	"github.com/codexsup/go-sdk/model/check"
 )
 
-// long is sized to end within the default limit on one core.
+// long trades faults for operations. The last search takes most of the time.
 var long = []check.Bounds{{Operations: 1, Faults: 4}, {Operations: 2, Faults: 2}, {Operations: 3, Faults: 1}}
 
 func main() {
@@ -34,7 +34,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	faults := flags.Int("faults", 1, "faults in one run, from 0 to 5")
 	scenes := flags.String("scenes", "", "search only these, with commas between: "+strings.Join(check.Scenes(), ", "))
 	workers := flags.Int("workers", 1, "cases to search at once")
-	limit := flags.Duration("limit", 15*time.Minute, "give up after this long")
+	limit := flags.Duration("limit", 2*time.Hour, "give up after this long")
 	useLong := flags.Bool("long", false, "run the long searches, in place of -operations and -faults")
 	replay := flags.String("replay", "", "run the transcript in this `file` instead of searching")
 	_ = flags.Parse(args) // it exits on an error
