@@ -70,8 +70,9 @@ func (s *Service) runCommand(ctx context.Context, key string, in api.Input, keye
 		if err != nil {
 			return nil, err
 		}
-		turn := turns.Finished(key, in.IdempotencyKey, api.Event{Type: api.EventDone, Status: api.Completed, Text: reply})
-		s.Turns.Retire(turn)
+		turn := turns.New(s.Life.Alive, key, in.IdempotencyKey)
+		turn.Start()
+		s.Turns.Finish(turn, api.Event{Type: api.EventDone, Status: api.Completed, Text: reply})
 		return turn.As(s.Caller), nil
 	})
 }

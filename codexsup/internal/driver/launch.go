@@ -136,8 +136,7 @@ func (o *operation) begin() {
 
 func (o *operation) finishTurn(err error) {
 	o.begin()
-	o.run.Finish(o.lastEvent(err))
-	o.s.Turns.Retire(o.run.Live)
+	o.s.Turns.Finish(o.run.Live, o.lastEvent(err))
 }
 
 // lastEvent prefers what is known of the turn to the trouble met on the way.

@@ -30,13 +30,15 @@ func (t *Table) Add(turn *Live) {
 	t.running = append(t.running, turn)
 }
 
-// Retire keeps only a finished turn's end, so that its events can be freed.
-func (t *Table) Retire(turn *Live) {
+// Finish gives a turn its last event and keeps only that, so that the others can be
+// freed. It is one step, so that whoever has heard the end never finds the turn running.
+func (t *Table) Finish(turn *Live, done api.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	turn.Finish(done)
 	turn.mu.Lock()
 	end := Finished(turn.Chat, turn.ID, turn.log.last())
 	turn.mu.Unlock()
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	t.running = slices.DeleteFunc(t.running, func(other *Live) bool { return other == turn })
 	t.finished = append(slices.Delete(t.finished, 0, max(0, len(t.finished)+1-keptTurns)), end)
 }
