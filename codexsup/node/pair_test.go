@@ -2,6 +2,7 @@ package node_test
 
 import (
 	"errors"
+	"sync/atomic"
 	"testing"
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
@@ -46,8 +47,15 @@ func eachWay(t *testing.T, test func(t *testing.T, p *pair)) {
 
 func (p *pair) start(allowResume bool) {
 	token := expect.Must(p.gateway.NodeToken(p.t.Context()))(p.t)
-	_, p.stop = p.node.RunNode(p.t, node.Options{URL: p.link.URL, Token: token, Name: "box", AllowResume: allowResume})
+	var connected atomic.Bool
+	_, p.stop = p.node.RunNode(p.t, node.Options{URL: p.link.URL, Token: token, Name: "box", AllowResume: allowResume, OnStatus: func(s node.Status) {
+		if s.State == node.Connected {
+			connected.Store(true)
+		}
+	}})
 	p.nodeID = p.gateway.Approve(p.t, "box").NodeID
+	// The Gateway knows first. A node that stops before it has heard has no token of its own.
+	expect.Eventually(p.t, "the node has saved its pairing", connected.Load)
 }
 
 func (p *pair) disconnect() {
