@@ -47,9 +47,26 @@ func (o *Op) inspectedSource(r Result) Effect {
 		return o.fail(r)
 	}
 	if reason := o.uncontinuable(r.Seen); reason != "" {
-		return o.refuse(reason, o.Thread)
+		o.blame(Verdict{Reason: reason, Subject: o.Thread})
+		if o.Verb == Continue && !o.Route.Remote() {
+			return o.tryToTransact((*Op).lookAgain)
+		}
+		return o.end()
 	}
 	return o.do(Effect{Kind: ReadMirror, Route: o.Route, Thread: o.Thread, Turn: o.anchor.Turn}, (*Op).readSource)
+}
+
+// lookAgain lets a refusal stand only if there is still no Chat. A rival may have
+// made it since the first look, and then have used or archived the source.
+func (o *Op) lookAgain(r Result) Effect {
+	if r.Ledger == nil {
+		o.verdict = Verdict{}
+		return o.fail(r)
+	}
+	if _, made := r.Ledger.Chat(o.Key); made {
+		o.verdict = Verdict{}
+	}
+	return o.end()
 }
 
 func (o *Op) readSource(r Result) Effect {

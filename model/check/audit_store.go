@@ -119,6 +119,8 @@ func (w *world) auditVerdict(op *operation) {
 	switch {
 	case op.is(model.Continue) && reason == "" && !op.opened:
 		w.require(c.locked, OneChatPerSource, "Continue succeeds without its Chat")
+	case op.is(model.Continue) && op.thread != remote && (reason == model.ThreadArchived || reason == model.ThreadActive):
+		w.require(!c.locked, OneChatPerSource, "Continue is refused for its source though its Chat is there")
 	case op.is(model.Send) && (reason == "" || reason == model.Repeated):
 		if i := c.find(op.message); w.require(i >= 0, NoLostMessage, "a Send is acknowledged and is not in the log") {
 			fate := fates.value(c.rows[i].fate)

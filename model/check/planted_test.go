@@ -25,6 +25,8 @@ var plantedBugs = []plantedBug{
 		"return o.write(Effect{Kind: Probe,", "if BUG { return o.write(Effect{Kind: Resume, Thread: o.chat.Source}, (*Op).pinned) }; $0"},
 	{OneChatPerSource, "the commit does not look for a rival's Chat", "source", "continue.go",
 		"l.Chat(o.branchKey()); exists {", "l.Chat(o.branchKey()); exists && !BUG {"},
+	{OneChatPerSource, "a refusal does not look for a rival's Chat", "source", "continue.go",
+		"r.Ledger.Chat(o.Key); made {", "r.Ledger.Chat(o.Key); made && !BUG {"},
 	{OneBinding, "a cold Chat gets a new thread", "cold", "send.go",
 		"case o.chat.State == Pending", `$0 || BUG && r.Warm == ""`},
 	{BoundBeforeTurn, "the first turn does not wait for the commit", "pending", "materialize.go",
