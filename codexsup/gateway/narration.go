@@ -107,7 +107,7 @@ func (s *server) watchTurns(ctx context.Context, since int64) {
 			} else if change.Key == "" {
 				chats, _ = s.owner.Chats(ctx) // the next change looks again
 			} else if record, err := parts.Store.Chat(ctx, change.Key); err == nil {
-				chats = append(chats, parts.Driver.Describe(record))
+				chats = append(chats, parts.Driver.Latest(record))
 			}
 			for _, chat := range chats {
 				s.noticeTurn(chat, since)

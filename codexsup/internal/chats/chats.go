@@ -58,13 +58,9 @@ func (s *Service) Chat(ctx context.Context, key string) (api.Chat, error) {
 	return s.examine(ctx, record, trouble), nil
 }
 
-// changed describes a Chat that an operation has just made or changed. The work
-// is done, so a caller whose context has ended still hears of it.
-func (s *Service) changed(key string, err error) (api.Chat, error) {
-	var record store.Chat
-	if err == nil {
-		record, err = s.Store.Chat(s.Life.Alive, key)
-	}
+// changed describes a Chat as an operation has left it. The work is done, so its
+// caller hears of it even if another has removed the Chat since.
+func (s *Service) changed(record store.Chat, err error) (api.Chat, error) {
 	if err != nil {
 		return api.Chat{}, err
 	}
@@ -73,7 +69,7 @@ func (s *Service) changed(key string, err error) (api.Chat, error) {
 
 // show is a Chat with whatever keeps it from running.
 func (s *Service) show(inspector *driver.Inspector, record store.Chat) api.Chat {
-	chat := s.Driver.Describe(record)
+	chat := s.Driver.Latest(record)
 	if (!chat.Busy || record.Route.Remote()) && (chat.State == model.Pending || chat.State == model.Ready) {
 		if obstacle, dead := inspector.Obstacle(record); obstacle != nil {
 			block(&chat, obstacle, dead)

@@ -3,6 +3,7 @@ package chats
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
@@ -65,14 +66,19 @@ func (s *Service) Continue(ctx context.Context, ref api.Ref, opts api.ContinueOp
 		AllowProviderChange: opts.AllowProviderChange,
 		Cwd:                 ifOther(opts.Cwd, o.Chat.Cwd), Model: ifOther(opts.Model, o.Chat.Model), Effort: ifOther(opts.Effort, o.Chat.Effort),
 	}
+	chat := s.show(s.Driver.Inspector(), o.Chat)
 	if patch != (api.ChatPatch{}) {
-		_, err = s.Patch(ctx, o.Req.Key, patch)
+		// A Chat that has been removed since needs no patch.
+		if patched, err := s.Patch(ctx, o.Req.Key, patch); err == nil {
+			chat = patched
+		} else if !errors.Is(err, api.ErrNotFound) {
+			return api.Chat{}, err
+		}
 	}
-	chat, err := s.changed(o.Req.Key, err)
-	if err == nil && chat.Mode == api.ContinueInPlace && !chat.Busy {
+	if chat.Mode == api.ContinueInPlace && !chat.Busy {
 		chat.Warning = s.Driver.WarnOfTurns(ctx, o.Chat)
 	}
-	return chat, err
+	return chat, nil
 }
 
 // ifOther is nil unless a value was asked for that the Chat does not have.

@@ -117,7 +117,8 @@ func (s *Service) setOption(ctx context.Context, chat store.Chat, change func(*s
 	if chat.Route.Remote() {
 		return api.ErrIneligible.Errorf("a node's Chat runs as that machine's Codex is configured; change config.toml there, or copy the thread here and continue the copy")
 	}
-	return s.Store.Amend(ctx, chat.Key, change)
+	_, err := s.Store.Amend(ctx, chat.Key, change)
+	return err
 }
 
 func (s *Service) stopCommand(ctx context.Context, key string) (string, error) {

@@ -26,5 +26,6 @@ func (s *Service) Fork(ctx context.Context, key, beforeMessageID string) (api.Ch
 		Limit: parent.Limit, Allowed: parent.Allowed, Origin: parent.Origin,
 	}
 	o.NewDetails.Origin.Behind = 0
-	return s.changed(o.Req.Child, o.Run())
+	err = o.Run()
+	return s.changed(o.Child, err)
 }

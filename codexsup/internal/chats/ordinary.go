@@ -38,7 +38,8 @@ func (s *Service) NewChat(ctx context.Context, opts api.ChatOptions) (api.Chat, 
 	}
 	o := s.Driver.NewOperation(ctx, a, model.Request{Verb: model.Create, Key: records.ChatKey(a.Name, name), Route: a.Ordinary.Route()})
 	o.NewDetails = store.Details{Title: opts.Title, Cwd: cwd, Model: opts.Model}
-	return s.changed(o.Req.Key, o.Run())
+	err = o.Run()
+	return s.changed(o.Chat, err)
 }
 
 // workspace is where an agent's ordinary Chats work unless they are told otherwise.
@@ -86,5 +87,5 @@ func (s *Service) edit(ctx context.Context, verb model.Verb, key string) error {
 
 // Bind points an ordinary Chat at an existing thread.
 func (s *Service) Bind(ctx context.Context, key string, ref api.Ref) (api.Chat, error) {
-	return s.changed(key, s.Driver.Bind(ctx, key, ref))
+	return s.changed(s.Driver.Bind(ctx, key, ref))
 }

@@ -49,9 +49,10 @@ func (s *Service) Patch(ctx context.Context, key string, patch api.ChatPatch) (a
 		d.Allowed, d.Effort = cmp.Or(allowed, d.Allowed), *cmp.Or(patch.Effort, &d.Effort)
 	}
 	if patch.Model != nil || patch.Effort != nil {
-		return s.changed(key, o.Run())
+		err = o.Run()
+		return s.changed(o.Chat, err)
 	}
-	return s.changed(key, s.Store.Amend(ctx, key, o.Change))
+	return s.changed(s.Store.Amend(ctx, key, o.Change))
 }
 
 func checkFolder(h *homes.Home, cwd string) error {

@@ -13,10 +13,10 @@ import (
 
 // Bind points an unlocked Chat at a thread, which with no HostID is on the
 // Chat's own connection.
-func (s *Driver) Bind(ctx context.Context, key string, ref api.Ref) error {
+func (s *Driver) Bind(ctx context.Context, key string, ref api.Ref) (store.Chat, error) {
 	o, err := s.OnChat(ctx, api.ScopeAdmin, model.Rebind, key)
 	if err != nil {
-		return err
+		return store.Chat{}, err
 	}
 	t := target.Target{Agent: o.Agent, Home: o.Agent.Ordinary}
 	if ref.Agent = o.Agent.Name; ref.HostID != "" {
@@ -27,10 +27,10 @@ func (s *Driver) Bind(ctx context.Context, key string, ref api.Ref) error {
 	if err == nil {
 		t, err = s.Targets.Complete(ctx, t)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = o.bindTo(t.Route(), t.Thread).Run()
 	}
-	return o.bindTo(t.Route(), t.Thread).Run()
+	return o.Chat, err
 }
 
 func (o *operation) bindTo(route model.Route, thread string) *operation {

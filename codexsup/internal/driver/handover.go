@@ -32,7 +32,8 @@ func (o *operation) askForThread() {
 		if !holder.Of(home.Dir, chat.Thread).Held {
 			return model.Result{}
 		}
-		result := failure(o.s.Store.Amend(o.ctx, chat.Key, func(d *store.Details) { d.WantedAt = time.Now().UnixMilli() }))
+		_, err := o.s.Store.Amend(o.ctx, chat.Key, func(d *store.Details) { d.WantedAt = time.Now().UnixMilli() })
+		result := failure(err)
 		result.Seen.Held = true
 		return result
 	}).Seen.Held

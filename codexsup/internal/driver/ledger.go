@@ -29,7 +29,7 @@ type ledger struct {
 // transact does not heed the caller's context: a commit that records what
 // Codex has already done must go through.
 func (l *ledger) transact(op model.Op) (next model.Op, effect model.Effect) {
-	before := l.o.Chat
+	chat, child := l.o.Chat, l.o.Child
 	err := l.o.s.Store.Update(l.o.s.Life.Alive, func(tx store.Tx) error {
 		if err := l.o.lostOwner(); err != nil {
 			return err
@@ -39,7 +39,7 @@ func (l *ledger) transact(op model.Op) (next model.Op, effect model.Effect) {
 		return l.err
 	})
 	if err != nil {
-		l.o.Chat = before
+		l.o.Chat, l.o.Child = chat, child
 		return op.Step(failure(explain.Store(err)))
 	}
 	return next, effect
@@ -74,10 +74,19 @@ func (l *ledger) ok(err error) bool {
 
 func (l *ledger) record(key string) (store.Chat, bool) {
 	chat, err := l.tx.Chat(key)
-	if l.ok(err) && key == l.o.Req.Key {
-		l.o.Chat = chat
+	if l.ok(err) {
+		l.remember(chat)
 	}
 	return chat, err == nil
+}
+
+func (l *ledger) remember(chat store.Chat) {
+	switch chat.Key {
+	case l.o.Req.Key:
+		l.o.Chat = chat
+	case l.o.Req.Child:
+		l.o.Child = chat
+	}
 }
 
 func (l *ledger) Chat(key string) (model.Chat, bool) {
@@ -143,8 +152,8 @@ func (l *ledger) beginsTurn(chat *store.Chat) {
 }
 
 func (l *ledger) save(chat store.Chat) {
-	if l.ok(l.tx.PutChat(chat)) && chat.Key == l.o.Req.Key {
-		l.o.Chat = chat
+	if l.ok(l.tx.PutChat(chat)) {
+		l.remember(chat)
 	}
 }
 

@@ -21,8 +21,9 @@ import (
 type operation struct {
 	Req   model.Request
 	Agent *homes.Agent
-	// Chat is the record that the model last read or wrote under Req.Key.
-	Chat store.Chat
+	// Chat and Child are the records that the model last read or wrote under
+	// Req.Key and Req.Child.
+	Chat, Child store.Chat
 	Given
 	// Verdict is the model's, once the operation has run.
 	Verdict model.Verdict

@@ -66,7 +66,8 @@ func (o *operation) setLimit(limit store.Policy) error {
 		return nil
 	}
 	o.Chat.Limit, o.NewDetails.Limit = limit, limit
-	return o.s.Store.Amend(o.ctx, o.Req.Key, func(d *store.Details) { d.Limit = limit })
+	_, err := o.s.Store.Amend(o.ctx, o.Req.Key, func(d *store.Details) { d.Limit = limit })
+	return err
 }
 
 // limit is that of the Chat's source. A relayed turn has no Chat, and runs on the source itself.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
 	"github.com/codexsup/go-sdk/codexsup/internal/life"
 	"github.com/codexsup/go-sdk/codexsup/store"
@@ -63,15 +64,23 @@ func (c *Store) Chat(ctx context.Context, key string) (chat store.Chat, err erro
 	return chat, err
 }
 
-// Amend changes details that neither the lock nor a claim guards.
-func (c *Store) Amend(ctx context.Context, key string, change func(*store.Details)) error {
-	return c.Write(ctx, func(tx store.Tx) error {
-		chat, err := ChatIn(tx, key)
-		if err != nil {
+// Amend changes details that neither the lock nor a claim guards, and gives the
+// Chat as that leaves it.
+func (c *Store) Amend(ctx context.Context, key string, change func(*store.Details)) (chat store.Chat, err error) {
+	err = c.Write(ctx, func(tx store.Tx) error {
+		if chat, err = ChatIn(tx, key); err != nil {
 			return err
 		}
 		change(&chat.Details)
 		chat.UpdatedAt = time.Now().UnixMilli()
 		return tx.PutChat(chat)
 	})
+	return chat, err
+}
+
+// CutOff reports whether a description says that the record's turn or fork died
+// with its owner. An owner that finishes just after the record is read looks the
+// same, so only a record that is read after the owner's end can prove it.
+func CutOff(record store.Chat, described api.Chat) bool {
+	return described.State != record.State || described.Last != record.Last
 }

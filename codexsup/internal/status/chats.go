@@ -43,43 +43,60 @@ type chats struct {
 // may have died. It returns the steps that they have taken. places are the
 // threads that adopt will be asked about.
 func (c *chats) catchUp(ctx context.Context, places []model.Place) (steps []api.Work, err error) {
-	err = c.s.Store.Read(ctx, func(r store.Reader) error {
-		position, err := r.Position()
-		if err != nil {
-			return err
-		}
-		first := c.byKey == nil
-		changed, err := c.changed(r)
-		if err != nil {
-			return err
-		}
-		for _, record := range changed {
-			now, passed, err := c.read(r, record, first)
+	first, dead := c.byKey == nil, map[string]bool{}
+	for again := true; again && err == nil; {
+		err = c.s.Store.Read(ctx, func(r store.Reader) error {
+			changed, err := c.changed(r, first)
 			if err != nil {
 				return err
 			}
-			steps = append(steps, passed...)
-			delete(c.bound, c.byKey[record.Key].place)
-			c.byKey[record.Key], c.bound[now.place] = now, record.Key
-		}
-		if position != c.position {
-			c.position, c.made = position, map[model.Place]bool{}
-		}
-		for _, place := range places {
-			if _, known := c.made[place]; !known {
-				if c.made[place], err = r.Made(place); err != nil {
-					return err
+			// Only a snapshot that is taken after an owner's end shows how it ended.
+			described, known := make([]api.Chat, len(changed)), len(dead)
+			for i, record := range changed {
+				if described[i] = c.s.Describe(record); records.CutOff(record, described[i]) {
+					dead[record.Claim.Owner] = true
 				}
 			}
-		}
-		return nil
-	})
+			if again = len(dead) > known; again {
+				return nil
+			}
+			for i, record := range changed {
+				now, passed, err := c.read(r, record, described[i], first)
+				if err != nil {
+					return err
+				}
+				steps = append(steps, passed...)
+				delete(c.bound, c.byKey[record.Key].place)
+				c.byKey[record.Key], c.bound[now.place] = now, record.Key
+			}
+			return c.advance(r, places)
+		})
+	}
 	return steps, err
 }
 
+// advance moves on to the snapshot's place in the feed, and notes which of the threads were made for a Chat.
+func (c *chats) advance(r store.Reader, places []model.Place) error {
+	position, err := r.Position()
+	if err != nil {
+		return err
+	}
+	if position != c.position {
+		c.position, c.made = position, map[model.Place]bool{}
+	}
+	for _, place := range places {
+		if _, known := c.made[place]; !known {
+			if c.made[place], err = r.Made(place); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // changed forgets the Chats that are gone.
-func (c *chats) changed(r store.Reader) (changed []store.Chat, err error) {
-	if c.byKey == nil {
+func (c *chats) changed(r store.Reader, first bool) (changed []store.Chat, err error) {
+	if first {
 		c.byKey, c.bound, c.made = map[string]chat{}, map[model.Place]string{}, map[model.Place]bool{}
 		return r.Chats()
 	}
@@ -117,8 +134,8 @@ func (c *chats) items() (items []api.Work) {
 func (c *chats) running() []api.Work { return slices.DeleteFunc(c.items(), ended) }
 
 // read also gives the steps since the read before: each turn's end, and each request that waits.
-func (c *chats) read(r store.Reader, record store.Chat, first bool) (now chat, steps []api.Work, err error) {
-	described, was := c.s.Describe(record), c.byKey[record.Key].work
+func (c *chats) read(r store.Reader, record store.Chat, described api.Chat, first bool) (now chat, steps []api.Work, err error) {
+	was := c.byKey[record.Key].work
 	now.place = model.Place{Host: record.Route.Host, Thread: cmp.Or(record.Thread, record.Intent)}
 	now.work = api.Work{
 		HostID: cmp.Or(described.HostID, api.LocalHost), ThreadID: record.Thread, SessionKey: record.Key, Name: record.Title, Cwd: record.Cwd,
