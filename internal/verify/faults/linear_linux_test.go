@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -74,11 +75,18 @@ func (j *clientJob) work() error {
 func (j *clientJob) play(ctx context.Context, connect func() codexsup.Service) []record {
 	records := make([][]record, j.Clients)
 	var clients sync.WaitGroup
+	// They begin each source together, or a slow one would soon be alone.
+	starts := make([]sync.WaitGroup, len(j.Sources))
+	for n := range starts {
+		starts[n].Add(j.Clients)
+	}
 	for i := range j.Clients {
 		client, service := j.First+i, connect()
 		random := rand.New(rand.NewPCG(j.Seed, uint64(client)))
 		clients.Go(func() {
 			for n, source := range j.Sources {
+				starts[n].Done()
+				starts[n].Wait()
 				for _, verbs := range rounds[n%len(rounds)] {
 					c := call{Verb: verbs[random.IntN(len(verbs))], Source: source}
 					if c.Verb == "send" {
@@ -187,14 +195,31 @@ func (w *world) checkLinearizable(records []record) {
 	w.ok(porcupine.Visualize(specification, info, page))
 	for _, part := range specification.Partition(history(records)) {
 		if !porcupine.CheckOperations(specification, part) {
-			slices.SortFunc(part, func(a, b porcupine.Operation) int { return int(a.Call - b.Call) })
-			for _, op := range part {
+			for _, op := range untilWrong(part) {
 				w.t.Logf("client %d, %d to %d: %v → %v", op.ClientId, op.Call, op.Return, op.Input, op.Output)
 			}
 			break
 		}
 	}
-	w.t.Fatalf("the history is not linearizable; see %s", page.Name())
+	w.t.Fatalf("the history is not linearizable, from the last answer above; see %s", page.Name())
+}
+
+// untilWrong ends with the first answer that no order explains, after all the calls
+// that had begun by then. One that was still running may have had any effect.
+func untilWrong(calls []porcupine.Operation) []porcupine.Operation {
+	slices.SortFunc(calls, func(a, b porcupine.Operation) int { return cmp.Compare(a.Return, b.Return) })
+	for n, last := range calls {
+		known := slices.Clone(calls[:n])
+		for _, running := range calls[n+1:] {
+			if running.Output = (answer{Code: "uncertain"}); running.Call <= last.Return {
+				known = append(known, running)
+			}
+		}
+		if known = append(known, last); !porcupine.CheckOperations(specification, known) {
+			return known
+		}
+	}
+	return calls
 }
 
 func TestClientsOfOneSupervisorAreLinearizable(t *testing.T) {
@@ -282,6 +307,10 @@ func TestSpecificationRefusesWhatMustNotHappen(t *testing.T) {
 		}
 		if !porcupine.CheckOperations(specification, history(records[:len(records)-1])) || porcupine.CheckOperations(specification, history(records)) {
 			t.Errorf("%s, and that last step is not what is refused", name)
+		}
+		later := record{Call: call{Verb: "archive"}, Began: 100, Ended: 101}
+		if told := untilWrong(history(append(records, later))); len(told) != len(steps) {
+			t.Errorf("%s, and a failure would end at step %d", name, len(told))
 		}
 	}
 }
