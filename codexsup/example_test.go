@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 )
@@ -30,8 +31,9 @@ func sample(ctx context.Context, harness codexsup.Harness, replies ...codextest.
 	}})
 	sup, err := codexsup.Open(ctx, codexsup.Options{
 		StateDir: filepath.Join(dir, "state"), CodexHome: home.Dir,
-		Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: home.Codex}},
-		Agents:   map[string]codexsup.Harness{codexsup.MainAgent: harness},
+		Settings:  codexsup.Settings{AppServer: codexsup.AppServer{Command: home.Codex}},
+		Agents:    map[string]codexsup.Harness{codexsup.MainAgent: harness},
+		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, home.Options().Env...) },
 	})
 	check(err)
 	return sup, codexsup.Ref{ThreadID: thread.ID}, func() {

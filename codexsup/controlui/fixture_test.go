@@ -71,7 +71,7 @@ func supervise(home *codextest.Home, stateDir string, server codexsup.AppServer,
 	return codexsup.Open(context.Background(), codexsup.Options{
 		StateDir: stateDir, CodexHome: home.Dir, Resident: true, Fleet: fleet,
 		Settings:  codexsup.Settings{AppServer: server},
-		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, "HOME="+home.User) },
+		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, home.Options().Env...) },
 	})
 }
 

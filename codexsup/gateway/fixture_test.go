@@ -58,7 +58,7 @@ func newFixture(t testing.TB, changes ...func(*setup)) *fixture {
 		s.proxied(proxy)
 	}
 	s.sup.AppServer = func(o *appserver.Options) {
-		o.Env = append(o.Env, "HOME="+f.home.User)
+		o.Env = append(o.Env, f.home.Options().Env...)
 		if proxy != nil {
 			o.Connect = proxy.Connect
 		}

@@ -55,7 +55,7 @@ func (o *output) String() string {
 func (w *world) spawn(ts *testscript.TestScript, args []string) *process {
 	p := &process{cmd: exec.Command("codexsup"), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = ts.MkAbs("."), &p.stdout, &p.stderr
-	for _, name := range []string{"PATH", "HOME", "TMPDIR", "CODEX_HOME", "CODEX_BIN", "CODEXSUP_HOME", "CODEXSUP_TOKEN", "NO_COLOR", "OPENCLAW_CODEX_SUPERVISOR_ALLOW_RAW_TRANSCRIPTS", "GOCOVERDIR", "GORACE"} {
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "CODEX_HOME", "CODEX_BIN", "HTTPS_PROXY", "NO_PROXY", "CODEXSUP_HOME", "CODEXSUP_TOKEN", "NO_COLOR", "OPENCLAW_CODEX_SUPERVISOR_ALLOW_RAW_TRANSCRIPTS", "GOCOVERDIR", "GORACE"} {
 		p.cmd.Env = append(p.cmd.Env, name+"="+ts.Getenv(name))
 	}
 	p.cmd.Env = append(p.cmd.Env, w.env...)

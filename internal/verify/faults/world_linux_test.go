@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
 	"github.com/codexsup/go-sdk/internal/jsonx"
@@ -71,7 +72,8 @@ func (w *world) ok(err error) {
 func (w *world) options() codexsup.Options {
 	return codexsup.Options{
 		StateDir: w.state, CodexHome: w.home.Dir,
-		Settings: codexsup.Settings{AppServer: codexsup.AppServer{Command: w.home.Codex}},
+		Settings:  codexsup.Settings{AppServer: codexsup.AppServer{Command: w.home.Codex}},
+		AppServer: func(o *appserver.Options) { o.Env = append(o.Env, w.home.Options().Env...) },
 	}
 }
 
