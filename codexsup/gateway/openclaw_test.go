@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/codexsup/go-sdk/appserver/codextest"
 	"github.com/codexsup/go-sdk/codexsup"
+	"github.com/codexsup/go-sdk/codexsup/internal/adapter"
 	"github.com/codexsup/go-sdk/internal/jsonx"
 	"github.com/codexsup/go-sdk/internal/verify/expect"
 	"github.com/codexsup/go-sdk/internal/wire"
@@ -123,6 +125,17 @@ func TestChatMethods(t *testing.T) {
 	expect.Same(t, "an event", heard(), "four 1 aborted")
 	expect.Contains(t, f.refusal(expect.ErrOf(r.try("chat.send", chat+`,"message":"m","attachments":[{}]}`))).Message, "attachments")
 	expect.Same(t, "the events of one who cannot read", len(blind.events), 0)
+}
+
+func TestNamingARuntimeChoosesNoModel(t *testing.T) {
+	t.Parallel()
+	state := t.TempDir()
+	f := newFixture(t, func(s *setup) { s.StateDir = state })
+	f.home.ShareConfig(filepath.Join(state, "agents", "main", "codex-home"))
+	key := expect.Must(f.sup.NewChat(f.ctx, codexsup.ChatOptions{}))(t).Key
+	expect.Must(expect.Must(f.sup.Send(f.ctx, key, codexsup.Input{Text: "one"}))(t).Wait(f.ctx))(t)
+	f.operator(codexsup.ScopeAdmin).do("sessions.patch", `{"key":"`+key+`","agentRuntime":"codex"}`)
+	expect.Same(t, "the chosen model", expect.Must(adapter.Of(f.sup).Store.Chat(f.ctx, key))(t).Model, "")
 }
 
 func TestSessionMethodsUnderTheLock(t *testing.T) {

@@ -97,10 +97,10 @@ type sessionResult struct {
 
 var _ = writing("sessions.patch", func(ctx context.Context, c *call, p sessionsPatchParams) (sessionResult, error) {
 	if p.Runtime.value != nil {
-		// Naming a runtime is under the lock as naming a model is, so ask by
-		// giving the Chat the model that it has.
+		// Naming a runtime is under the lock as naming a model is. A Chat that would
+		// take the model is not given it, since another caller may just have chosen one.
 		chat, err := c.sup.Patch(ctx, p.Key, codexsup.ChatPatch{})
-		if err == nil {
+		if err == nil && chat.Locked && chat.Mode == "" {
 			_, err = c.sup.Patch(ctx, p.Key, codexsup.ChatPatch{Model: &chat.Model})
 		}
 		if err == nil && cmp.Or(*p.Runtime.value, catalogID) != catalogID {
