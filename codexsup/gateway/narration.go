@@ -107,7 +107,10 @@ func (s *server) watchTurns(ctx context.Context, since int64) {
 			} else if change.Key == "" {
 				chats, _ = s.owner.Chats(ctx) // the next change looks again
 			} else if record, err := parts.Store.Chat(ctx, change.Key); err == nil {
-				chats = append(chats, parts.Driver.Latest(record))
+				// What has overtaken the record is the watch's next change.
+				if chat := parts.Driver.Describe(record); !parts.Store.Overtaken(ctx, record, chat) {
+					chats = append(chats, chat)
+				}
 			}
 			for _, chat := range chats {
 				s.noticeTurn(chat, since)

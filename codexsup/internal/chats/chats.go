@@ -2,6 +2,7 @@ package chats
 
 import (
 	"context"
+	"errors"
 
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/driver"
@@ -38,9 +39,13 @@ func (s *Service) Chats(ctx context.Context) ([]api.Chat, error) {
 		all, err = r.Chats()
 		return err
 	})
-	chats, inspector := make([]api.Chat, len(all)), s.Driver.Inspector()
-	for i, record := range all {
-		chats[i] = s.show(inspector, record)
+	chats, inspector := make([]api.Chat, 0, len(all)), s.Driver.Inspector()
+	for _, record := range all {
+		if chat, err := s.current(ctx, inspector, record); err == nil {
+			chats = append(chats, chat)
+		} else if !errors.Is(err, api.ErrNotFound) {
+			return nil, err
+		}
 	}
 	return chats, err
 }
@@ -51,25 +56,49 @@ func (s *Service) Chat(ctx context.Context, key string) (api.Chat, error) {
 		return api.Chat{}, err
 	}
 	trouble := s.sync(ctx, key)
-	record, err := s.Store.Chat(ctx, key)
-	if err != nil {
-		return api.Chat{}, err
+	for {
+		record, err := s.Store.Chat(ctx, key)
+		if err != nil {
+			return api.Chat{}, err
+		}
+		if chat := s.examine(ctx, record, trouble); !s.Store.Overtaken(ctx, record, chat) {
+			return chat, nil
+		}
 	}
-	return s.examine(ctx, record, trouble), nil
 }
 
-// changed describes a Chat as an operation has left it. The work is done, so its
-// caller hears of it even if another has removed the Chat since.
+// changed is the answer of an operation that makes or changes a Chat.
 func (s *Service) changed(record store.Chat, err error) (api.Chat, error) {
 	if err != nil {
 		return api.Chat{}, err
 	}
-	return s.show(s.Driver.Inspector(), record), nil
+	return s.left(record), nil
+}
+
+// left describes a Chat as an operation has left it. The work is done, so its
+// caller hears of it even if another has removed the Chat since.
+func (s *Service) left(record store.Chat) api.Chat {
+	chat, err := s.current(s.Life.Alive, s.Driver.Inspector(), record)
+	if err != nil {
+		chat = s.Driver.Describe(record)
+		chat.Last = record.Last
+	}
+	return chat
+}
+
+// current is show, of a newer record if this one has been overtaken.
+func (s *Service) current(ctx context.Context, inspector *driver.Inspector, record store.Chat) (chat api.Chat, err error) {
+	for ; err == nil; record, err = s.Store.Chat(ctx, record.Key) {
+		if chat = s.show(inspector, record); !s.Store.Overtaken(ctx, record, chat) {
+			return chat, nil
+		}
+	}
+	return api.Chat{}, err
 }
 
 // show is a Chat with whatever keeps it from running.
 func (s *Service) show(inspector *driver.Inspector, record store.Chat) api.Chat {
-	chat := s.Driver.Latest(record)
+	chat := s.Driver.Describe(record)
 	if (!chat.Busy || record.Route.Remote()) && (chat.State == model.Pending || chat.State == model.Ready) {
 		if obstacle, dead := inspector.Obstacle(record); obstacle != nil {
 			block(&chat, obstacle, dead)

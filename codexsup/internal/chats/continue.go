@@ -46,14 +46,29 @@ func (s *Service) Continue(ctx context.Context, ref api.Ref, opts api.ContinueOp
 	if t.Home != nil {
 		o.Req.Mode = opts.Mode
 	}
-	if o.Req.Key, err = s.branchKey(ctx, t, o.Req.Mode, opts.Fresh); err != nil {
+	err = s.Store.Read(ctx, func(r store.Reader) (err error) {
+		o.Req.Key, err = branchKey(r, t, o.Req.Mode, opts.Fresh)
+		return err
+	})
+	if err != nil {
 		return api.Chat{}, err
+	}
+	outdated := false
+	o.MayAdd = func(r store.Reader) error {
+		// Since the key was chosen, its Chat may have been closed and another made.
+		key, err := branchKey(r, t, o.Req.Mode, false)
+		if outdated = err == nil && !opts.Fresh && key != o.Req.Key; outdated {
+			return api.ErrChatBusy
+		}
+		return err
 	}
 	o.NewDetails = store.Details{Cwd: opts.Cwd, Model: opts.Model, Effort: opts.Effort}
 	if t.Home != nil && opts.Mode != api.ContinueInPlace {
 		o.NewDetails.Cwd = cmp.Or(opts.Cwd, t.Agent.Harness.Cwd)
 	}
-	if err := o.Run(); o.Verdict.Reason == model.NotInteractive && t.Home != nil {
+	if err := o.Run(); outdated {
+		return s.Continue(ctx, ref, opts)
+	} else if o.Verdict.Reason == model.NotInteractive && t.Home != nil {
 		return api.Chat{}, api.ErrIneligible.Errorf("%s; it can be continued in full or in place", api.AsError(err).Message).Then(api.StepContinueFull, t.Thread)
 	} else if err != nil {
 		return api.Chat{}, err
@@ -66,7 +81,7 @@ func (s *Service) Continue(ctx context.Context, ref api.Ref, opts api.ContinueOp
 		AllowProviderChange: opts.AllowProviderChange,
 		Cwd:                 ifOther(opts.Cwd, o.Chat.Cwd), Model: ifOther(opts.Model, o.Chat.Model), Effort: ifOther(opts.Effort, o.Chat.Effort),
 	}
-	chat := s.show(s.Driver.Inspector(), o.Chat)
+	chat := s.left(o.Chat)
 	if patch != (api.ChatPatch{}) {
 		// A Chat that has been removed since needs no patch.
 		if patched, err := s.Patch(ctx, o.Req.Key, patch); err == nil {
@@ -91,22 +106,19 @@ func ifOther(asked, has string) *string {
 
 // branchKey names the source's newest Chat in that mode, or else the one that is to be made.
 // Racing callers work out the same first key, so they get one Chat.
-func (s *Service) branchKey(ctx context.Context, t target.Target, mode api.Mode, fresh bool) (key string, err error) {
-	key = records.BranchKey(t.Agent.Name, t.Route(), t.Thread+string(mode))
+func branchKey(r store.Reader, t target.Target, mode api.Mode, fresh bool) (string, error) {
+	key := records.BranchKey(t.Agent.Name, t.Route(), t.Thread+string(mode))
 	if t.Home == nil {
 		return key, nil
 	}
-	err = s.Store.Read(ctx, func(r store.Reader) error {
-		users, err := r.Users(model.Place{Host: t.Route().Host, Thread: t.Thread})
-		users = slices.DeleteFunc(users, func(chat store.Chat) bool { return chat.Mode != mode })
-		switch newest, found := records.BranchOf(users, t.Agent.Name, t.Thread); {
-		case found && fresh:
-			key += ":" + records.RandomID()
-		case found:
-			key = newest.Key
-		}
-		return err
-	})
+	users, err := r.Users(model.Place{Host: t.Route().Host, Thread: t.Thread})
+	users = slices.DeleteFunc(users, func(chat store.Chat) bool { return chat.Mode != mode })
+	switch newest, found := records.BranchOf(users, t.Agent.Name, t.Thread); {
+	case found && fresh:
+		key += ":" + records.RandomID()
+	case found:
+		key = newest.Key
+	}
 	return key, err
 }
 

@@ -66,9 +66,26 @@ func (s *Service) history(ctx context.Context, key string, look bool, page store
 	if look {
 		trouble = s.sync(ctx, key)
 	}
-	var record store.Chat
-	history := api.History{Messages: []api.Message{}}
-	err := s.Store.Read(ctx, func(r store.Reader) (err error) {
+	for {
+		history, record, err := s.snapshot(ctx, key, page)
+		switch {
+		case err != nil:
+			return api.History{}, err
+		case look:
+			history.Chat = s.examine(ctx, record, trouble)
+		default:
+			history.Chat = s.show(s.Driver.Inspector(), record)
+		}
+		if !s.Store.Overtaken(ctx, record, history.Chat) {
+			return history, nil
+		}
+	}
+}
+
+// snapshot reads a page of messages together with their Chat's record.
+func (s *Service) snapshot(ctx context.Context, key string, page store.Range) (history api.History, record store.Chat, err error) {
+	history.Messages = []api.Message{}
+	err = s.Store.Read(ctx, func(r store.Reader) (err error) {
 		if record, err = records.ChatIn(r, key); err != nil {
 			return err
 		}
@@ -79,15 +96,7 @@ func (s *Service) history(ctx context.Context, key string, look bool, page store
 		history.More = more
 		return err
 	})
-	switch {
-	case err != nil:
-		return api.History{}, err
-	case look:
-		history.Chat = s.examine(ctx, record, trouble)
-	default:
-		history.Chat = s.show(s.Driver.Inspector(), record)
-	}
-	return history, nil
+	return history, record, err
 }
 
 // readPage gives the messages that are not hidden, and whether any lie beyond them.

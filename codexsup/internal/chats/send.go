@@ -36,7 +36,10 @@ func (s *Service) send(ctx context.Context, key string, in api.Input) (api.Turn,
 	if running := s.Turns.FindRunning(key, ""); running != nil && in.Steer {
 		running.Nudge()
 	}
-	return s.attachTo(ctx, key, in.IdempotencyKey, false)
+	if turn, err = s.attachTo(ctx, key, in.IdempotencyKey, false); errors.Is(err, api.ErrNotFound) {
+		return nil, api.ErrUncertain.Errorf("the Chat was closed or reset just after it took the message; its thread's transcript shows whether that was delivered")
+	}
+	return turn, err
 }
 
 // Ask answers a side question.

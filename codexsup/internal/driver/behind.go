@@ -24,7 +24,8 @@ func (s *Driver) NoteBehind(ctx context.Context, chat *store.Chat, thorough bool
 		chat.Origin = origin
 		err = s.Store.Update(ctx, func(tx store.Tx) error {
 			now, err := tx.Chat(chat.Key)
-			if now.Origin = origin; err != nil {
+			// The key may be another Chat's by now.
+			if now.Origin = origin; err != nil || now.Thread != chat.Thread {
 				return err
 			}
 			return tx.PutChat(now)

@@ -6,26 +6,9 @@ import (
 	"github.com/codexsup/go-sdk/appserver"
 	"github.com/codexsup/go-sdk/codexsup/api"
 	"github.com/codexsup/go-sdk/codexsup/internal/explain"
-	"github.com/codexsup/go-sdk/codexsup/internal/records"
 	"github.com/codexsup/go-sdk/codexsup/store"
 	"github.com/codexsup/go-sdk/model"
 )
-
-// Latest is Describe for a record that may have been overtaken. It reads the
-// store, so it has no place inside a transaction.
-func (s *Driver) Latest(record store.Chat) api.Chat {
-	for {
-		chat := s.Describe(record)
-		if !records.CutOff(record, chat) {
-			return chat
-		}
-		now, err := s.Store.Chat(s.Life.Alive, record.Key)
-		if err != nil || now.Chat == record.Chat {
-			return chat
-		}
-		record = now
-	}
-}
 
 // Describe is a Chat as its record alone shows it.
 func (s *Driver) Describe(record store.Chat) api.Chat {

@@ -107,6 +107,9 @@ func (l *ledger) Users(p model.Place) []model.Chat {
 func (l *ledger) Put(next model.Chat) {
 	chat, found := l.record(next.Key)
 	if !found {
+		if l.o.MayAdd != nil {
+			l.ok(l.o.MayAdd(l.tx))
+		}
 		chat.Details = l.o.NewDetails
 		chat.CreatedAt = time.Now().UnixMilli()
 		chat.UpdatedAt = chat.CreatedAt

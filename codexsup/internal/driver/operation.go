@@ -53,6 +53,8 @@ type Given struct {
 	// [model.Details] does.
 	NewDetails store.Details
 	Change     func(*store.Details)
+	// MayAdd, if set, can refuse to add a Chat, in the transaction that would.
+	MayAdd func(store.Reader) error
 	// LastUsed, if set, is the UpdatedAt that a Chat must still have to be removed.
 	LastUsed int64
 	// Name is a thread's new title.

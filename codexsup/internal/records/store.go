@@ -78,9 +78,19 @@ func (c *Store) Amend(ctx context.Context, key string, change func(*store.Detail
 	return chat, err
 }
 
-// CutOff reports whether a description says that the record's turn or fork died
-// with its owner. An owner that finishes just after the record is read looks the
-// same, so only a record that is read after the owner's end can prove it.
-func CutOff(record store.Chat, described api.Chat) bool {
+// Inferred reports whether a description has bad news that the record does not:
+// its owner has died, or its thread is gone. That was found after the record was
+// read, and a turn that has ended well in between looks just the same.
+func Inferred(record store.Chat, described api.Chat) bool {
 	return described.State != record.State || described.Last != record.Last
+}
+
+// Overtaken reports whether a description must be made again, since it is
+// [Inferred] from a record that has changed or gone. It reads the store.
+func (c *Store) Overtaken(ctx context.Context, record store.Chat, described api.Chat) bool {
+	if !Inferred(record, described) {
+		return false
+	}
+	now, err := c.Chat(ctx, record.Key)
+	return errors.Is(err, api.ErrNotFound) || err == nil && now.Chat != record.Chat
 }

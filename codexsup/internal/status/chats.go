@@ -53,7 +53,7 @@ func (c *chats) catchUp(ctx context.Context, places []model.Place) (steps []api.
 			// Only a snapshot that is taken after an owner's end shows how it ended.
 			described, known := make([]api.Chat, len(changed)), len(dead)
 			for i, record := range changed {
-				if described[i] = c.s.Describe(record); records.CutOff(record, described[i]) {
+				if described[i] = c.s.Describe(record); records.Inferred(record, described[i]) {
 					dead[record.Claim.Owner] = true
 				}
 			}
