@@ -172,7 +172,7 @@ func TestATurnThatEndsWhileItsChatIsReadIsNotCalledLost(t *testing.T) {
 	same(t, "its end in the list", expect.Must(slow.Chats(f.ctx))(t)[0].Last.Status, codexsup.Completed)
 	overtake()
 	page := expect.Must(slow.HistoryPage(f.ctx, key, codexsup.HistoryQuery{Before: "m1000000"}))(t)
-	same(t, "its end in a page", page.Chat.Last.Status, codexsup.Completed)
+	same(t, "its end in a page", page.Last.Status, codexsup.Completed)
 	same(t, "the page's last message", page.Messages[len(page.Messages)-1].Text, "held reply")
 	overtake()
 	work := expect.Must(slow.Status(f.ctx, codexsup.StatusQuery{}))(t).Items
