@@ -20,12 +20,12 @@ import (
 )
 
 // doomedVariable makes the test binary a server. It has a line each for Codex,
-// its home, the user's home and the state folder.
+// its home, the user's home, the state folder and the model's URL.
 const doomedVariable = "CONTROLUI_TEST_SERVER"
 
 func serveUntilKilled(description string) {
 	paths := strings.Split(description, "\n")
-	s := siteIn(nil, &codextest.Home{Codex: paths[0], Dir: paths[1], User: paths[2]}, paths[3])
+	s := siteIn(nil, &codextest.Home{Codex: paths[0], Dir: paths[1], User: paths[2], Model: &codextest.Model{URL: paths[4]}}, paths[3])
 	listener, err := net.Listen("tcp", s.address)
 	if err == nil {
 		_, err = s.serve(listener)
@@ -41,7 +41,7 @@ func serveUntilKilled(description string) {
 // startApart serves from a process of its own, which stop kills outright.
 func (s *site) startApart() *site {
 	server := exec.Command(os.Args[0])
-	server.Env = append(os.Environ(), doomedVariable+"="+strings.Join([]string{s.home.Codex, s.home.Dir, s.home.User, s.stateDir}, "\n"))
+	server.Env = append(os.Environ(), doomedVariable+"="+strings.Join([]string{s.home.Codex, s.home.Dir, s.home.User, s.stateDir, s.home.Model.URL}, "\n"))
 	server.Stderr = os.Stderr
 	_, err := server.StdinPipe()
 	s.ok(err)
