@@ -2,6 +2,8 @@ package differential
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,6 +20,8 @@ import (
 type world struct {
 	*testing.T
 	home *codextest.Home
+	// beacon stands for the network outside a sandbox.
+	beacon *httptest.Server
 	// dir is the Codex home and cwd the working folder, as the user spells them.
 	dir, cwd string
 	// ran is what the source thread ran under. Bare Codex is told the same.
@@ -33,6 +37,8 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	home := codextest.NewHome(t)
 	w := &world{T: t, home: home, dir: home.Dir, cwd: home.Work}
+	w.beacon = httptest.NewServer(http.HandlerFunc(func(to http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(to, "beacon") }))
+	t.Cleanup(w.beacon.Close)
 	w.write("$WORK/.git/HEAD", "ref: refs/heads/main\n")
 	w.write("$WORK/secret", "hidden")
 	w.write("$USER/extra/file", "")
@@ -49,12 +55,14 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-// probe is the command of every turn. It reports what it may do, and reaches only the scripted model's port.
+// probe is the command of every turn. It reports what it may do, and reaches only the
+// beacon. It needs the beacon's own answer, since a sandbox with a network of its own
+// has Codex's proxy on a random port there, which may have the same number.
 func (w *world) probe() string {
-	port := expect.Must(url.Parse(w.home.Model.URL))(w).Port()
+	port := expect.Must(url.Parse(w.beacon.URL))(w).Port()
 	return w.expand(`may() { if (eval "$2") >/dev/null 2>&1; then printf ' %s' "$1"; fi; }; printf 'may:'
 may work 'touch made'; may git 'touch $WORK/.git/made'; may extra 'touch $USER/extra/made'; may system 'test -w /var/tmp'
-may secret 'grep hidden $WORK/secret'; may network 'bash -c ": <>/dev/tcp/127.0.0.1/` + port + `"'
+may secret 'grep hidden $WORK/secret'; may network 'bash -c "exec 3<>/dev/tcp/127.0.0.1/` + port + ` && printf \"GET / HTTP/1.0\r\n\r\n\" >&3 && grep beacon <&3"'
 may proxy 'printenv HTTP_PROXY | grep 127.0.0.1'; may set 'printenv LAB_SET'; may inherited 'printenv LAB_KEY'; echo .`)
 }
 
