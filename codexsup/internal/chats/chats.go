@@ -39,9 +39,9 @@ func (s *Service) Chats(ctx context.Context) ([]api.Chat, error) {
 		all, err = r.Chats()
 		return err
 	})
-	chats, inspector := make([]api.Chat, 0, len(all)), s.Driver.Inspector()
+	chats, show := make([]api.Chat, 0, len(all)), s.showing()
 	for _, record := range all {
-		if chat, err := s.current(ctx, inspector, record); err == nil {
+		if chat, err := s.current(ctx, record, show); err == nil {
 			chats = append(chats, chat)
 		} else if !errors.Is(err, api.ErrNotFound) {
 			return nil, err
@@ -56,15 +56,11 @@ func (s *Service) Chat(ctx context.Context, key string) (api.Chat, error) {
 		return api.Chat{}, err
 	}
 	trouble := s.sync(ctx, key)
-	for {
-		record, err := s.Store.Chat(ctx, key)
-		if err != nil {
-			return api.Chat{}, err
-		}
-		if chat := s.examine(ctx, record, trouble); !s.Store.Overtaken(ctx, record, chat) {
-			return chat, nil
-		}
+	record, err := s.Store.Chat(ctx, key)
+	if err != nil {
+		return api.Chat{}, err
 	}
+	return s.current(ctx, record, func(record store.Chat) api.Chat { return s.examine(ctx, record, trouble) })
 }
 
 // changed is the answer of an operation that makes or changes a Chat.
@@ -78,7 +74,7 @@ func (s *Service) changed(record store.Chat, err error) (api.Chat, error) {
 // left describes a Chat as an operation has left it. The work is done, so its
 // caller hears of it even if another has removed the Chat since.
 func (s *Service) left(record store.Chat) api.Chat {
-	chat, err := s.current(s.Life.Alive, s.Driver.Inspector(), record)
+	chat, err := s.current(s.Life.Alive, record, s.showing())
 	if err != nil {
 		chat = s.Driver.Describe(record)
 		chat.Last = record.Last
@@ -86,14 +82,20 @@ func (s *Service) left(record store.Chat) api.Chat {
 	return chat
 }
 
-// current is show, of a newer record if this one has been overtaken.
-func (s *Service) current(ctx context.Context, inspector *driver.Inspector, record store.Chat) (chat api.Chat, err error) {
+// current describes the record, or a newer one if it has been overtaken.
+func (s *Service) current(ctx context.Context, record store.Chat, describe func(store.Chat) api.Chat) (chat api.Chat, err error) {
 	for ; err == nil; record, err = s.Store.Chat(ctx, record.Key) {
-		if chat = s.show(inspector, record); !s.Store.Overtaken(ctx, record, chat) {
+		if chat = describe(record); !s.Store.Overtaken(ctx, record, chat) {
 			return chat, nil
 		}
 	}
 	return api.Chat{}, err
+}
+
+// showing is show with one inspector for all of its calls.
+func (s *Service) showing() func(store.Chat) api.Chat {
+	inspector := s.Driver.Inspector()
+	return func(record store.Chat) api.Chat { return s.show(inspector, record) }
 }
 
 // show is a Chat with whatever keeps it from running.

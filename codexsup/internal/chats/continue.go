@@ -54,13 +54,15 @@ func (s *Service) Continue(ctx context.Context, ref api.Ref, opts api.ContinueOp
 		return api.Chat{}, err
 	}
 	outdated := false
-	o.MayAdd = func(r store.Reader) error {
-		// Since the key was chosen, its Chat may have been closed and another made.
-		key, err := branchKey(r, t, o.Req.Mode, false)
-		if outdated = err == nil && !opts.Fresh && key != o.Req.Key; outdated {
-			return api.ErrChatBusy
+	if !opts.Fresh {
+		o.MayAdd = func(r store.Reader) error {
+			// Since the key was chosen, its Chat may have been closed and another made.
+			key, err := branchKey(r, t, o.Req.Mode, false)
+			if outdated = err == nil && key != o.Req.Key; outdated {
+				return api.ErrChatBusy
+			}
+			return err
 		}
-		return err
 	}
 	o.NewDetails = store.Details{Cwd: opts.Cwd, Model: opts.Model, Effort: opts.Effort}
 	if t.Home != nil && opts.Mode != api.ContinueInPlace {
@@ -77,23 +79,26 @@ func (s *Service) Continue(ctx context.Context, ref api.Ref, opts api.ContinueOp
 		s.Life.Spawn(func() { s.warmUp(t.Home) })
 	}
 	s.Driver.NoteBehind(ctx, &o.Chat, true)
-	patch := api.ChatPatch{
-		AllowProviderChange: opts.AllowProviderChange,
-		Cwd:                 ifOther(opts.Cwd, o.Chat.Cwd), Model: ifOther(opts.Model, o.Chat.Model), Effort: ifOther(opts.Effort, o.Chat.Effort),
-	}
-	chat := s.left(o.Chat)
-	if patch != (api.ChatPatch{}) {
-		// A Chat that has been removed since needs no patch.
-		if patched, err := s.Patch(ctx, o.Req.Key, patch); err == nil {
-			chat = patched
-		} else if !errors.Is(err, api.ErrNotFound) {
-			return api.Chat{}, err
-		}
-	}
-	if chat.Mode == api.ContinueInPlace && !chat.Busy {
+	chat, err := s.adjust(ctx, o.Chat, opts)
+	if err == nil && chat.Mode == api.ContinueInPlace && !chat.Busy {
 		chat.Warning = s.Driver.WarnOfTurns(ctx, o.Chat)
 	}
-	return chat, nil
+	return chat, err
+}
+
+// adjust gives a continued Chat the options that it lacks, and describes it.
+func (s *Service) adjust(ctx context.Context, record store.Chat, opts api.ContinueOptions) (api.Chat, error) {
+	patch := api.ChatPatch{
+		AllowProviderChange: opts.AllowProviderChange,
+		Cwd:                 ifOther(opts.Cwd, record.Cwd), Model: ifOther(opts.Model, record.Model), Effort: ifOther(opts.Effort, record.Effort),
+	}
+	if patch != (api.ChatPatch{}) {
+		// A Chat that has been removed since needs no patch.
+		if chat, err := s.Patch(ctx, record.Key, patch); !errors.Is(err, api.ErrNotFound) {
+			return chat, err
+		}
+	}
+	return s.left(record), nil
 }
 
 // ifOther is nil unless a value was asked for that the Chat does not have.
